@@ -1,0 +1,2 @@
+class StackError(Exception):
+    """Something the operator can put right. The command line prints the message, without a traceback."""

@@ -1,0 +1,51 @@
+"""Loaded before Django's settings: gives every test run its own PostgreSQL and Redis, started when first needed."""
+
+import os
+import shutil
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from selvedge_deploy.postgres import Postgres
+from selvedge_deploy.redis import Redis
+from selvedge_deploy.sockets import make_socket_folder
+
+FOLDER = make_socket_folder()
+POSTGRES = Postgres(FOLDER / "cluster", FOLDER, FOLDER / "postgres.log", durable=False)
+REDIS = Redis(FOLDER, FOLDER / "redis.log")
+
+# The port is held but takes no queries, so a look-up that a test did not script is refused at once, on this machine.
+NO_RESOLVER = socket.socket(type=socket.SOCK_DGRAM)
+NO_RESOLVER.bind(("127.0.0.1", 0))
+NO_RESOLVER.connect(NO_RESOLVER.getsockname())
+
+os.environ.update(
+    SELVEDGE_DATABASE_URL=POSTGRES.url,
+    SELVEDGE_REDIS_URL=REDIS.url,
+    SELVEDGE_SECRET_KEY="a key for tests only, which protects nothing at all",
+    SELVEDGE_URL="http://localhost:8000",
+    SELVEDGE_PLATFORM_ZONE="selvedge.localhost",
+    SELVEDGE_RESOLVER=f"127.0.0.1:{NO_RESOLVER.getsockname()[1]}",
+    SELVEDGE_LOCAL="1",
+)
+
+# Shared and busy machines make timing meaningless, and a fixed seed makes every failure repeatable.
+settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.register_profile("conformance", settings.get_profile("quick"), max_examples=2000)
+settings.load_profile("conformance" if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else "quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef):
+    if fixturedef.argname == "django_db_setup" and not POSTGRES.server:
+        POSTGRES.start()
+        REDIS.start()
+    return (yield)
+
+
+def pytest_unconfigure():
+    REDIS.stop()
+    POSTGRES.stop()
+    NO_RESOLVER.close()
+    shutil.rmtree(FOLDER)
