@@ -1,0 +1,70 @@
+project(
+  'selvedge-edge',
+  'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'b_pie=true'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DSELVEDGE_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-fcf-protection',
+    '-fno-plt',
+    '-fstack-clash-protection',
+    '-fstack-protector-strong',
+  ),
+  language: 'c',
+)
+add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-fno-sanitize-recover=all', language: 'c')
+elif get_option('optimization') != '0'
+  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2', language: 'c')
+endif
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
+subdir('proto')
+
+# Each part adds to these. A test or fuzzer is a name and its sources.
+edge_sources = []
+edge_dependencies = [contract]
+edge_includes = include_directories('src')
+unit_tests = {}
+fuzzers = {}
+
+subdir('src/base')
+if import('fs').exists('src/http/meson.build')
+  subdir('src/http')
+endif
+
+edge = declare_dependency(
+  link_with: static_library('edge', edge_sources, include_directories: edge_includes, dependencies: edge_dependencies),
+  include_directories: edge_includes,
+  dependencies: edge_dependencies,
+)
+
+if get_option('tests')
+  cmocka = dependency('cmocka')
+  foreach name, sources : unit_tests
+    test(name, executable('test-' + name, sources, dependencies: [edge, cmocka]), suite: 'unit', timeout: 120)
+  endforeach
+endif
+
+if get_option('fuzzers')
+  foreach name, sources : fuzzers
+    fuzzer = executable('fuzz-' + name, sources, dependencies: edge, link_args: '-fsanitize=fuzzer')
+    test('fuzz-' + name, fuzzer, args: ['-seed=1', '-max_total_time=10'], suite: 'fuzz', timeout: 120)
+  endforeach
+endif

@@ -1,0 +1,90 @@
+/* Slices of memory that someone else owns, and the big-endian numbers in them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+struct bytes {
+    const uint8_t *data;
+    size_t length;
+};
+
+/* A string literal, without its terminator. */
+#define BYTES(literal) ((struct bytes){(const uint8_t *)("" literal), sizeof(literal) - 1})
+
+static inline struct bytes bytes_of(const void *data, size_t length)
+{
+    return (struct bytes){data, length};
+}
+
+static inline struct bytes bytes_of_text(const char *text)
+{
+    return bytes_of(text, strlen(text));
+}
+
+/* All but the first `count` bytes, which must be there. */
+static inline struct bytes bytes_after(struct bytes bytes, size_t count)
+{
+    return count ? bytes_of(bytes.data + count, bytes.length - count) : bytes;
+}
+
+static inline bool bytes_start_with(struct bytes bytes, struct bytes prefix)
+{
+    return bytes.length >= prefix.length && (!prefix.length || memcmp(bytes.data, prefix.data, prefix.length) == 0);
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.length == b.length && bytes_start_with(a, b);
+}
+
+static inline uint8_t ascii_lower(uint8_t byte)
+{
+    return (uint8_t)(byte - 'A') < 26 ? byte | 0x20 : byte;
+}
+
+static inline bool bytes_equal_ignoring_case(struct bytes a, struct bytes b)
+{
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (ascii_lower(a.data[i]) != ascii_lower(b.data[i]))
+            return false;
+    return true;
+}
+
+/* Orders as memcmp does, with a prefix before what it starts. */
+int bytes_compare(struct bytes a, struct bytes b);
+
+/* Fast, and not collision-resistant: for checksums, and for tables in which a collision costs no more than a miss. */
+uint64_t bytes_hash(struct bytes bytes, uint64_t seed);
+
+/* Reads plain decimal digits. Fails on anything else, and above `max`. */
+bool bytes_to_number(struct bytes text, uint64_t max, uint64_t *number);
+
+static inline uint16_t load_u16(const uint8_t *at)
+{
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
+static inline uint32_t load_u32(const uint8_t *at)
+{
+    return (uint32_t)load_u16(at) << 16 | load_u16(at + 2);
+}
+
+static inline void put_u16(uint8_t *at, uint16_t number)
+{
+    at[0] = (uint8_t)(number >> 8);
+    at[1] = (uint8_t)number;
+}
+
+static inline void put_u32(uint8_t *at, uint32_t number)
+{
+    put_u16(at, (uint16_t)(number >> 16));
+    put_u16(at + 2, (uint16_t)number);
+}

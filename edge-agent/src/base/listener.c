@@ -1,0 +1,43 @@
+#include "base/listener.h"
+
+#include <errno.h>
+
+enum {
+    ACCEPTS_PER_TURN = 32,
+    PAUSE_MS = 100,
+};
+
+static void on_pause_over(struct timer *timer)
+{
+    struct listener *listener = CONTAINER_OF(timer, struct listener, pause);
+    loop_modify(listener->loop, &listener->watch, EPOLLIN);
+}
+
+static void on_ready(struct watch *watch, uint32_t events)
+{
+    (void)events;
+    struct listener *listener = CONTAINER_OF(watch, struct listener, watch);
+    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        union endpoint peer;
+        socklen_t size = sizeof peer;
+        int fd = accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd >= 0) {
+            listener->on_connection(listener, fd, &peer);
+        } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+            /* The socket stays readable, so without a pause the loop would spin. */
+            loop_modify(listener->loop, watch, 0);
+            timer_start(listener->loop, &listener->pause, PAUSE_MS);
+            return;
+        } else if (errno == EAGAIN) {
+            return;
+        }
+    }
+}
+
+bool listener_start(struct listener *listener, struct loop *loop, int fd)
+{
+    listener->loop = loop;
+    listener->watch = (struct watch){.fd = fd, .on_ready = on_ready};
+    listener->pause = (struct timer){.on_expiry = on_pause_over};
+    return loop_add(loop, &listener->watch, EPOLLIN);
+}
