@@ -1,0 +1,1 @@
+"""Users, and how a request proves that it comes from one."""

@@ -1,0 +1,24 @@
+from selvedge.accounts.models import ApiToken, User
+from selvedge.accounts.permissions import Permission
+from selvedge.changes.kinds import Kind, register
+
+register(
+    Kind(
+        "user",
+        User,
+        nouns=("user", "users"),
+        describe=lambda user: f"the user {user['email']}",
+        permission=Permission.USER_READ,
+        unrecorded=("password_hash",),
+    )
+)
+register(
+    Kind(
+        "api_token",
+        ApiToken,
+        nouns=("API token", "API tokens"),
+        describe=lambda token: f"the API token {token['name']}",
+        permission=Permission.TOKENS_READ,
+        owner_column="user_id",
+    )
+)

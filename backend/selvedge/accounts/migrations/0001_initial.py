@@ -1,0 +1,78 @@
+import uuid
+
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="TokenSecret",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("digest", models.BinaryField(unique=True)),
+                ("last_used_on", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("email", models.TextField(unique=True)),
+                ("password_hash", models.TextField()),
+                ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignIn",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("digest", models.BinaryField(unique=True)),
+                ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_on", models.DateTimeField(db_index=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sign_ins", to="accounts.user"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.TextField()),
+                ("policies", models.JSONField()),
+                (
+                    "allowed_ranges",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                (
+                    "denied_ranges",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                ("enabled", models.BooleanField(default=True)),
+                ("not_before", models.DateTimeField(null=True)),
+                ("expires_on", models.DateTimeField(null=True)),
+                ("issued_on", models.DateTimeField(default=django.utils.timezone.now)),
+                ("modified_on", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "secret",
+                    models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to="accounts.tokensecret"),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="tokens", to="accounts.user"
+                    ),
+                ),
+            ],
+        ),
+    ]

@@ -1,0 +1,57 @@
+from uuid import uuid4
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from selvedge.changes.scopes import ScopeKind, ScopeRef
+
+
+class User(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    email = models.TextField(unique=True)  # lower case
+    password_hash = models.TextField()
+    created_on = models.DateTimeField(default=timezone.now)
+
+    @property
+    def scope(self) -> ScopeRef:
+        return ScopeRef(ScopeKind.USER, self.id, self.email)
+
+
+class SignIn(models.Model):
+    """A browser's session. Its cookie is stored only as a hash."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    user = models.ForeignKey(User, models.CASCADE, related_name="sign_ins")
+    digest = models.BinaryField(unique=True)
+    created_on = models.DateTimeField(default=timezone.now)
+    expires_on = models.DateTimeField(db_index=True)
+
+
+class TokenSecret(models.Model):
+    """Apart from its token, so that edits name it by id only. It opens nothing unless a token points to it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    digest = models.BinaryField(unique=True)
+    last_used_on = models.DateTimeField(null=True)
+
+
+class ApiToken(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    secret = models.OneToOneField(TokenSecret, models.PROTECT)
+    name = models.TextField()
+    policies = models.JSONField()
+    allowed_ranges = ArrayField(models.TextField(), default=list)
+    denied_ranges = ArrayField(models.TextField(), default=list)
+    enabled = models.BooleanField(default=True)
+    not_before = models.DateTimeField(null=True)
+    expires_on = models.DateTimeField(null=True)
+    issued_on = models.DateTimeField(default=timezone.now)
+    modified_on = models.DateTimeField(default=timezone.now)
+
+    @property
+    def status(self) -> str:
+        if self.expires_on and self.expires_on <= timezone.now():
+            return "expired"
+        return "active" if self.enabled else "disabled"

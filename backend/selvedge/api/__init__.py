@@ -1,0 +1,1 @@
+"""The conventions of `/client/v4`: envelope, errors, paging, filters and the OpenAPI document."""

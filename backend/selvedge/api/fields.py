@@ -1,0 +1,65 @@
+"""Ids and times as Cloudflare writes them, and the shapes that many routes share."""
+
+import re
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+ID_PATTERN = "[0-9a-f]{32}"
+
+
+class IdConverter:
+    """`<id:zone_id>` in a route."""
+
+    regex = ID_PATTERN
+
+    def to_python(self, value: str) -> UUID:
+        return UUID(value)
+
+    def to_url(self, value: UUID) -> str:
+        return value.hex
+
+
+@extend_schema_field({"type": "string", "pattern": f"^{ID_PATTERN}$"})
+class IdField(serializers.Field[UUID, str, str, Any]):
+    def to_internal_value(self, data: str) -> UUID:
+        if not isinstance(data, str) or not re.fullmatch(ID_PATTERN, data):
+            raise serializers.ValidationError("An id is 32 lower-case hexadecimal digits.")
+        return UUID(data)
+
+    def to_representation(self, value: UUID) -> str:
+        return value.hex
+
+
+class TimeField(serializers.DateTimeField):
+    def to_representation(self, value: datetime) -> str:
+        return value.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+class Input(serializers.Serializer[Any]):
+    """A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {
+                name: value
+                for name, value in data.items()
+                if name in self.fields and (value is not None or self.fields[name].allow_null)
+            }
+        return super().to_internal_value(data)
+
+
+class Output(serializers.Serializer[Any]):
+    """A result."""
+
+
+class IdSerializer(Output):
+    id = IdField()
+
+
+class NamedSerializer(Output):
+    id = IdField()
+    name = serializers.CharField()

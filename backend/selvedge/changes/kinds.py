@@ -1,0 +1,89 @@
+"""What features tell `changes` about their rows."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.db import models
+
+Snapshot = dict[str, Any]
+Topics = Callable[[Snapshot | None, Snapshot | None], Iterable[str]]
+
+
+def nothing_served(before: Snapshot | None, after: Snapshot | None) -> Iterable[str]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    model: type[models.Model]
+    # Singular and plural, for summaries: ("DNS record", "DNS records").
+    nouns: tuple[str, str]
+    # One row in a summary: "the A record www.example.com".
+    describe: Callable[[Snapshot], str]
+    # Needed to read an edit of this kind.
+    permission: str
+    touches: Topics = nothing_served
+    # The column with the id of the scope that owns the row. Deleting that owner deletes the row, as an edit.
+    owner_column: str | None = None
+    # Secrets and running state, which edits neither hold nor restore.
+    unrecorded: tuple[str, ...] = ()
+    # Raise it when snapshots change shape, since stored edits are never rewritten.
+    format: int = 1
+
+    @cached_property
+    def fields(self) -> list["models.Field[Any, Any]"]:
+        concrete = self.model._meta.concrete_fields
+        return [
+            field for field in concrete if not (field.primary_key or field.generated or field.name in self.unrecorded)
+        ]
+
+    def snapshot(self, row: models.Model) -> Snapshot:
+        return {field.attname: _to_json(getattr(row, field.attname)) for field in self.fields}
+
+    def columns(self, snapshot: Snapshot) -> dict[str, Any]:
+        """The inverse of `snapshot`."""
+        return {field.attname: _from_json(field, snapshot[field.attname]) for field in self.fields}
+
+
+def _to_json(value: Any) -> Any:
+    match value:
+        case None | str() | int():
+            return value
+        case UUID():
+            return value.hex
+        case datetime():
+            return value.astimezone(UTC).isoformat()
+        case bytes() | memoryview():
+            return b64encode(value).decode()
+        case list() | tuple():
+            return [_to_json(item) for item in value]
+    return deepcopy(value) if value else value.__class__()
+
+
+def _from_json(field: "models.Field[Any, Any]", value: Any) -> Any:
+    if value is None:
+        return None
+    return b64decode(value) if isinstance(field, models.BinaryField) else field.to_python(value)
+
+
+_by_model: dict[type[models.Model], Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    """Call it from the app's `kinds` module, which is imported at start."""
+    _by_model[kind.model] = kind
+
+
+def kind_of(model: type[models.Model]) -> Kind:
+    return _by_model[model]
+
+
+def registered() -> Mapping[str, Kind]:
+    return {kind.name: kind for kind in _by_model.values()}

@@ -1,0 +1,186 @@
+"""The one way to write: a transaction, the scope's lock, the change record and the outbox."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import connection, models, transaction
+from django.utils import timezone
+
+from selvedge.api.errors import NotFound
+from selvedge.api.tasks import PUBLISH_QUEUE, wake_on_commit
+from selvedge.changes.actors import Actor
+from selvedge.changes.bulk import copy_rows, copy_values
+from selvedge.changes.edits import RowEdit, summarize
+from selvedge.changes.kinds import kind_of, registered
+from selvedge.changes.models import Change, Edit, OutboxItem, Scope
+from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
+
+_open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
+_collected: ContextVar[list[Change] | None] = ContextVar("collected_changes", default=None)
+
+
+class OpenChange:
+    """Collects an action's edits. One that ends without edits or topics leaves no trace."""
+
+    def __init__(self, scope: ScopeRef, actor: Actor, version: int) -> None:
+        self.scope = scope
+        self.actor = actor
+        self.version = version
+        self.edits: list[RowEdit] = []
+        self.topics: set[str] = set()
+        # Set it to replace the summary that is made from the edits.
+        self.summary = ""
+
+    def add(self, edit: RowEdit) -> None:
+        self.edits.append(edit)
+        self.topics.update(edit.kind.touches(edit.before, edit.after))
+
+    def touch(self, *topics: str) -> None:
+        """Has these compiled again, though no recorded row changed."""
+        self.topics.update(topics)
+
+    def created(self, row: models.Model) -> None:
+        kind = kind_of(type(row))
+        self.add(RowEdit(kind, row.pk, None, kind.snapshot(row)))
+
+    def create_all(self, rows: Sequence[models.Model]) -> None:
+        """Saves new rows of one model, quickly."""
+        if rows:
+            copy_rows(rows)
+        for row in rows:
+            self.created(row)
+
+    @contextmanager
+    def editing(self, row: models.Model) -> Iterator[None]:
+        """Saves what the block sets on `row`, if anything differs. The row must have been read under the lock."""
+        kind = kind_of(type(row))
+        before = kind.snapshot(row)
+        yield
+        if kind.snapshot(row) == before:
+            return
+        if hasattr(row, "modified_on"):
+            row.modified_on = timezone.now()
+        after = kind.snapshot(row)
+        row.save(update_fields=[name for name in after if after[name] != before[name]])
+        self.add(RowEdit(kind, row.pk, before, after))
+
+    def delete(self, row: models.Model) -> None:
+        """The instance keeps its id. The row must have been read under the lock."""
+        kind = kind_of(type(row))
+        self.add(RowEdit(kind, row.pk, kind.snapshot(row), None))
+        kind.model._default_manager.filter(pk=row.pk).delete()
+
+    def delete_all(self, rows: models.QuerySet[Any]) -> None:
+        kind = kind_of(rows.model)
+        for row in rows.iterator():
+            self.add(RowEdit(kind, row.pk, kind.snapshot(row), None))
+        rows.delete()
+
+    def delete_owned_rows(self) -> None:
+        """Empties the scope, before its owner is deleted."""
+        for kind in registered().values():
+            if kind.owner_column:
+                self.delete_all(kind.model._default_manager.filter(**{kind.owner_column: self.scope.id}))
+
+
+@contextmanager
+def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
+    """Locks the owner's scope and records what the block does to it. Nested calls for one scope join one change.
+
+    A stored `owner` is read again once the lock is held, since it may have changed or gone in the meantime.
+    """
+    enclosing = _open.get()
+    if joined := next((change for change in enclosing if change.scope.id == owner.scope.id), None):
+        with transaction.atomic(savepoint=False):
+            yield joined
+        return
+    with transaction.atomic():
+        version = _lock(owner.scope)
+        if isinstance(owner, models.Model) and not owner._state.adding:
+            reload(owner)
+        change = OpenChange(owner.scope, actor, version + 1)
+        token = _open.set((*enclosing, change))
+        try:
+            yield change
+        finally:
+            _open.reset(token)
+        _store(change)
+
+
+def reload(row: models.Model) -> None:
+    try:
+        row.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise NotFound(f"This {kind_of(type(row)).nouns[0]} has just been deleted.") from None
+
+
+@contextmanager
+def previewing() -> Iterator[None]:
+    """Rolls back the actions in the block. They have no effect outside the database, so nothing remains."""
+    with collecting(), transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Change]]:
+    """The changes that the block stores."""
+    changes: list[Change] = []
+    token = _collected.set(changes)
+    try:
+        yield changes
+    finally:
+        _collected.reset(token)
+
+
+def _lock(scope: ScopeRef) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO changes_scope AS scope (id, kind, version) VALUES (%s, %s, 0)"
+            " ON CONFLICT (id) DO UPDATE SET version = scope.version RETURNING version",
+            [scope.id, scope.kind.value],
+        )
+        return int(cursor.fetchone()[0])
+
+
+def _store(change: OpenChange) -> None:
+    if not change.edits and not change.topics:
+        return
+    Scope.objects.filter(id=change.scope.id).update(version=change.version)
+    if change.edits:
+        _store_record(change)
+    if change.topics:
+        topics = list(change.topics)
+        OutboxItem.objects.create(scope_id=change.scope.id, version=change.version, topics=topics, size=len(topics))
+        wake_on_commit("publish", change.scope.id.hex, queue=PUBLISH_QUEUE)
+
+
+def _store_record(change: OpenChange) -> None:
+    scope, actor = change.scope, change.actor
+    record = Change.objects.create(
+        scope_id=scope.id,
+        version=change.version,
+        organization_id=scope.organization_id,
+        zone_id=scope.id if scope.kind == ScopeKind.ZONE else None,
+        scope_name=scope.name,
+        actor_id=actor.user_id,
+        actor_email=actor.email,
+        actor_token_id=actor.token_id,
+        actor_ip=actor.ip,
+        summary=change.summary or summarize(change.edits),
+        permissions=sorted({str(edit.kind.permission) for edit in change.edits}),
+        reaches_edges=bool(change.topics),
+    )
+    copy_values(
+        Edit,
+        ["change_id", "position", "kind", "format", "object_id", "before", "after"],
+        (
+            (record.id, position, edit.kind.name, edit.kind.format, edit.object_id, edit.before, edit.after)
+            for position, edit in enumerate(change.edits)
+        ),
+    )
+    if (collected := _collected.get()) is not None:
+        collected.append(record)

@@ -1,0 +1,34 @@
+"""Applying stored edits, which is all that taking a change back needs."""
+
+from selvedge.api.errors import Invalid
+from selvedge.changes.actors import Actor
+from selvedge.changes.edits import RowEdit
+from selvedge.changes.kinds import registered
+from selvedge.changes.models import Change
+from selvedge.changes.recording import OpenChange, changing
+from selvedge.changes.scopes import ScopeKind, ScopeRef
+
+
+def apply(change: OpenChange, edit: RowEdit) -> None:
+    """Makes the row `edit.after`, provided that it is still `edit.before`."""
+    kind = edit.kind
+    rows = kind.model._default_manager.filter(pk=edit.object_id)
+    current = rows.first()
+    if (kind.snapshot(current) if current else None) != edit.before:
+        raise Invalid(f"A later change touched {edit.subject}.")
+    if edit.after is None:
+        rows.delete()
+    elif edit.before is None:
+        rows.create(pk=edit.object_id, **kind.columns(edit.after))
+    else:
+        rows.update(**kind.columns(edit.after))
+    change.add(edit)
+
+
+def reverse(earlier: Change, *, actor: Actor) -> None:
+    """Puts back the rows that `earlier` edited, as a new change. Checks neither permissions nor features' rules."""
+    kinds = registered()
+    scope = ScopeRef(ScopeKind(earlier.scope.kind), earlier.scope_id, earlier.scope_name, earlier.organization_id)
+    with changing(scope, actor=actor) as change:
+        for edit in earlier.edits.order_by("-position"):
+            apply(change, RowEdit(kinds[edit.kind], edit.object_id, before=edit.after, after=edit.before))

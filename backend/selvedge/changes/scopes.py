@@ -1,0 +1,37 @@
+"""A scope is the unit of order: its changes are numbered and made one at a time, and scopes wait for no other."""
+
+from dataclasses import dataclass
+from typing import Protocol
+from uuid import UUID
+
+from django.db import models
+
+
+class ScopeKind(models.TextChoices):
+    PLATFORM = "platform"
+    ORGANIZATION = "organization"
+    ZONE = "zone"
+    USER = "user"
+
+
+@dataclass(frozen=True)
+class ScopeRef:
+    kind: ScopeKind
+    id: UUID
+    name: str = ""
+    organization_id: UUID | None = None
+
+    @property
+    def scope(self) -> "ScopeRef":
+        return self
+
+
+class Scoped(Protocol):
+    @property
+    def scope(self) -> ScopeRef: ...
+
+
+PLATFORM = ScopeRef(ScopeKind.PLATFORM, UUID(int=0))
+
+# A topic names the part of a scope that must be compiled again, such as "name:www.example.com". This one is all of it.
+EVERYTHING = "*"

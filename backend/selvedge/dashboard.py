@@ -1,0 +1,41 @@
+"""Serves the built dashboard."""
+
+import gzip
+import mimetypes
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
+from django.views.decorators.http import require_safe
+
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+COMPRESSIBLE = {".css", ".html", ".js", ".svg"}
+
+
+@lru_cache(maxsize=256)
+def _compressed(file: Path, modified: int) -> bytes:
+    return gzip.compress(file.read_bytes())
+
+
+@require_safe
+def dashboard(request: HttpRequest, path: str) -> HttpResponse:
+    """Any path that is no file gets index.html, whose router takes it from there."""
+    root = settings.DASHBOARD_DIR
+    # Looking the path up among the files, rather than joining it to the root, leaves no way out of the folder.
+    files = {file.relative_to(root).as_posix(): file for file in root.rglob("*.*")}
+    is_hashed = path.startswith("assets/")
+    if not (file := files.get(path if is_hashed or path in files else "index.html")):
+        return HttpResponseNotFound("Not found." if files else "The dashboard is not built.", content_type="text/plain")
+    headers = {
+        "Content-Type": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
+        "Cache-Control": "public, max-age=31536000, immutable" if is_hashed else "no-cache",
+        "Content-Security-Policy": POLICY,
+        "Vary": "Accept-Encoding",
+    }
+    if file.suffix in COMPRESSIBLE and "gzip" in request.headers.get("Accept-Encoding", ""):
+        return HttpResponse(_compressed(file, file.stat().st_mtime_ns), headers={**headers, "Content-Encoding": "gzip"})
+    return HttpResponse(file.read_bytes(), headers=headers)

@@ -1,0 +1,22 @@
+from selvedge.changes.kinds import Kind, register
+from selvedge.changes.scopes import EVERYTHING
+from selvedge.fleet.models import Edge
+
+register(
+    Kind(
+        "edge",
+        Edge,
+        nouns=("edge", "edges"),
+        describe=lambda edge: f"the edge {edge['name']}",
+        permission="operator",
+        touches=lambda before, after: [EVERYTHING],
+        unrecorded=(
+            "lease_holder",
+            "lease_ends_on",
+            "link_is_up",
+            "link_problem",
+            "withheld_removals",
+            "removals_confirmed",
+        ),
+    )
+)

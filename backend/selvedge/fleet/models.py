@@ -1,0 +1,107 @@
+from uuid import uuid4
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from selvedge.changes.models import Scope
+
+# An edge counts as connected only while the worker that says so still holds its lease.
+CONNECTED = models.Q(link_is_up=True, lease_ends_on__gt=Now())
+
+
+class Edge(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    # Also the name in its certificate.
+    name = models.TextField(unique=True)
+    control_address = models.TextField()
+    public_addresses = ArrayField(models.TextField())
+
+    lease_holder = models.UUIDField(null=True)
+    lease_ends_on = models.DateTimeField(default=timezone.now)
+    link_is_up = models.BooleanField(default=False)
+    link_problem = models.TextField(blank=True)
+    # Zones that the edge still serves because removing so many at once needs the operator's word, and that word.
+    withheld_removals = models.IntegerField(default=0)
+    removals_confirmed = models.BooleanField(default=False)
+
+    @property
+    def is_connected(self) -> bool:
+        return self.link_is_up and self.lease_ends_on > timezone.now()
+
+
+class Publication(models.Model):
+    """A scope as the edges should hold it. Apart from Scope, so that publishing and writing never wait for each other."""
+
+    scope = models.OneToOneField(Scope, models.PROTECT, primary_key=True)
+    version = models.BigIntegerField(default=0)
+    digest = models.BinaryField(default=bytes(32))
+    size = models.BigIntegerField(default=0)  # of keys and values, in bytes
+    # The scope that an edge must hold before this one makes sense.
+    requires = models.UUIDField(null=True)
+    published_on = models.DateTimeField(null=True, db_index=True)
+
+    failed_version = models.BigIntegerField(default=0)
+    failed_on = models.DateTimeField(null=True)
+    failure = models.TextField(blank=True)
+
+
+class Entry(models.Model):
+    """One compiled key and value. A removed one stays for a while without a value, so that deltas can name it."""
+
+    pk = models.CompositePrimaryKey("scope", "key")
+    scope = models.ForeignKey(Scope, models.PROTECT, db_index=False)
+    key = models.BinaryField()
+    value = models.BinaryField(null=True)
+    version = models.BigIntegerField()
+    # The topic that it is compiled from, and others that it must follow, as a flattened CNAME follows its target.
+    topic = models.TextField()
+    depends_on = ArrayField(models.TextField(), null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["scope", "version"], name="entries_by_version"),
+            models.Index(fields=["scope"], condition=models.Q(value=None), name="removed_entries"),
+            GinIndex(
+                fields=["depends_on"],
+                condition=models.Q(depends_on__isnull=False),
+                fastupdate=False,
+                name="entries_by_dependency",
+            ),
+        ]
+
+
+class Lookup(models.Model):
+    """The addresses of a name outside the zone, at which one of its flattened CNAMEs ends."""
+
+    scope = models.ForeignKey(Scope, models.PROTECT, db_index=False)
+    name = models.TextField()
+    # Null until it has been resolved once.
+    addresses = ArrayField(models.TextField(), null=True)
+    ttl = models.IntegerField(default=0)
+    due_on = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "name"], name="one_lookup_per_name")]
+
+
+class Holding(models.Model):
+    """What an edge itself has said about a scope. Receipts rest on nothing else."""
+
+    pk = models.CompositePrimaryKey("scope", "edge")
+    scope = models.ForeignKey(Scope, models.PROTECT, db_index=False)
+    edge = models.ForeignKey(Edge, models.CASCADE)
+    version = models.BigIntegerField()
+    refused_version = models.BigIntegerField(default=0)
+    refusal = models.TextField(blank=True)
+
+
+class Arrival(models.Model):
+    """When every connected edge had acknowledged a version."""
+
+    pk = models.CompositePrimaryKey("scope", "version")
+    scope = models.ForeignKey(Scope, models.PROTECT, db_index=False)
+    version = models.BigIntegerField()
+    arrived_on = models.DateTimeField()

@@ -1,0 +1,112 @@
+"""Where a change is live, by the edges' own word."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Exists, OuterRef
+
+from selvedge.changes.models import OutboxItem
+from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
+
+# Redis channels. They only say "look now"; whoever listens also polls.
+PUBLISHED_CHANNEL = "selvedge:published"
+RECEIPTS_CHANNEL = "selvedge:receipts"
+
+
+class State(StrEnum):
+    SERVING = "serving"
+    WAITING = "waiting"
+    REFUSED = "refused"
+    OFFLINE = "offline"
+
+
+class Version(NamedTuple):
+    scope_id: UUID
+    number: int
+
+
+@dataclass(frozen=True)
+class EdgeReceipt:
+    name: str
+    state: State
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    edges: list[EdgeReceipt]
+
+    def count(self, state: State) -> int:
+        return sum(edge.state == state for edge in self.edges)
+
+    @property
+    def status(self) -> str:
+        if self.count(State.REFUSED):
+            return "refused"
+        return "live" if self.count(State.SERVING) and not self.count(State.WAITING) else "publishing"
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether waiting longer is pointless. With every edge offline it is not: the push worker may be restarting."""
+        return not self.edges or (not self.count(State.WAITING) and self.count(State.OFFLINE) < len(self.edges))
+
+
+class _Report(NamedTuple):
+    scope_id: UUID
+    edge: str
+    connected: bool
+    held_version: int
+    refused_version: int
+    refusal: str
+    published_version: int
+    failed_version: int
+    failure: str
+
+    def receipt(self, version: int) -> EdgeReceipt:
+        if not self.connected:
+            # The link's own problem names control addresses, which are the operator's business.
+            return EdgeReceipt(self.edge, State.OFFLINE, "The control plane cannot reach this edge.")
+        if self.held_version >= version:
+            return EdgeReceipt(self.edge, State.SERVING)
+        if self.refused_version >= version:
+            return EdgeReceipt(self.edge, State.REFUSED, self.refusal)
+        if self.published_version < version <= self.failed_version:
+            return EdgeReceipt(self.edge, State.REFUSED, self.failure)
+        return EdgeReceipt(self.edge, State.WAITING)
+
+
+_REPORTS = """
+    SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(),
+           coalesce(holding.version, 0), coalesce(holding.refused_version, 0), holding.refusal,
+           coalesce(publication.version, 0), coalesce(publication.failed_version, 0), publication.failure
+    FROM unnest(%s::uuid[]) AS scope (id)
+    CROSS JOIN fleet_edge edge
+    LEFT JOIN fleet_holding holding ON holding.scope_id = scope.id AND holding.edge_id = edge.id
+    LEFT JOIN fleet_publication publication ON publication.scope_id = scope.id
+    ORDER BY edge.name
+"""
+
+
+def receipts(versions: Collection[Version]) -> dict[Version, Receipt]:
+    """One query, however many are asked for."""
+    reports: dict[UUID, list[_Report]] = {version.scope_id: [] for version in versions}
+    with connection.cursor() as cursor:
+        cursor.execute(_REPORTS, [list(reports)])
+        for row in cursor.fetchall():
+            reports[row[0]].append(_Report(*row))
+    return {
+        version: Receipt([report.receipt(version.number) for report in reports[version.scope_id]])
+        for version in versions
+    }
+
+
+def everything_is_live() -> bool:
+    if OutboxItem.objects.exists() or Edge.objects.exclude(CONNECTED).exists():
+        return False
+    current = Holding.objects.filter(scope=OuterRef("scope"), version=OuterRef("version"))
+    published = Publication.objects.filter(version__gt=0)
+    return not any(published.exclude(Exists(current.filter(edge=edge))).exists() for edge in Edge.objects.all())

@@ -1,0 +1,117 @@
+"""Django's settings, from the environment. docs/configuration.md lists the variables."""
+
+import os
+from ipaddress import ip_network
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
+
+django_stubs_ext.monkeypatch()
+
+
+def _required(name: str) -> str:
+    if value := os.environ.get(name):
+        return value
+    raise ImproperlyConfigured(f"{name} is not set.")
+
+
+def _listed(name: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
+
+
+def _host_and_port(name: str) -> tuple[str, int] | None:
+    if not (value := os.environ.get(name)):
+        return None
+    parts = urlsplit(f"//{value}")
+    if not parts.hostname:
+        raise ImproperlyConfigured(f"{name} must be HOST:PORT, not {value!r}.")
+    return parts.hostname, parts.port or 53
+
+
+PUBLIC_URL = _required("SELVEDGE_URL").rstrip("/")
+PLATFORM_ZONE = _required("SELVEDGE_PLATFORM_ZONE").lower().strip(".")
+REDIS_URL = _required("SELVEDGE_REDIS_URL")
+RESOLVER = _host_and_port("SELVEDGE_RESOLVER")
+LOCAL_STACK = os.environ.get("SELVEDGE_LOCAL") == "1"
+OWN_RANGES = [ip_network(item, strict=False) for item in _listed("SELVEDGE_OWN_RANGES")]
+RESERVED_PORTS = [int(item) for item in _listed("SELVEDGE_RESERVED_PORTS")]
+EDGE_DNS_PORT = int(os.environ.get("SELVEDGE_DNS_PORT", "53"))
+EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
+FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
+FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
+FLEET_KEY = os.environ.get("SELVEDGE_FLEET_KEY", "")
+DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).parents[2] / "frontend" / "dist")
+
+_public = urlsplit(PUBLIC_URL)
+SECRET_KEY = _required("SELVEDGE_SECRET_KEY")
+ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1", "[::1]", *_listed("SELVEDGE_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+
+INSTALLED_APPS = [
+    "django.contrib.postgres",
+    "drf_spectacular",
+    "selvedge.changes",
+    "selvedge.accounts",
+    "selvedge.organizations",
+    "selvedge.zones",
+    "selvedge.dns",
+    "selvedge.fleet",
+]
+MIDDLEWARE = ["selvedge.api.middleware.conventions"]
+ROOT_URLCONF = "selvedge.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+DATABASES = {
+    "default": {
+        **dj_database_url.parse(_required("SELVEDGE_DATABASE_URL")),
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 12, "timeout": 20}  # type: ignore[index]
+
+# The SDK sends a zone file as a plain form field, which Django counts against this.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 << 20
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["selvedge.api.parsers.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "selvedge.api.parsers.LenientNegotiation",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "selvedge.api.envelope.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Selvedge API",
+    "VERSION": "4",
+    "SERVERS": [{"url": "/client/v4"}],
+    "SCHEMA_PATH_PREFIX": "/client/v4",
+    "SCHEMA_PATH_PREFIX_TRIM": True,
+    "COMPONENT_SPLIT_PATCH": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "APPEND_COMPONENTS": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    "SECURITY": [{"token": []}],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "selvedge": {"level": "INFO"},
+        "selvedge_workers": {"level": "INFO"},
+    },
+}

@@ -1,0 +1,1 @@
+"""Zones and the proof that an organization controls one."""

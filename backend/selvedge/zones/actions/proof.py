@@ -1,0 +1,111 @@
+"""Who may have a name served. The workers look at the DNS; this decides what follows from what they found."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from selvedge.api.errors import Invalid
+from selvedge.api.tasks import SLOW_QUEUE, wake_on_commit
+from selvedge.changes.actors import SYSTEM, Actor
+from selvedge.changes.recording import changing
+from selvedge.zones.models import Proof, Status, Zone, ZoneGrant
+from selvedge.zones.names import is_public_suffix
+
+SHORTEST_PAUSE = timedelta(seconds=5)
+FIRST_RETRY = timedelta(minutes=1)
+AFTER_NO_ANSWER = timedelta(hours=1)
+DAILY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Finding:
+    proof: Proof | None = None
+    problem: str = ""
+    # False if a server did not answer, which says nothing about who controls the name.
+    conclusive: bool = True
+
+
+def request_check(zone: Zone) -> None:
+    if zone.proof == Proof.OPERATOR and zone.status == Status.ACTIVE:
+        return
+    earliest = zone.checked_on + SHORTEST_PAUSE if zone.checked_on else zone.created_on
+    Zone.objects.filter(id=zone.id).update(check_due_on=max(earliest, timezone.now()))
+    wake_on_commit("check_zone", zone.id.hex, queue=SLOW_QUEUE)
+
+
+def activate(zone: Zone, *, actor: Actor) -> None:
+    """On the operator's word."""
+    record_finding(zone, Finding(Proof.OPERATOR), actor=actor)
+    if zone.status != Status.ACTIVE:
+        raise Invalid(zone.check_problem)
+
+
+@transaction.atomic
+def record_finding(zone: Zone, finding: Finding, *, actor: Actor) -> None:
+    _lock_claims(zone.name)
+    with changing(zone, actor=actor) as change:
+        if zone.status == Status.ACTIVE and zone.proof == Proof.OPERATOR:
+            finding = Finding(Proof.OPERATOR)  # the word was given while this check was under way
+        if finding.proof and zone.status != Status.ACTIVE and (obstacle := _obstacle(zone)):
+            finding = Finding(problem=obstacle)
+        with change.editing(zone):
+            if finding.proof:
+                _prove(zone, finding.proof)
+                change.summary = f"Proved control of {zone.name}"
+            elif finding.conclusive and zone.status == Status.ACTIVE:
+                zone.status = Status.MOVED
+                zone.is_served = not _rivals(zone).filter(status=Status.ACTIVE).exists()
+                change.summary = f"Found that {zone.name} has moved away"
+        zone.checked_on, zone.check_problem = timezone.now(), finding.problem
+        zone.check_due_on = _next_check(zone, finding)
+        zone.save(update_fields=["checked_on", "check_problem", "check_due_on"])
+
+
+def _lock_claims(name: str) -> None:
+    """Names that overlap end in the same two labels, since a top-level domain is never a zone."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [".".join(name.split(".")[-2:])])
+
+
+def _rivals(zone: Zone) -> QuerySet[Zone]:
+    return Zone.objects.overlapping(zone.name).filter(is_served=True).exclude(organization=zone.organization_id)
+
+
+def _obstacle(zone: Zone) -> str:
+    if is_public_suffix(zone.name):
+        return f"{zone.name} is a public suffix."
+    granting = ZoneGrant.objects.filter(grantee_id=zone.organization_id, name=zone.name).values("zone")
+    if _rivals(zone).filter(status=Status.ACTIVE).exclude(id__in=granting).exists():
+        return f"Another organization has an active zone at, above or below {zone.name}, and must grant you the name."
+    return ""
+
+
+def _prove(zone: Zone, proof: Proof) -> None:
+    zone.proof = proof
+    if zone.status == Status.ACTIVE:
+        return
+    for rival in _rivals(zone):
+        if rival.status == Status.MOVED or rival.name == zone.name:
+            _supersede(rival)
+    zone.status, zone.is_served, zone.activated_on = Status.ACTIVE, True, timezone.now()
+
+
+def _supersede(zone: Zone) -> None:
+    # By the system, because the other organization has no business knowing who proved the name.
+    with changing(zone, actor=SYSTEM) as change:
+        with change.editing(zone):
+            zone.status, zone.is_served = Status.MOVED, False
+        zone.checked_on, zone.check_problem = timezone.now(), "Another organization has proved control of this name."
+        zone.save(update_fields=["checked_on", "check_problem"])
+        change.summary = f"Stopped serving {zone.name}: another organization proved control"
+
+
+def _next_check(zone: Zone, finding: Finding) -> datetime | None:
+    now = timezone.now()
+    if zone.status == Status.ACTIVE:
+        return None if zone.proof == Proof.OPERATOR else now + (DAILY if finding.conclusive else AFTER_NO_ANSWER)
+    # Often at first, while someone is probably waiting, then more and more rarely.
+    return now + min(max((now - zone.modified_on) / 10, FIRST_RETRY), DAILY)

@@ -1,0 +1,35 @@
+from selvedge.accounts.permissions import Permission
+from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.scopes import EVERYTHING
+from selvedge.zones.models import Zone, ZoneGrant
+
+# The zone's own entry. Every publication compiles it, for the SOA's serial.
+ZONE_TOPIC = "zone"
+
+
+def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
+    changes_every_name = before is None or after is None or before["paused"] != after["paused"]
+    return [EVERYTHING if changes_every_name else ZONE_TOPIC]
+
+
+register(
+    Kind(
+        "zone",
+        Zone,
+        nouns=("zone", "zones"),
+        describe=lambda zone: f"the zone {zone['name']}",
+        permission=Permission.ZONE_READ,
+        touches=_touches,
+        unrecorded=("check_due_on", "checked_on", "check_problem"),
+    )
+)
+register(
+    Kind(
+        "zone_grant",
+        ZoneGrant,
+        nouns=("grant", "grants"),
+        describe=lambda grant: f"the grant of {grant['name']}",
+        permission=Permission.ZONE_READ,
+        owner_column="zone_id",
+    )
+)

@@ -1,0 +1,89 @@
+import secrets
+from uuid import uuid4
+
+from django.contrib.postgres.indexes import OpClass
+from django.db import models
+from django.db.models.functions import Reverse
+from django.db.models.lookups import StartsWith
+from django.utils import timezone
+
+from selvedge.changes.scopes import ScopeKind, ScopeRef
+from selvedge.organizations.models import Organization
+from selvedge.zones.names import ancestors
+
+
+class Status(models.TextChoices):
+    PENDING = "pending"
+    ACTIVE = "active"
+    MOVED = "moved"
+
+
+class Proof(models.TextChoices):
+    DELEGATION = "delegation"
+    TXT = "txt"
+    OPERATOR = "operator"
+
+
+def new_verification_key() -> str:
+    return secrets.token_hex(16)
+
+
+class ZoneQuerySet(models.QuerySet["Zone"]):
+    def overlapping(self, name: str) -> "ZoneQuerySet":
+        """At, above or below `name`."""
+        below = StartsWith(Reverse("name"), f".{name}"[::-1])
+        return self.filter(models.Q(name__in=[name, *ancestors(name)]) | models.Q(below))
+
+    def nearest_at_or_above(self, name: str) -> "Zone | None":
+        return max(self.filter(name__in=[name, *ancestors(name)]), key=lambda zone: len(zone.name), default=None)
+
+
+class Zone(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    organization = models.ForeignKey(Organization, models.PROTECT, related_name="zones", db_index=False)
+    name = models.TextField(db_index=True)
+    status = models.TextField(choices=Status, default=Status.PENDING.value)
+    # A moved zone is served until another organization proves the name, so that a mistake at a registrar is no outage.
+    is_served = models.BooleanField(default=False)
+    proof = models.TextField(choices=Proof, blank=True)
+    paused = models.BooleanField(default=False)
+    verification_key = models.TextField(default=new_verification_key)
+    created_on = models.DateTimeField(default=timezone.now)
+    modified_on = models.DateTimeField(default=timezone.now)
+    activated_on = models.DateTimeField(null=True)
+
+    check_due_on = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    checked_on = models.DateTimeField(null=True)
+    check_problem = models.TextField(blank=True)
+
+    objects = ZoneQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["organization", "name"], name="one_zone_per_name_and_organization"),
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(is_served=True), name="one_served_zone_per_name"
+            ),
+        ]
+        indexes = [models.Index(OpClass(Reverse("name"), "text_pattern_ops"), name="zones_by_suffix")]
+
+    @property
+    def scope(self) -> ScopeRef:
+        return ScopeRef(ScopeKind.ZONE, self.id, self.name, self.organization_id)
+
+    @property
+    def verification_name(self) -> str:
+        return f"_selvedge-verify.{self.name}"
+
+
+class ZoneGrant(models.Model):
+    """Lets another organization prove `name`, which is at, above or below the zone."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    zone = models.ForeignKey(Zone, models.PROTECT, related_name="grants", db_index=False)
+    grantee_id = models.UUIDField()
+    name = models.TextField()
+    created_on = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["zone", "grantee_id", "name"], name="one_grant_per_name")]

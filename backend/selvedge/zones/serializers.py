@@ -1,0 +1,114 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from selvedge.api.fields import IdField, IdSerializer, Input, NamedSerializer, Output, TimeField
+from selvedge.zones.filters import ZONE_TYPES
+from selvedge.zones.models import Status, Zone
+from selvedge.zones.names import to_unicode
+
+# Clients expect a plan. external-dns allows long comments only on a subscribed one.
+PLAN = {
+    "id": "0" * 31 + "1",
+    "name": "Selvedge",
+    "legacy_id": "enterprise",
+    "is_subscribed": True,
+    "price": 0,
+    "currency": "USD",
+}
+
+
+class AccountReferenceSerializer(Input):
+    id = IdField(required=False)
+
+
+class ZoneSettingsInput(Input):
+    """Cloudflare's options that we lack, which are refused unless they have their default value."""
+
+    type = serializers.ChoiceField(ZONE_TYPES, required=False)
+    vanity_name_servers = serializers.ListField(child=serializers.CharField(), required=False)
+
+    def validate_type(self, zone_type: str) -> str:
+        if zone_type != "full":
+            raise serializers.ValidationError("Only full zones are supported.")
+        return zone_type
+
+    def validate_vanity_name_servers(self, names: list[str]) -> list[str]:
+        if names:
+            raise serializers.ValidationError("Vanity name servers are not supported.")
+        return names
+
+
+class NewZoneSerializer(ZoneSettingsInput):
+    name = serializers.CharField(max_length=1000)
+    account = AccountReferenceSerializer(required=False)
+
+
+class ZonePatchSerializer(ZoneSettingsInput):
+    paused = serializers.BooleanField(required=False)
+
+
+class LastCheckSerializer(Output):
+    checked_on = TimeField()
+    problem = serializers.CharField(source="check_problem", help_text="Empty if control was proved.")
+
+
+class ZoneSerializer(Output):
+    """The context's `permissions` maps each zone's id to what the caller holds on it."""
+
+    id = IdField()
+    name = serializers.SerializerMethodField(help_text="In Unicode, as at Cloudflare.")
+    ascii_name = serializers.CharField(source="name", help_text="With A-labels, as in records' names.")
+    status = serializers.ChoiceField(Status.values)
+    is_served = serializers.BooleanField()
+    paused = serializers.BooleanField()
+    type = serializers.CharField(default="full")
+    development_mode = serializers.IntegerField(default=0)
+    name_servers = serializers.ListField(source="organization.name_servers", child=serializers.CharField())
+    vanity_name_servers = serializers.ListField(child=serializers.CharField(), default=list)
+    original_name_servers = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    original_registrar = serializers.CharField(allow_null=True)
+    original_dnshost = serializers.CharField(allow_null=True)
+    verification_key = serializers.CharField()
+    verification_name = serializers.CharField()
+    last_check = serializers.SerializerMethodField()
+    created_on = TimeField()
+    modified_on = TimeField()
+    activated_on = TimeField(allow_null=True)
+    account = NamedSerializer(source="organization")
+    owner = serializers.SerializerMethodField()
+    meta = serializers.DictField(default=dict)
+    permissions = serializers.SerializerMethodField()
+    plan = serializers.DictField(default=PLAN)
+
+    def get_name(self, zone: Zone) -> str:
+        return to_unicode(zone.name)
+
+    @extend_schema_field(LastCheckSerializer(allow_null=True))
+    def get_last_check(self, zone: Zone) -> Any:
+        return LastCheckSerializer(zone).data if zone.checked_on else None
+
+    def get_owner(self, zone: Zone) -> dict[str, str]:
+        return {"id": zone.organization_id.hex, "name": zone.organization.name, "type": "organization"}
+
+    def get_permissions(self, zone: Zone) -> list[str]:
+        return [f"#{permission}" for permission in self.context["permissions"][zone.id]]
+
+
+class GranteeSerializer(Input):
+    id = IdField()
+
+
+class NewGrantSerializer(Input):
+    name = serializers.CharField(max_length=1000)
+    account = GranteeSerializer()
+
+
+class GrantSerializer(NamedSerializer):
+    account = serializers.SerializerMethodField()
+    created_on = TimeField()
+
+    @extend_schema_field(IdSerializer)
+    def get_account(self, grant: Any) -> dict[str, str]:
+        return {"id": grant.grantee_id.hex}

@@ -1,0 +1,79 @@
+"""The API in this process, on the test database, as named users."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+from django.test import Client
+
+
+@dataclass
+class Api:
+    """Paths are relative to /client/v4."""
+
+    client: Client
+
+    @classmethod
+    def with_token(cls, secret):
+        return cls(Client(headers={"Authorization": f"Bearer {secret}", "Host": "localhost"}, enforce_csrf_checks=True))
+
+    def send(self, method, path, body=None, **options):
+        """The response, whatever it is. Options are Django's: `headers`, `query_params`."""
+        data = "" if body is None else body if isinstance(body, bytes) else json.dumps(body)
+        return self.client.generic(method, f"/client/v4{path}", data, "application/json", **options)
+
+    def call(self, method, path, body=None, **options):
+        """The result of a call that must succeed."""
+        response = self.send(method, path, body, **options)
+        assert response.status_code == 200, response.content
+        return response.json()["result"]
+
+    def get(self, path, **query):
+        return self.call("GET", path, query_params=query)
+
+    def refusal(self, method, path, body=None, *, status=400, **options):
+        """The first error of a call that must fail."""
+        response = self.send(method, path, body, **options)
+        assert response.status_code == status, response.content
+        assert response.json()["success"] is False
+        return response.json()["errors"][0]
+
+
+class Member(Api):
+    """A user with a token of every permission, and an organization of their own."""
+
+    password = "correct horse battery"
+
+    def __init__(self, name):
+        # This module is loaded before Django is set up.
+        from selvedge.accounts import actions, actors, policies
+        from selvedge.changes.actors import SYSTEM
+        from selvedge.organizations.actions import create_organization
+
+        self.user = actions.create_user(f"{name}@example.test", self.password, actor=SYSTEM)
+        self.actor = actors.actor_for(self.user)
+        self.organization = create_organization(name.title(), owner=self.user, actor=self.actor)
+        self.account = f"/accounts/{self.organization.id.hex}"
+        draft = actions.TokenDraft("everything", policies.everything())
+        self.client = Api.with_token(actions.create_token(self.user, draft, actor=self.actor)[1]).client
+
+    def add_zone(self, name):
+        """Returns the zone's path."""
+        zone = self.call("POST", "/zones", {"name": name, "account": {"id": self.organization.id.hex}})
+        return f"/zones/{zone['id']}"
+
+
+@pytest.fixture
+def member(db, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # Argon2 is slow on purpose
+    return Member
+
+
+@pytest.fixture
+def owner(member):
+    return member("owner")
+
+
+@pytest.fixture
+def stranger(member):
+    return member("stranger")
