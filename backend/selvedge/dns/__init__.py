@@ -1,0 +1,1 @@
+"""DNS records: their types, the rules between them, and zone files."""

@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class DnsConfig(AppConfig):
+    name = "selvedge.dns"
+    label = "dns"
+    verbose_name = "DNS"
