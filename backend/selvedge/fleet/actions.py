@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from selvedge.api.errors import Invalid
+from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing, reload
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
@@ -60,3 +60,9 @@ def confirm_removals(edge: Edge) -> None:
 
 def public_addresses() -> list[str]:
     return sorted({address for edge in Edge.objects.only("public_addresses") for address in edge.public_addresses})
+
+
+def find_edge(name: str) -> Edge:
+    if edge := Edge.objects.filter(name=name).first():
+        return edge
+    raise NotFound(f"There is no edge called {name}.")

@@ -37,22 +37,22 @@ def _announcer() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5)
 
 
-def announce(channel: str) -> None:
+def announce(channel: str, message: bytes = b"") -> None:
     try:
-        _announcer().publish(channel, b"")
+        _announcer().publish(channel, message)
     except redis.RedisError as error:
         logger.debug("Could not announce on %s: %s", channel, error)
 
 
-async def listen(channel: str, on_news: Callable[[], None]) -> None:
-    """Runs until cancelled. Subscribing counts as news, since some may have been missed before it."""
+async def listen(channel: str, on_news: Callable[[bytes], None]) -> None:
+    """Runs until cancelled. Subscribing counts as an empty message, since some may have been missed before it."""
     while True:
         try:
             client = redis.asyncio.Redis.from_url(settings.REDIS_URL, socket_timeout=None)
             async with client, client.pubsub() as subscription:
                 await subscription.subscribe(channel)
-                async for _ in subscription.listen():
-                    on_news()
+                async for event in subscription.listen():
+                    on_news(event["data"] if event["type"] == "message" else b"")
         except (redis.RedisError, OSError) as error:
             logger.debug("Not listening on %s: %s", channel, error)
         await asyncio.sleep(RECONNECT_SECONDS)

@@ -33,7 +33,7 @@ class Edge(models.Model):
 
 
 class Publication(models.Model):
-    """A scope as the edges should hold it. Apart from Scope, so that publishing and writing never wait for each other."""
+    """A scope as the edges should hold it. Apart from Scope, so that publishing never waits for a writer."""
 
     scope = models.OneToOneField(Scope, models.PROTECT, primary_key=True)
     version = models.BigIntegerField(default=0)
@@ -94,6 +94,7 @@ class Holding(models.Model):
     scope = models.ForeignKey(Scope, models.PROTECT, db_index=False)
     edge = models.ForeignKey(Edge, models.CASCADE)
     version = models.BigIntegerField()
+    digest = models.BinaryField()
     refused_version = models.BigIntegerField(default=0)
     refusal = models.TextField(blank=True)
 

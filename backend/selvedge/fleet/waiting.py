@@ -43,7 +43,7 @@ class WaitingRoom:
         if not self._tasks:
             self._tasks = [
                 asyncio.create_task(self._watch()),
-                asyncio.create_task(listen(RECEIPTS_CHANNEL, self._news.set)),
+                asyncio.create_task(listen(RECEIPTS_CHANNEL, lambda _: self._news.set())),
             ]
         waiter = _Waiter(change_id, asyncio.get_running_loop().time() + seconds)
         self._waiters.add(waiter)

@@ -1,8 +1,9 @@
 from collections.abc import Iterable
 from ipaddress import ip_network
+from uuid import UUID
 
 from selvedge.accounts.models import User
-from selvedge.api.errors import Invalid
+from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing
 from selvedge.organizations.models import Membership, Organization
@@ -40,3 +41,10 @@ def allow_origins(organization: Organization, ranges: Iterable[str], *, actor: A
         raise Invalid(f"An organization may have at most {MAX_ALLOWED_RANGES} allowed ranges.")
     with changing(organization, actor=actor) as change, change.editing(organization):
         organization.allowed_origin_ranges = networks
+
+
+def find_organization(organization_id: UUID) -> Organization:
+    """For the operator. A member's request goes through `restrict`."""
+    if organization := Organization.objects.filter(id=organization_id).first():
+        return organization
+    raise NotFound("There is no such account.")

@@ -87,6 +87,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("version", models.BigIntegerField()),
+                ("digest", models.BinaryField()),
                 ("refused_version", models.BigIntegerField(default=0)),
                 ("refusal", models.TextField(blank=True)),
                 ("edge", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="fleet.edge")),

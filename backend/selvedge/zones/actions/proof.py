@@ -51,6 +51,7 @@ def record_finding(zone: Zone, finding: Finding, *, actor: Actor) -> None:
             finding = Finding(Proof.OPERATOR)  # the word was given while this check was under way
         if finding.proof and zone.status != Status.ACTIVE and (obstacle := _obstacle(zone)):
             finding = Finding(problem=obstacle)
+            _check_rivals_soon(zone)
         with change.editing(zone):
             if finding.proof:
                 _prove(zone, finding.proof)
@@ -81,6 +82,12 @@ def _obstacle(zone: Zone) -> str:
     if _rivals(zone).filter(status=Status.ACTIVE).exclude(id__in=granting).exists():
         return f"Another organization has an active zone at, above or below {zone.name}, and must grant you the name."
     return ""
+
+
+def _check_rivals_soon(zone: Zone) -> None:
+    """The name may just have left one of them, which its daily check would be slow to notice."""
+    now = timezone.now()
+    _rivals(zone).filter(check_due_on__gt=now, checked_on__lt=now - FIRST_RETRY).update(check_due_on=now)
 
 
 def _prove(zone: Zone, proof: Proof) -> None:

@@ -1,0 +1,38 @@
+import getpass
+import sys
+from argparse import ArgumentParser
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from selvedge.accounts.actions import create_user
+from selvedge.accounts.models import User
+from selvedge.api.commands import ActionCommand
+from selvedge.changes.actors import SYSTEM
+from selvedge.organizations.actions import add_member, create_organization, find_organization
+from selvedge.organizations.roles import ROLES, SUPER_ADMINISTRATOR
+
+
+class Command(ActionCommand):
+    help = "Puts a user in a new or an existing organization. A new user's password is read from standard input."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+        where = parser.add_mutually_exclusive_group(required=True)
+        where.add_argument("--new-organization", metavar="NAME")
+        where.add_argument("--join", metavar="ACCOUNT_ID", type=UUID)
+        parser.add_argument("--role", choices=ROLES, help="with --join; the default is super-administrator")
+
+    @transaction.atomic
+    def handle(self, *args: Any, **options: Any) -> None:
+        user = User.objects.filter(email=options["email"].lower()).first()
+        if user is None:
+            password = getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+            user = create_user(options["email"], password, actor=SYSTEM)
+        if options["join"]:
+            organization = find_organization(options["join"])
+            add_member(organization, user, [ROLES.get(options["role"], SUPER_ADMINISTRATOR)], actor=SYSTEM)
+        else:
+            organization = create_organization(options["new_organization"], owner=user, actor=SYSTEM)
+        self.stdout.write(f"{user.email} is a member of {organization.name} ({organization.id.hex}).")

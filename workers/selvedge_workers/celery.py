@@ -1,0 +1,34 @@
+"""The Celery app. Messages only wake a worker: what is due is in PostgreSQL, and every task is safe to repeat."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "selvedge.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+from selvedge.api.tasks import PUBLISH_QUEUE, SLOW_QUEUE, broker_url
+
+SWEEP_SECONDS = 2
+TIDY_SECONDS = 3600
+
+
+def make_app(*task_modules: str) -> Celery:
+    made = Celery("selvedge_workers", broker=broker_url(), include=task_modules)
+    made.conf.update(
+        task_ignore_result=True,
+        task_default_queue=PUBLISH_QUEUE,
+        broker_connection_max_retries=None,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        # With a limit, the thread pool's acknowledgements stall its consumer for up to a second.
+        worker_prefetch_multiplier=0,
+        beat_schedule={
+            "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 5 * SWEEP_SECONDS}},
+            "tidy": {"task": "tidy", "schedule": TIDY_SECONDS, "options": {"queue": SLOW_QUEUE}},
+        },
+    )
+    return made
+
+
+app = make_app("selvedge_workers.tasks")

@@ -1,0 +1,73 @@
+"""Following a CNAME through its own zone, as a resolver would."""
+
+from dataclasses import dataclass, field
+
+import dns.name
+
+from selvedge.dns.names import ancestors, from_dnspython, is_within
+from selvedge_workers.compile.records import Record, ZoneRecords
+
+MAX_CHAIN = 16
+
+
+@dataclass
+class Chain:
+    """It ends at addresses, outside the zone, or nowhere."""
+
+    aliases: list[Record] = field(default_factory=list)
+    addresses: list[Record] = field(default_factory=list)
+    outside: str | None = None
+    # The names whose records decided it.
+    consulted: set[str] = field(default_factory=set)
+    # Whether a wildcard was in reach, in which case a new name anywhere below it can change the outcome.
+    is_near_wildcard: bool = False
+
+    @property
+    def proxied(self) -> list[Record]:
+        return [record for record in (*self.aliases, *self.addresses) if record.proxied]
+
+
+def target_of(record: Record) -> str:
+    return from_dnspython(dns.name.from_wire(record.rdata, 0)[0])
+
+
+def follow_records(zone: ZoneRecords, records: list[Record]) -> Chain:
+    """From the records at one name."""
+    chain = Chain()
+    while (alias := next((record for record in records if record.type == "CNAME"), None)) is not None:
+        if len(chain.aliases) == MAX_CHAIN:
+            return chain
+        chain.aliases.append(alias)
+        records = _look_up(zone, target_of(alias), chain)
+    chain.addresses = [record for record in records if record.type in ("A", "AAAA")]
+    return chain
+
+
+def follow_name(zone: ZoneRecords, name: str) -> Chain:
+    start = Chain()
+    records = _look_up(zone, name, start)
+    return follow_records(zone, records) if records else start
+
+
+def _look_up(zone: ZoneRecords, name: str, chain: Chain) -> list[Record]:
+    apex = zone.zone.name
+    if not is_within(name, apex):
+        chain.outside = name
+        return []
+    parents = list(ancestors(name, apex))
+    possible_cuts = [name, *parents[:-1]]
+    zone.load(possible_cuts)
+    chain.consulted.update(possible_cuts)
+    if any(record.type == "NS" for cut in possible_cuts for record in zone.at(cut)):
+        chain.outside = name
+        return []
+    if records := zone.at(name):
+        return records
+    wildcards = [f"*.{parent}" for parent in parents]
+    zone.load(wildcards)
+    chain.consulted.update(wildcards)
+    if not any(zone.at(wildcard) for wildcard in wildcards):
+        return []
+    chain.is_near_wildcard = True
+    closest = next(candidate for candidate in (name, *parents) if zone.exists(candidate))
+    return [] if closest == name else zone.at(f"*.{closest}")

@@ -1,0 +1,144 @@
+"""One Name entry for each owner name: its record sets, whether it hides behind the edges, and its origins."""
+
+from collections.abc import Iterable, Iterator, Set
+from functools import cache, cached_property
+from ipaddress import ip_address
+
+import dns.exception
+import dns.rdatatype
+
+from selvedge.dns.limits import MAX_ORIGINS
+from selvedge.dns.names import is_host_name
+from selvedge.fleet.models import Entry, Lookup
+from selvedge.zones.models import Zone
+from selvedge_workers.compile.aliases import Chain, follow_records
+from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, name_key
+from selvedge_workers.compile.records import Record, ZoneRecords
+from selvedge_workers.proto import edge_pb2
+
+NAME = "name:"
+ADDRESS_TYPES = ("A", "AAAA", "CNAME")
+DEFAULT_PORTS = {"origin_port": 80, "origin_tls_port": 443}
+_type_number = cache(dns.rdatatype.from_text)
+
+
+def lookup_topic(name: str) -> str:
+    return f"lookup:{name}"
+
+
+def _any_name_topic(zone: Zone) -> str:
+    return f"any-name:{zone.name}"
+
+
+def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, quick: bool) -> None:
+    records = ZoneRecords(zone, quick=quick)
+    if compilation.is_complete:
+        names = list(records.load_all())
+    else:
+        affected = {*topics, *_dependents(zone, topics)}
+        if quick and len(affected) > QUICK_LIMIT:
+            raise TooSlow
+        names = [topic.removeprefix(NAME) for topic in affected if topic.startswith(NAME)]
+        records.load(names)
+    compiler = _NameCompiler(records, compilation.missing_lookups)
+    for name in names:
+        try:
+            compilation.entries[name_key(name)] = compiler.compile(name)
+        except (ValueError, dns.exception.DNSException) as error:
+            raise CompileError(f"The records at {name} cannot be compiled: {error}") from error
+
+
+def _dependents(zone: Zone, topics: Set[str]) -> Iterable[str]:
+    followers = Entry.objects.filter(scope_id=zone.id, depends_on__isnull=False)
+    touched = {*topics, _any_name_topic(zone)}
+    if len(touched) <= QUICK_LIMIT:
+        return followers.filter(depends_on__overlap=list(touched)).values_list("topic", flat=True)
+    return [topic for topic, needs in followers.values_list("topic", "depends_on") if touched.intersection(needs or ())]
+
+
+class _NameCompiler:
+    def __init__(self, records: ZoneRecords, missing_lookups: set[str]) -> None:
+        self._records = records
+        self._zone = records.zone
+        self._missing_lookups = missing_lookups
+
+    @cached_property
+    def _lookups(self) -> dict[str, Lookup]:
+        return {lookup.name: lookup for lookup in Lookup.objects.filter(scope_id=self._zone.id)}
+
+    def compile(self, name: str) -> Compiled:
+        if not (records := self._records.at(name)):
+            return Compiled(None, NAME + name)
+        entry = edge_pb2.Name()
+        chain = follow_records(self._records, records)
+        depends_on = [NAME + consulted for consulted in chain.consulted]
+        if chain.is_near_wildcard:
+            depends_on.append(_any_name_topic(self._zone))
+        # An unproxied alias of a proxied name leads visitors to the edges too, so it needs the origins as well.
+        if proxied := chain.proxied:
+            entry.origins.extend(_origins(chain))
+
+        others = [record for record in records if record.type not in ADDRESS_TYPES]
+        is_flat = bool(chain.aliases) and (name == self._zone.name or chain.aliases[0].settings.get("flatten_cname"))
+        if proxied and not self._zone.paused and (is_flat or any(record.proxied for record in records)):
+            entry.addresses = _edge_addresses(proxied)
+            records = others
+        elif is_flat:
+            if chain.outside:
+                depends_on.append(lookup_topic(chain.outside))
+            flattened = self._flatten(chain)
+            entry.addresses = edge_pb2.Name.UNRESOLVED if flattened is None else edge_pb2.Name.RECORDS
+            records = others + (flattened or [])
+        entry.sets.extend(_record_sets(records))
+        return Compiled(entry.SerializeToString(), NAME + name, sorted(depends_on) or None)
+
+    def _flatten(self, chain: Chain) -> list[Record] | None:
+        addresses = chain.addresses
+        if chain.outside:
+            if (lookup := self._lookups.get(chain.outside)) is None:
+                self._missing_lookups.add(chain.outside)
+            if lookup is None or lookup.addresses is None:
+                return None
+            addresses = [
+                Record(lookup.name, "A" if address.version == 4 else "AAAA", address.packed, lookup.ttl, False, {})
+                for address in map(ip_address, lookup.addresses)
+            ]
+        shortest = min(alias.seconds for alias in chain.aliases)
+        return [record._replace(ttl=min(record.seconds, shortest)) for record in addresses]
+
+
+def _record_sets(records: list[Record]) -> Iterator[edge_pb2.RecordSet]:
+    by_type: dict[int, list[Record]] = {}
+    for record in records:
+        by_type.setdefault(_type_number(record.type), []).append(record)
+    for number, members in sorted(by_type.items()):
+        # RFC 2181 section 5.2: a set has one TTL.
+        ttl = min(record.seconds for record in members)
+        yield edge_pb2.RecordSet(type=number, ttl=ttl, rdata=sorted({record.rdata for record in members}))
+
+
+def _edge_addresses(proxied: list[Record]) -> "edge_pb2.Name.Addresses":
+    if any(record.settings.get("ipv4_only") for record in proxied):
+        return edge_pb2.Name.EDGES_IPV4_ONLY
+    if any(record.settings.get("ipv6_only") for record in proxied):
+        return edge_pb2.Name.EDGES_IPV6_ONLY
+    return edge_pb2.Name.EDGES
+
+
+def _origins(chain: Chain) -> Iterator[edge_pb2.Origin]:
+    def origin(*records: Record) -> edge_pb2.Origin:
+        """The first record that names a port decides it."""
+        port, tls_port = (
+            next((record.settings[setting] for record in records if setting in record.settings), default)
+            for setting, default in DEFAULT_PORTS.items()
+        )
+        return edge_pb2.Origin(port=port, tls_port=tls_port)
+
+    if chain.outside and is_host_name(chain.outside):
+        by_name = origin(*chain.aliases)
+        by_name.hostname = chain.outside
+        yield by_name
+    for record in sorted(chain.addresses, key=lambda record: record.rdata)[:MAX_ORIGINS]:
+        by_address = origin(*chain.aliases, record)
+        by_address.address = record.rdata
+        yield by_address

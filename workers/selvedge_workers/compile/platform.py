@@ -1,0 +1,34 @@
+"""The edges' addresses, and the platform zone in which every name server's name lies."""
+
+from ipaddress import ip_address
+
+from django.conf import settings
+
+from selvedge.changes.scopes import EVERYTHING, PLATFORM
+from selvedge.fleet.actions import public_addresses
+from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
+from selvedge_workers.compile.zones import apex_sets
+from selvedge_workers.proto import edge_pb2
+
+LOOPBACK = ["127.0.0.0/8", "::1/128"]
+
+
+def compile_platform(version: int) -> Compilation:
+    addresses = public_addresses()
+    loopback = LOOPBACK if settings.LOCAL_STACK else []
+    platform = edge_pb2.Platform(
+        edge_addresses=[ip_address(address).packed for address in addresses],
+        own_ranges=address_ranges([*addresses, *settings.OWN_RANGES, *LOOPBACK]),
+        reserved_ports=settings.RESERVED_PORTS,
+        allowed_origin_ranges=address_ranges(loopback),
+    )
+    name_servers = [f"ns{number}.{settings.PLATFORM_ZONE}" for number in (1, 2)]
+    zone = apex_sets(settings.PLATFORM_ZONE, name_servers, version)
+    zone.served, zone.organization_id = True, PLATFORM.id.bytes
+    at_the_edges = edge_pb2.Name(addresses=edge_pb2.Name.EDGES)
+    messages = {
+        PLATFORM_KEY: platform,
+        ZONE_KEY: zone,
+        **{name_key(name): at_the_edges for name in (*name_servers, f"*.ns.{settings.PLATFORM_ZONE}")},
+    }
+    return Compilation({key: Compiled(message.SerializeToString(), EVERYTHING) for key, message in messages.items()})

@@ -1,0 +1,84 @@
+"""A zone's records, read as far as compiling needs them."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from selvedge.dns.limits import AUTOMATIC_TTL
+from selvedge.dns.models import DnsRecord
+from selvedge.dns.names import ancestors
+from selvedge.zones.models import Zone
+from selvedge_workers.compile.entries import QUICK_LIMIT, TooSlow
+
+AUTOMATIC_TTL_SECONDS = 300
+# Past these, one pass over the zone is cheaper than asking name by name.
+MAX_QUERIES = 200
+MAX_NAMES_IN_QUERY = 5000
+
+
+class Record(NamedTuple):
+    name: str
+    type: str
+    rdata: bytes
+    ttl: int
+    proxied: bool
+    settings: dict[str, Any]
+
+    @property
+    def seconds(self) -> int:
+        return AUTOMATIC_TTL_SECONDS if self.ttl == AUTOMATIC_TTL else self.ttl
+
+
+class ZoneRecords:
+    def __init__(self, zone: Zone, *, quick: bool = False) -> None:
+        self.zone = zone
+        self._quick = quick
+        self._by_name: dict[str, list[Record]] = {}
+        self._has_all = False
+        self._queries = 0
+
+    def load_all(self) -> Collection[str]:
+        """Returns every name that has records."""
+        if not self._has_all:
+            if self._quick and self.zone.records.all()[QUICK_LIMIT:].exists():
+                raise TooSlow
+            self._by_name = {}
+            self._read(self.zone.records.all())
+            self._has_all = True
+        return self._by_name.keys()
+
+    def load(self, names: Iterable[str]) -> None:
+        if self._has_all or not (wanted := {name for name in names if name not in self._by_name}):
+            return
+        if len(wanted) > MAX_NAMES_IN_QUERY or not self._may_query():
+            self.load_all()
+        else:
+            self._by_name.update((name, []) for name in wanted)
+            self._read(self.zone.records.filter(name__in=wanted))
+
+    def at(self, name: str) -> list[Record]:
+        if name not in self._by_name:
+            self.load([name])
+        return self._by_name.get(name, [])
+
+    def exists(self, name: str) -> bool:
+        """Empty non-terminals do too."""
+        if name == self.zone.name or self.at(name):
+            return True
+        if not self._has_all and self._may_query():
+            return self.zone.records.all().below(name).exists()
+        return name in self._parents
+
+    @cached_property
+    def _parents(self) -> set[str]:
+        return {parent for name in self.load_all() for parent in ancestors(name, self.zone.name)}
+
+    def _may_query(self) -> bool:
+        self._queries += 1
+        return self._queries <= MAX_QUERIES
+
+    def _read(self, records: QuerySet[DnsRecord]) -> None:
+        for row in records.order_by().values_list(*Record._fields):
+            self._by_name.setdefault(row[0], []).append(Record(*row))

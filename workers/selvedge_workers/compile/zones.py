@@ -1,0 +1,49 @@
+import struct
+from collections.abc import Sequence, Set
+from uuid import UUID
+
+from django.conf import settings
+from dns.rdatatype import NS, SOA
+
+from selvedge.changes.scopes import EVERYTHING
+from selvedge.dns.names import to_wire
+from selvedge.fleet.models import Entry
+from selvedge.zones.kinds import ZONE_TOPIC
+from selvedge.zones.models import Zone
+from selvedge_workers.compile.dns import compile_names
+from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
+from selvedge_workers.proto import edge_pb2
+
+NS_TTL = 86400
+# Also how long resolvers remember that a name does not exist, so a new record is never hidden for long.
+SOA_TTL = 300
+SOA_REFRESH, SOA_RETRY, SOA_EXPIRE = 10000, 2400, 604800
+
+
+def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) -> Compilation:
+    if not (zone := Zone.objects.select_related("organization").filter(id=zone_id).first()):
+        if quick and Entry.objects.filter(scope_id=zone_id)[QUICK_LIMIT:].exists():
+            raise TooSlow
+        return Compilation()
+    entry = apex_sets(zone.name, zone.organization.name_servers, version)
+    entry.served = zone.is_served
+    entry.organization_id = zone.organization_id.bytes
+    # The newest wins, so a zone that was deleted and added again does not wait for its predecessor to go.
+    entry.precedence = int((zone.activated_on or zone.created_on).timestamp() * 1e6)
+    compilation = Compilation(
+        {ZONE_KEY: Compiled(entry.SerializeToString(), ZONE_TOPIC)},
+        is_complete=EVERYTHING in topics,
+        requires=zone.organization_id,
+    )
+    compile_names(zone, topics, compilation, quick=quick)
+    return compilation
+
+
+def apex_sets(name: str, name_servers: Sequence[str], version: int) -> edge_pb2.Zone:
+    timers = struct.pack("!5I", version % 2**32, SOA_REFRESH, SOA_RETRY, SOA_EXPIRE, SOA_TTL)
+    soa = to_wire(name_servers[0]) + to_wire(f"hostmaster.{settings.PLATFORM_ZONE}") + timers
+    return edge_pb2.Zone(
+        name=to_wire(name),
+        soa=edge_pb2.RecordSet(type=SOA, ttl=SOA_TTL, rdata=[soa]),
+        name_servers=edge_pb2.RecordSet(type=NS, ttl=NS_TTL, rdata=map(to_wire, name_servers)),
+    )

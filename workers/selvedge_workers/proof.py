@@ -1,0 +1,70 @@
+"""Looks in the DNS for proof that an organization controls a zone.
+
+Nothing that the claimant could have put there through us may count, which is why our own zones are read from the
+database and why a served zone cannot vouch for itself.
+"""
+
+import asyncio
+from contextlib import suppress
+from uuid import UUID
+
+import dns.rdata
+
+from selvedge.api.errors import NotFound
+from selvedge.changes.actors import SYSTEM
+from selvedge.zones.actions import Finding, record_finding
+from selvedge.zones.models import Proof, Status, Zone
+from selvedge.zones.names import ancestors
+from selvedge_workers.compile.aliases import target_of
+from selvedge_workers.compile.records import ZoneRecords
+from selvedge_workers.delegation import delegation_of, is_ours
+from selvedge_workers.resolver import NoAnswer, resolve
+
+MAX_SERVERS_SHOWN = 4
+
+
+def check(zone_id: UUID) -> None:
+    if not (zone := Zone.objects.select_related("organization").filter(id=zone_id).first()):
+        return
+    try:
+        finding = _examine(zone)
+    except NoAnswer as silence:
+        finding = Finding(problem=f"The check could not be made: {silence}.", conclusive=False)
+    with suppress(NotFound):  # deleted meanwhile
+        record_finding(zone, finding, actor=SYSTEM)
+
+
+def _examine(zone: Zone) -> Finding:
+    above = Zone.objects.filter(is_served=True).exclude(name=zone.name).nearest_at_or_above(zone.name)
+    if above and above.status == Status.MOVED and any(map(is_ours, asyncio.run(delegation_of(above.name)))):
+        return Finding(problem=f"Control of {above.name} must be proved first.")
+
+    parent = _hosted_parent(above, zone.name) if above else None
+    if parent:
+        servers = {target_of(record) for record in parent.at(zone.name) if record.type == "NS"}
+    else:
+        servers = asyncio.run(delegation_of(zone.name))
+    if servers.intersection(zone.organization.name_servers):
+        return Finding(Proof.DELEGATION)
+
+    if zone.is_served and any(map(is_ours, servers)):
+        texts = []
+    elif parent and not servers:
+        records = parent.at(zone.verification_name)
+        texts = [dns.rdata.from_wire("IN", "TXT", r.rdata, 0, len(r.rdata)) for r in records if r.type == "TXT"]
+    else:
+        texts = asyncio.run(resolve(zone.verification_name, "TXT")).records
+    if any(b"".join(text.strings) == zone.verification_key.encode() for text in texts):  # type: ignore[attr-defined]
+        return Finding(Proof.TXT)
+
+    found = f"is delegated to {', '.join(sorted(servers)[:MAX_SERVERS_SHOWN])}" if servers else "is not delegated"
+    return Finding(problem=f"{zone.name} {found}, and {zone.verification_name} does not have the verification key.")
+
+
+def _hosted_parent(above: Zone, name: str) -> ZoneRecords | None:
+    """The records of `above`, if we answer for it and it is the zone in which `name` would be delegated."""
+    if above.status != Status.ACTIVE or above.proof == Proof.TXT:
+        return None
+    records = ZoneRecords(above)
+    between = [parent for parent in ancestors(name) if len(parent) > len(above.name)]
+    return None if any(record.type == "NS" for parent in between for record in records.at(parent)) else records

@@ -1,0 +1,1 @@
+"""Push: one asyncio loop that keeps every edge at the published version of every scope."""

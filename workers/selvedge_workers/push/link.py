@@ -1,0 +1,202 @@
+"""The conversation with one edge. Whatever happens to it, no other edge waits."""
+
+import asyncio
+import logging
+import ssl
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.proto import edge_pb2
+from selvedge_workers.push import leases
+from selvedge_workers.push.backlog import Backlog, Held, Lane
+from selvedge_workers.push.connection import Connection, ProtocolError, connect
+from selvedge_workers.push.ledger import Ledger, Note, write_inventory
+from selvedge_workers.push.parcels import Packer, Want
+from selvedge_workers.push.targets import Target, Targets
+
+logger = logging.getLogger(__name__)
+HELLO = edge_pb2.Request(hello=edge_pb2.Hello()).SerializeToString()
+PING = edge_pb2.Request(ping=edge_pb2.Ping()).SerializeToString()
+PING_SECONDS = 1
+REPLY_SECONDS = 4
+BULK_SECONDS = 20
+BULK_BYTES_PER_SECOND = 256 << 10
+RETRY_FAILED_SECONDS = 5
+RECONNECT_SECONDS = (0.1, 0.25, 0.5, 1)
+MAX_REASON_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all links share."""
+
+    tls: ssl.SSLContext
+    database: DatabaseThreads
+    bulk_database: DatabaseThreads
+    targets: Targets
+    ledger: Ledger
+    packers: dict[Lane, Packer]
+
+
+class Link:
+    def __init__(self, lease: leases.Lease, services: Services) -> None:
+        self.lease = lease
+        self._services = services
+        self._backlog: Backlog | None = None
+        self._work = {lane: asyncio.Event() for lane in Lane}
+        self._is_sending_bulk = False
+        self._failures = 0
+
+    def on_published(self, scope_id: UUID) -> None:
+        if self._backlog is not None:
+            self._backlog.add(scope_id)
+            self._note_if_current(self._backlog, scope_id)
+            self._wake_lanes()
+
+    async def release_removals(self) -> None:
+        if self._backlog is not None:
+            self._backlog.release_removals()
+            self._wake_lanes()
+            await self._services.database.run(leases.report_up, self.lease.edge_id, 0)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._converse()
+            except* (OSError, ProtocolError) as group:
+                self._backlog = None
+                if self._failures == 0:
+                    problem = str(group.exceptions[0]) or "it did not answer in time"
+                    logger.warning("Cannot reach %s: %s", self.lease.name, problem)
+                    await self._services.database.run(leases.report_down, self.lease.edge_id, problem)
+            await asyncio.sleep(RECONNECT_SECONDS[min(self._failures, len(RECONNECT_SECONDS) - 1)])
+            self._failures += 1
+
+    async def _converse(self) -> None:
+        async with connect(self.lease.name, self.lease.control_address, self._services.tls) as connection:
+            async with asyncio.timeout(BULK_SECONDS):
+                reply = await connection.exchange(HELLO)
+            backlog = await self._take_stock(reply)
+            self._failures = 0
+            async with asyncio.TaskGroup() as lanes:
+                lanes.create_task(self._quick_lane(connection, backlog))
+                lanes.create_task(self._bulk_lane(backlog))
+
+    async def _take_stock(self, reply: edge_pb2.Reply) -> Backlog:
+        """Corrects the record of what the edge holds, and only then calls it connected."""
+        services, scopes = self._services, reply.inventory.scopes
+        if not reply.HasField("inventory") or any(len(scope.id) != 16 for scope in scopes):
+            raise ProtocolError("it sent no valid inventory")
+        held = {UUID(bytes=scope.id): Held(scope.version, scope.digest) for scope in scopes}
+        await services.targets.poll()
+        backlog = Backlog(services.targets, held, {UUID(bytes=scope.id) for scope in scopes if scope.is_zone})
+        known = dict(services.targets.by_scope)
+        notes = [self._note(backlog, scope_id) for scope_id in known]
+        await services.ledger.flush()
+        await services.bulk_database.run(write_inventory, notes)
+        await services.database.run(leases.report_up, self.lease.edge_id, backlog.withheld_zones)
+        self._backlog = backlog
+        for scope_id, target in services.targets.by_scope.items():
+            if known.get(scope_id) is not target:
+                self.on_published(scope_id)
+        logger.info("Connected to %s, which holds %d scopes", self.lease.name, len(held))
+        if backlog.withheld_zones:
+            logger.warning(
+                "%s would lose %d zones. It keeps them until you run `selvedge manage confirm_removals %s`.",
+                *(self.lease.name, backlog.withheld_zones, self.lease.name),
+            )
+        return backlog
+
+    async def _quick_lane(self, connection: Connection, backlog: Backlog) -> None:
+        while True:
+            if await self._has_work(backlog, Lane.QUICK, within=PING_SECONDS):
+                await self._deliver(connection, backlog, Lane.QUICK)
+            else:
+                await self._exchange_promptly(connection, PING)
+
+    async def _bulk_lane(self, backlog: Backlog) -> None:
+        while True:
+            if await self._has_work(backlog, Lane.BULK, within=None):
+                async with connect(self.lease.name, self.lease.control_address, self._services.tls) as connection:
+                    while await self._has_work(backlog, Lane.BULK, within=PING_SECONDS):
+                        await self._deliver(connection, backlog, Lane.BULK)
+
+    async def _has_work(self, backlog: Backlog, lane: Lane, *, within: float | None) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(within):
+                while not backlog.has_work(lane):
+                    self._work[lane].clear()
+                    await self._work[lane].wait()
+        return backlog.has_work(lane)
+
+    def _wake_lanes(self) -> None:
+        for lane, work in self._work.items():
+            if self._backlog is not None and self._backlog.has_work(lane):
+                work.set()
+
+    async def _exchange_promptly(self, connection: Connection, request: bytes) -> edge_pb2.Reply:
+        """An edge has one writer, so it may be slow here while it stores a bulk parcel, which has its own limit."""
+        exchange = asyncio.create_task(connection.exchange(request))
+        try:
+            while True:
+                was_busy = self._is_sending_bulk
+                if (await asyncio.wait([exchange], timeout=REPLY_SECONDS))[0]:
+                    return exchange.result()
+                if not was_busy and not self._is_sending_bulk:
+                    raise TimeoutError
+        finally:
+            exchange.cancel()
+
+    async def _exchange_bulk(self, connection: Connection, request: bytes) -> edge_pb2.Reply:
+        self._is_sending_bulk = True
+        try:
+            async with asyncio.timeout(BULK_SECONDS + len(request) / BULK_BYTES_PER_SECOND):
+                return await connection.exchange(request)
+        finally:
+            self._is_sending_bulk = False
+
+    async def _deliver(self, connection: Connection, backlog: Backlog, lane: Lane) -> None:
+        parcel = await self._services.packers[lane].pack(backlog.take(lane))
+        for want in parcel.too_large:
+            backlog.too_large(want.scope_id)
+        for want, target in parcel.contents:
+            self._services.targets.learn(want.scope_id, target)
+        if parcel.contents:
+            exchange = self._exchange_promptly if lane is Lane.QUICK else self._exchange_bulk
+            results = (await exchange(connection, parcel.request)).results.results
+            if len(results) != len(parcel.contents):
+                raise ProtocolError(f"it sent {len(results)} results for {len(parcel.contents)} updates")
+            for (want, target), result in zip(parcel.contents, results, strict=True):
+                self._settle(backlog, want, target, result)
+        self._wake_lanes()
+
+    def _settle(self, backlog: Backlog, want: Want, target: Target, result: edge_pb2.Result) -> None:
+        scope_id, ledger = want.scope_id, self._services.ledger
+        if result.outcome == edge_pb2.Result.APPLIED:
+            backlog.applied(scope_id, target)
+            ledger.note(Note(self.lease.edge_id, scope_id, target.digest, target.version))
+        elif result.outcome == edge_pb2.Result.WRONG_BASE and want.base_digest:
+            backlog.wrong_base(scope_id)
+        else:
+            reason = result.reason[:MAX_REASON_LENGTH].replace("\0", "") or "The edge gave no reason."
+            logger.warning("%s refused version %d of %s: %s", self.lease.name, target.version, scope_id.hex, reason)
+            backlog.refused(scope_id, target.version)
+            ledger.note(Note(self.lease.edge_id, scope_id, backlog.held(scope_id).digest, None, target.version, reason))
+            if result.outcome == edge_pb2.Result.FAILED:
+                asyncio.get_running_loop().call_later(RETRY_FAILED_SECONDS, self._retry, backlog, scope_id)
+        self._note_if_current(backlog, scope_id)
+
+    def _retry(self, backlog: Backlog, scope_id: UUID) -> None:
+        backlog.retry(scope_id)
+        self._wake_lanes()
+
+    def _note(self, backlog: Backlog, scope_id: UUID) -> Note:
+        version = self._services.targets[scope_id].version if backlog.is_current(scope_id) else None
+        return Note(self.lease.edge_id, scope_id, backlog.held(scope_id).digest, version)
+
+    def _note_if_current(self, backlog: Backlog, scope_id: UUID) -> None:
+        """A version that compiled to what the edge has acknowledged already needs no sending."""
+        if backlog.is_current(scope_id):
+            self._services.ledger.note(self._note(backlog, scope_id))

@@ -1,0 +1,88 @@
+"""Stored entries, packed into one request for an edge."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import connection
+
+from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.proto import edge_pb2
+from selvedge_workers.push.targets import ABSENT, Target
+
+
+class Want(NamedTuple):
+    scope_id: UUID
+    # The version that is known to be published. A parcel packed before that is not shared with this request.
+    at_least: int
+    # What the edge holds. Without a digest, the whole scope is wanted.
+    base_version: int = 0
+    base_digest: bytes = b""
+
+
+@dataclass(frozen=True)
+class Parcel:
+    request: bytes
+    # In the order of the request's updates.
+    contents: list[tuple[Want, Target]]
+    too_large: list[Want]
+
+
+class Packer:
+    """Edges that want the same at the same time share one parcel, so a change costs one query for the whole fleet."""
+
+    def __init__(self, database: DatabaseThreads, max_entries: int | None) -> None:
+        self._database = database
+        self._max_entries = max_entries
+        self._packing: dict[tuple[Want, ...], asyncio.Task[Parcel]] = {}
+
+    async def pack(self, wants: tuple[Want, ...]) -> Parcel:
+        if wants not in self._packing:
+            self._packing[wants] = asyncio.create_task(self._database.run(_pack, wants, self._max_entries))
+            self._packing[wants].add_done_callback(lambda _: self._packing.pop(wants))
+        return await asyncio.shield(self._packing[wants])
+
+
+# One statement, so that the entries and the digest come from one snapshot.
+_ENTRIES = """
+    SELECT want.scope_id, publication.version, publication.digest, publication.size, publication.requires,
+           entries.keys, entries.contents
+    FROM unnest(%s::uuid[], %s::bigint[]) AS want (scope_id, base_version)
+    JOIN fleet_publication publication USING (scope_id),
+    LATERAL (
+        SELECT array_agg(key) AS keys, array_agg(value) AS contents
+        FROM (
+            SELECT key, value FROM fleet_entry
+            WHERE scope_id = want.scope_id AND version > want.base_version
+              AND (value IS NOT NULL OR want.base_version > 0) AND publication.size > 0
+            LIMIT %s
+        ) AS entry
+    ) AS entries
+"""
+
+
+def _pack(wants: tuple[Want, ...], max_entries: int | None) -> Parcel:
+    with connection.cursor() as cursor:
+        cursor.execute(_ENTRIES, [[w.scope_id for w in wants], [w.base_version for w in wants], max_entries])
+        found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or []) for row in cursor.fetchall()}
+    request = edge_pb2.Request(updates=edge_pb2.Updates())
+    contents, too_large = [], []
+    for want in wants:
+        target, keys, values = found.get(want.scope_id, (ABSENT, [], []))
+        if len(keys) == max_entries:
+            too_large.append(want)
+            continue
+        update = request.updates.updates.add(
+            scope_id=want.scope_id.bytes,
+            version=target.version,
+            digest=target.digest,
+            base_digest=want.base_digest if target.size else b"",  # removing a scope needs no list of its keys
+        )
+        for key, value in zip(keys, values, strict=True):
+            if value is None:
+                update.deletes.append(key)
+            else:
+                update.puts.add(key=key, value=value)
+        contents.append((want, target))
+    return Parcel(request.SerializeToString(), contents, too_large)
