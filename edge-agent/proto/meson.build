@@ -7,7 +7,7 @@ generated = custom_target(
 )
 
 contract = declare_dependency(
-  link_with: static_library('contract', generated, dependencies: protobuf_c),
+  link_with: static_library('contract', generated, c_args: '-Wno-missing-braces', dependencies: protobuf_c),
   sources: generated[1],
   dependencies: protobuf_c,
 )

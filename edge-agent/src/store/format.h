@@ -1,0 +1,106 @@
+/*
+ * What the tables hold. Numbers are big-endian, and a path is as in base/domain.h.
+ *
+ *   table    key                                            value
+ *   scopes   scope id                                       version, digest, number of names
+ *   entries  scope id, kind, and for a name its path        the entry's body, then its hash as the contract defines it
+ *   claims   served, the apex's path, 0, precedence, id     the zone's body again
+ *
+ * Encoders take messages that control has validated. Decoders stay within bounds whatever they are given.
+ */
+#pragma once
+
+#include "base/address.h"
+#include "base/domain.h"
+#include "base/writer.h"
+#include "proto/edge.pb-c.h"
+#include "store/digest.h"
+#include "store/route.h"
+
+/* Change it with any layout here. An edge discards a store of another format, and the workers fill it again. */
+#define STORE_FORMAT "1"
+
+enum {
+    KIND_PLATFORM = SELVEDGE__ENTRY_KIND__PLATFORM,
+    KIND_ORGANIZATION = SELVEDGE__ENTRY_KIND__ORGANIZATION,
+    KIND_ZONE = SELVEDGE__ENTRY_KIND__ZONE,
+    KIND_NAME = SELVEDGE__ENTRY_KIND__NAME,
+
+    ENTRY_KEY_HEAD = STORE_ID_SIZE + 1,
+    CLAIM_KEY_TAIL = 1 + 8 + STORE_ID_SIZE,
+    MAX_KEY_SIZE = 1 + DOMAIN_MAX_NAME + CLAIM_KEY_TAIL,
+    SCOPE_VALUE_SIZE = 8 + DIGEST_SIZE + 8,
+};
+
+extern const uint8_t platform_scope_id[STORE_ID_SIZE];
+
+struct store_scope {
+    uint64_t version;
+    struct digest digest;
+    uint64_t name_count;
+};
+
+struct record_set {
+    uint16_t type;
+    uint16_t count;
+    uint32_t ttl;
+    struct bytes rdata; /* Each after its length in two bytes, as in a message. */
+};
+
+struct store_zone {
+    const uint8_t *id;
+    bool served;
+    uint64_t precedence;
+    struct bytes apex; /* A path. */
+    struct bytes organization_id;
+    struct record_set soa;
+    struct record_set name_servers;
+};
+
+/* All zero for a name that exists and has nothing. */
+struct store_node {
+    Selvedge__Name__Addresses addresses;
+    struct bytes origins;
+    struct bytes sets;
+};
+
+struct store_platform {
+    struct record_set edges_v4;
+    struct record_set edges_v6;
+    struct ip_ranges own_ranges;
+    struct ip_ranges allowed_ranges;
+    struct bytes reserved_ports;
+};
+
+static inline struct bytes bytes_of_field(ProtobufCBinaryData field)
+{
+    return bytes_of(field.data, field.len);
+}
+
+struct bytes entry_key(const uint8_t *scope_id, uint8_t kind, struct bytes path, uint8_t key[static MAX_KEY_SIZE]);
+struct bytes claim_key(const struct store_zone *zone, uint8_t key[static MAX_KEY_SIZE]);
+
+struct bytes entry_body(struct bytes value);
+struct digest entry_hash(struct bytes value);
+
+void encode_scope(struct writer *writer, const struct store_scope *scope);
+void encode_platform(struct writer *writer, const Selvedge__Platform *platform);
+void encode_organization(struct writer *writer, const Selvedge__Organization *organization);
+void encode_zone(struct writer *writer, const Selvedge__Zone *zone);
+void encode_node(struct writer *writer, const Selvedge__Name *name);
+
+struct store_scope decode_scope(struct bytes value);
+struct store_platform decode_platform(struct bytes body);
+struct ip_ranges decode_organization(struct bytes body);
+struct store_zone decode_zone(const uint8_t *id, struct bytes body);
+struct store_node decode_node(struct bytes body);
+
+/* These step through a node's `sets` and `origins`, and fail at the end. */
+bool read_record_set(struct reader *reader, struct record_set *set);
+bool read_origin(struct reader *reader, struct store_origin *origin);
+
+/* The next of a set's `rdata`. */
+static inline struct bytes read_rdata(struct reader *reader)
+{
+    return read_bytes(reader, read_u16(reader));
+}

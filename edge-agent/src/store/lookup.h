@@ -1,0 +1,33 @@
+/* Finds zones, and names within them. Every `path` is as in base/domain.h. */
+#pragma once
+
+#include "store/format.h"
+
+enum match_kind {
+    MATCH_NODE,       /* The name exists, perhaps with no records, or a wildcard stands for it. */
+    MATCH_DELEGATION, /* The name is at or below a node with NS records. */
+    MATCH_NOTHING,
+};
+
+struct store_match {
+    enum match_kind kind;
+    struct store_node node;
+    size_t owner_length; /* How much of the path leads to the node. */
+};
+
+/* The body of an entry other than a name. Empty if there is none. */
+struct bytes store_read_section(const struct store_view *view, const uint8_t *scope_id, uint8_t kind);
+
+/* The closest served zone at or above `path`. */
+bool store_find_served_zone(const struct store_view *view, struct bytes path, struct store_zone *zone);
+
+/* The unserved zone whose apex is `path`. */
+bool store_find_unserved_zone(const struct store_view *view, struct bytes path, struct store_zone *zone);
+
+/* Descends from the apex as RFC 1034 and RFC 4592 say. `path` must be at or below the apex. */
+struct store_match store_match_name(const struct store_view *view, const struct store_zone *zone, struct bytes path);
+
+/* The node at exactly `path`, even below a delegation, as glue is. An empty one if there is none. */
+struct store_node store_read_node(const struct store_view *view, const struct store_zone *zone, struct bytes path);
+
+bool node_find_set(const struct store_node *node, uint16_t type, struct record_set *set);
