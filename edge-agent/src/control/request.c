@@ -1,0 +1,144 @@
+#include "control/request.h"
+
+#include "base/log.h"
+#include "control/unpack.h"
+#include "control/update.h"
+#include "store/lookup.h"
+#include "store/tables.h"
+
+static struct bytes give_up(const char *reason)
+{
+    log_warning("cannot answer a worker: %s", reason);
+    return BYTES("");
+}
+
+static struct bytes pack(const Selvedge__Reply *reply, struct arena *arena)
+{
+    size_t size = selvedge__reply__get_packed_size(reply);
+    uint8_t *frame = size <= CONTROL_MAX_MESSAGE ? arena_allocate(arena, CONTROL_LENGTH_SIZE + size) : NULL;
+    if (!frame)
+        return give_up("the reply is too large");
+    put_u32(frame, (uint32_t)size);
+    selvedge__reply__pack(reply, frame + CONTROL_LENGTH_SIZE);
+    return bytes_of(frame, CONTROL_LENGTH_SIZE + size);
+}
+
+static Selvedge__HeldScope *describe_scope(const struct store_view *view, struct store_row row, struct arena *arena)
+{
+    struct store_scope scope = decode_scope(row.value);
+    Selvedge__HeldScope *held = arena_allocate(arena, sizeof *held);
+    struct bytes digest = arena_copy(arena, digest_bytes(&scope.digest));
+    if (!held || !digest.data)
+        return NULL;
+    selvedge__held_scope__init(held);
+    held->id = (ProtobufCBinaryData){row.key.length, (uint8_t *)row.key.data};
+    held->version = scope.version;
+    held->digest = (ProtobufCBinaryData){digest.length, (uint8_t *)digest.data};
+    held->is_zone = store_read_section(view, row.key.data, KIND_ZONE).length > 0;
+    return held;
+}
+
+static struct bytes list_scopes(const struct store_view *view, struct arena *arena)
+{
+    Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
+    inventory.agent_version = SELVEDGE_VERSION;
+    size_t count = table_size(view, TABLE_SCOPES);
+    if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
+        return give_up("out of memory");
+
+    struct store_row row;
+    bool found = table_first(view, TABLE_SCOPES, BYTES(""), &row);
+    for (; found && inventory.n_scopes < count; found = table_next(view, TABLE_SCOPES, &row))
+        if (!(inventory.scopes[inventory.n_scopes++] = describe_scope(view, row, arena)))
+            return give_up("out of memory");
+
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_INVENTORY;
+    reply.inventory = &inventory;
+    return pack(&reply, arena);
+}
+
+static struct bytes answer_hello(struct store *store, struct arena *arena)
+{
+    const struct store_view *view = store_view_begin(store);
+    if (!view)
+        return give_up("the store cannot be read");
+    struct bytes reply = list_scopes(view, arena);
+    store_view_end(store);
+    return reply;
+}
+
+static void report(const Selvedge__Update *update, const struct problem *problem, Selvedge__Result *result,
+                   struct arena *arena)
+{
+    result->outcome = problem->outcome;
+    result->reason = (char *)arena_copy(arena, bytes_of(problem->reason, strlen(problem->reason) + 1)).data;
+    if (problem->outcome == SELVEDGE__RESULT__OUTCOME__WRONG_BASE)
+        return;
+    char id[2 * STORE_ID_SIZE + 1] = "";
+    struct writer writer = writer_on(id, sizeof id - 1);
+    write_hex(&writer, bytes_of_field(update->scope_id));
+    log_warning("did not apply an update of scope %s: %s", id, problem->reason);
+}
+
+static struct bytes answer_updates(struct store *store, const Selvedge__Updates *updates, struct arena *arena)
+{
+    Selvedge__Results results = SELVEDGE__RESULTS__INIT;
+    results.n_results = updates->n_updates;
+    results.results = arena_allocate(arena, results.n_results * sizeof(Selvedge__Result *));
+    Selvedge__Result *each = arena_allocate(arena, results.n_results * sizeof *each);
+    if (!results.results || !each)
+        return give_up("out of memory");
+
+    const struct store_view *view = store_begin(store);
+    for (size_t i = 0; i < results.n_results; i++) {
+        results.results[i] = &each[i];
+        selvedge__result__init(&each[i]);
+        struct problem problem;
+        if (update_apply(store, view, updates->updates[i], &problem))
+            each[i].outcome = SELVEDGE__RESULT__OUTCOME__APPLIED;
+        else
+            report(updates->updates[i], &problem, &each[i], arena);
+    }
+
+    /* After a failure even a refusal may be mistaken, since it may rest on a read that found nothing. */
+    const char *failure = store_commit(store);
+    if (failure)
+        log_error("cannot write to the store: %s", failure);
+    for (size_t i = 0; failure && i < results.n_results; i++) {
+        each[i].outcome = SELVEDGE__RESULT__OUTCOME__FAILED;
+        each[i].reason = (char *)failure;
+    }
+
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_RESULTS;
+    reply.results = &results;
+    return pack(&reply, arena);
+}
+
+static struct bytes answer_ping(struct arena *arena)
+{
+    Selvedge__Ping ping = SELVEDGE__PING__INIT;
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_PING;
+    reply.ping = &ping;
+    return pack(&reply, arena);
+}
+
+struct bytes control_respond(struct store *store, struct bytes request, struct arena *arena)
+{
+    bool lacked_room;
+    const Selvedge__Request *message = unpack(&selvedge__request__descriptor, request, arena, &lacked_room);
+    if (!message)
+        return give_up(lacked_room ? "out of memory" : "the request cannot be parsed");
+    switch (message->body_case) {
+    case SELVEDGE__REQUEST__BODY_HELLO:
+        return answer_hello(store, arena);
+    case SELVEDGE__REQUEST__BODY_UPDATES:
+        return answer_updates(store, message->updates, arena);
+    case SELVEDGE__REQUEST__BODY_PING:
+        return answer_ping(arena);
+    default:
+        return give_up("the request is of a kind unknown to this edge");
+    }
+}

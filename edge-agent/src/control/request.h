@@ -1,0 +1,19 @@
+/* The control protocol without its transport: a Request's bytes in, a Reply's bytes out. */
+#pragma once
+
+#include "base/arena.h"
+#include "store/store.h"
+
+enum {
+    CONTROL_LENGTH_SIZE = 4,
+    CONTROL_MAX_MESSAGE = 256 << 20,
+};
+
+/* Enough to parse the largest message, and to answer it. */
+#define CONTROL_ARENA_LIMIT ((size_t)4 << 30)
+
+/*
+ * Carries out a request, and gives the reply, after its length, in `arena`. Gives nothing, and logs why, if there can
+ * be no reply; the connection should then be closed.
+ */
+struct bytes control_respond(struct store *store, struct bytes request, struct arena *arena);

@@ -1,0 +1,9 @@
+/* The control port: connections from workers, each a series of requests and replies. */
+#pragma once
+
+#include "base/loop.h"
+#include "control/tls.h"
+#include "store/store.h"
+
+/* Serves for the life of the process. Fails with errno set. */
+bool control_service_start(struct loop *loop, struct store *store, SSL_CTX *tls, int listening_socket);
