@@ -1,0 +1,47 @@
+/* Builds a reply: the question as it was asked, then records in the order of their sections, with names compressed. */
+#pragma once
+
+#include "dns/query.h"
+#include "store/format.h"
+
+enum dns_section {
+    DNS_ANSWER,
+    DNS_AUTHORITY,
+    DNS_ADDITIONAL,
+    DNS_SECTION_COUNT,
+};
+
+enum {
+    DNS_REMEMBERED_NAMES = 64
+};
+
+struct dns_reply {
+    const struct dns_query *query;
+    struct writer writer;
+    bool is_authoritative;
+    bool is_truncated;
+    uint16_t counts[DNS_SECTION_COUNT];
+    size_t name_count;
+    struct {
+        const uint8_t *data;
+        uint16_t length;
+        uint16_t offset;
+    } names[DNS_REMEMBERED_NAMES]; /* Those that a later name can point to. */
+};
+
+/*
+ * `size` is at least DNS_PLAIN_UDP_SIZE. `name` is the question's in lower case, or empty. It and all names and sets
+ * added later must last until the reply is finished.
+ */
+void dns_reply_begin(struct dns_reply *reply, const struct dns_query *query, struct bytes name, uint8_t *buffer,
+                     size_t size);
+
+/* If the set does not fit, the reply becomes truncated. */
+void dns_reply_add(struct dns_reply *reply, enum dns_section section, struct bytes owner, const struct record_set *set);
+
+/* Adds the whole set, or else nothing. */
+bool dns_reply_try_add(struct dns_reply *reply, enum dns_section section, struct bytes owner,
+                       const struct record_set *set);
+
+/* Returns the reply's length. A truncated or failed reply keeps no records. */
+size_t dns_reply_finish(struct dns_reply *reply, enum dns_rcode rcode);

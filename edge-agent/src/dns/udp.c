@@ -1,0 +1,120 @@
+#include "dns/udp.h"
+
+#include "base/address.h"
+#include "dns/answer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    BATCH_SIZE = 64,
+    BATCHES_PER_TURN = 8,
+};
+
+struct exchange {
+    union endpoint peer;
+    struct iovec query_vector;
+    struct iovec reply_vector;
+    /* On a wildcard socket the kernel says here where the query went, and the reply is sent from there. */
+    _Alignas(struct cmsghdr) uint8_t destination[CMSG_SPACE(sizeof(struct in6_pktinfo))];
+    uint8_t query[DNS_EDNS_UDP_SIZE];
+    uint8_t reply[DNS_EDNS_UDP_SIZE];
+};
+
+struct service {
+    struct store *store;
+    struct mmsghdr queries[BATCH_SIZE];
+    struct mmsghdr replies[BATCH_SIZE];
+    struct exchange exchanges[BATCH_SIZE];
+    struct udp_socket {
+        struct watch watch;
+        struct service *service;
+    } sockets[];
+};
+
+static void prepare_to_receive(struct service *service, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct exchange *exchange = &service->exchanges[i];
+        exchange->query_vector = (struct iovec){exchange->query, sizeof exchange->query};
+        service->queries[i].msg_hdr = (struct msghdr){
+            .msg_name = &exchange->peer,
+            .msg_namelen = sizeof exchange->peer,
+            .msg_iov = &exchange->query_vector,
+            .msg_iovlen = 1,
+            .msg_control = exchange->destination,
+            .msg_controllen = sizeof exchange->destination,
+        };
+    }
+}
+
+/* Keeps the source address but not the interface, since the way back may differ from the way in. */
+static void leave_interface_to_routing(struct msghdr *message)
+{
+    struct cmsghdr *note = CMSG_FIRSTHDR(message);
+    if (note && note->cmsg_level == IPPROTO_IP)
+        ((struct in_pktinfo *)CMSG_DATA(note))->ipi_ifindex = 0;
+    else if (note)
+        ((struct in6_pktinfo *)CMSG_DATA(note))->ipi6_ifindex = 0;
+}
+
+static size_t answer_batch(struct service *service, size_t count)
+{
+    /* The view begins after the queries have arrived, so each sees every change acknowledged before it was sent. */
+    const struct store_view *view = store_view_begin(service->store);
+    size_t reply_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct exchange *exchange = &service->exchanges[i];
+        struct bytes query = bytes_of(exchange->query, service->queries[i].msg_len);
+        size_t length = dns_answer(view, query, DNS_OVER_UDP, exchange->reply);
+        if (!length)
+            continue;
+        exchange->reply_vector = (struct iovec){exchange->reply, length};
+        struct msghdr *message = &service->replies[reply_count++].msg_hdr;
+        *message = service->queries[i].msg_hdr;
+        message->msg_iov = &exchange->reply_vector;
+        leave_interface_to_routing(message);
+    }
+    store_view_end(service->store);
+    return reply_count;
+}
+
+static void send_batch(int fd, struct mmsghdr *replies, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        int sent = sendmmsg(fd, replies + done, (unsigned)(count - done), 0);
+        /* With the buffer full, the clients will ask again. Any other failure concerns one reply alone. */
+        if (sent < 0 && errno == EAGAIN)
+            return;
+        done += sent > 0 ? (size_t)sent : 1;
+    }
+}
+
+static void on_ready(struct watch *watch, uint32_t events)
+{
+    (void)events;
+    struct service *service = CONTAINER_OF(watch, struct udp_socket, watch)->service;
+    int received = BATCH_SIZE;
+    for (int batch = 0; batch < BATCHES_PER_TURN && received == BATCH_SIZE; batch++) {
+        received = recvmmsg(watch->fd, service->queries, BATCH_SIZE, 0, NULL);
+        if (received <= 0)
+            return;
+        send_batch(watch->fd, service->replies, answer_batch(service, (size_t)received));
+        prepare_to_receive(service, (size_t)received);
+    }
+}
+
+bool dns_udp_start(struct loop *loop, struct store *store, const int *sockets, size_t count)
+{
+    static struct service *service;
+    if (!(service = calloc(1, sizeof *service + count * sizeof *service->sockets)))
+        return false;
+    service->store = store;
+    prepare_to_receive(service, BATCH_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        service->sockets[i] = (struct udp_socket){{.fd = sockets[i], .on_ready = on_ready}, service};
+        if (!loop_add(loop, &service->sockets[i].watch, EPOLLIN))
+            return false;
+    }
+    return true;
+}
