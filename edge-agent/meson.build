@@ -40,13 +40,20 @@ subdir('proto')
 # Each part adds to these. A test or fuzzer is a name and its sources.
 edge_sources = []
 edge_dependencies = [contract]
-edge_includes = include_directories('src')
+edge_includes = include_directories('.', 'src')
 unit_tests = {}
 fuzzers = {}
 
 subdir('src/base')
+subdir('src/store')
+subdir('src/control')
+subdir('src/dns')
+subdir('src/process')
 if import('fs').exists('src/http/meson.build')
   subdir('src/http')
+else
+  edge_sources += files('src/http/options.c')
+  edge_sources += configure_file(output: 'no_proxy.c', capture: true, command: ['printf', '#include "base/log.h"\n#include "http/service.h"\nstruct http_service *http_service_start(const struct http_service_setup *s) { log_warning("built without the HTTP proxy"); return (void *)s; }\n'])
 endif
 
 edge = declare_dependency(
@@ -54,6 +61,8 @@ edge = declare_dependency(
   include_directories: edge_includes,
   dependencies: edge_dependencies,
 )
+
+executable('selvedge-edge', 'src/main.c', dependencies: edge, install: true)
 
 if get_option('tests')
   cmocka = dependency('cmocka')

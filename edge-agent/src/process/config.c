@@ -1,0 +1,187 @@
+#include "process/config.h"
+
+#include "process/cpus.h"
+
+#include <getopt.h>
+#include <pwd.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    EXIT_USAGE = 2,
+    MAX_NAME = 63,
+};
+
+static const char usage[] =
+    "Usage: selvedge-edge OPTION...\n"
+    "Serves DNS and HTTP from a store that Selvedge's workers keep up to date.\n"
+    "\n"
+    "  --name NAME                  this edge's name\n"
+    "  --store DIR                  where the store is kept; made if missing\n"
+    "  --dns ADDR:PORT              answer DNS here, by UDP and TCP; may be repeated\n"
+    "  --http ADDR:PORT             proxy HTTP here; may be repeated\n"
+    "  --control ADDR:PORT          take the workers' connections here\n"
+    "  --ca FILE                    the fleet's authority, in PEM\n"
+    "  --cert FILE                  this edge's certificate, in PEM\n"
+    "  --key FILE                   its private key, in PEM\n"
+    "  --cores N                    how many servers to run (default: one for each CPU)\n"
+    "  --resolver ADDR:PORT         where to look up origins' names (default: as the system does)\n"
+    "  --user NAME                  whom to run as, when started as root (default: nobody)\n"
+    "  --http-timeout NAME=SECONDS  change one of the proxy's timeouts; may be repeated\n"
+    "  --http-limit NAME=COUNT      change one of the proxy's limits; may be repeated\n"
+    "  --help, --version\n"
+    "\n"
+    "An IPv6 address goes in brackets: [::1]:53.\n";
+
+static const struct option options[] = {
+    {"name", required_argument, NULL, 'n'},       {"store", required_argument, NULL, 's'},
+    {"dns", required_argument, NULL, 'd'},        {"http", required_argument, NULL, 'w'},
+    {"control", required_argument, NULL, 'c'},    {"ca", required_argument, NULL, 'A'},
+    {"cert", required_argument, NULL, 'C'},       {"key", required_argument, NULL, 'K'},
+    {"cores", required_argument, NULL, 'j'},      {"resolver", required_argument, NULL, 'r'},
+    {"user", required_argument, NULL, 'u'},       {"http-timeout", required_argument, NULL, 'T'},
+    {"http-limit", required_argument, NULL, 'L'}, {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},          {0},
+};
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void reject(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("selvedge-edge: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs(". See --help.\n", stderr);
+    va_end(arguments);
+    exit(EXIT_USAGE);
+}
+
+static union endpoint parse_endpoint(const char *flag, const char *text)
+{
+    union endpoint endpoint;
+    if (!endpoint_parse(text, &endpoint))
+        reject("--%s needs an IP address and a port, such as 127.0.0.1:53 or [::1]:53, not '%s'", flag, text);
+    return endpoint;
+}
+
+static void add_endpoint(struct endpoints *endpoints, const char *flag, const char *text)
+{
+    if (endpoints->count == MAX_ENDPOINTS)
+        reject("--%s may be given at most %d times", flag, MAX_ENDPOINTS);
+    endpoints->items[endpoints->count++] = parse_endpoint(flag, text);
+}
+
+static size_t parse_cores(const char *text)
+{
+    uint64_t cores;
+    if (!bytes_to_number(bytes_of_text(text), MAX_CORES, &cores) || !cores)
+        reject("--cores needs a number from 1 to %d, not '%s'", MAX_CORES, text);
+    return cores;
+}
+
+/* The name goes into log lines and HTTP headers. */
+static const char *parse_name(const char *text)
+{
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.");
+    if (!length || length > MAX_NAME || text[length])
+        reject("--name needs 1 to %d letters, digits, hyphens, underscores or dots", MAX_NAME);
+    return text;
+}
+
+static struct account find_account(const char *user)
+{
+    if (!user && geteuid() != 0)
+        return (struct account){geteuid(), getegid()};
+    const char *name = user ? user : "nobody";
+    const struct passwd *entry = getpwnam(name);
+    if (!entry)
+        reject("there is no user '%s'", name);
+    if (entry->pw_uid == 0)
+        reject("--user must not be root");
+    if (geteuid() != 0 && geteuid() != entry->pw_uid)
+        reject("only root can become '%s'", name);
+    return (struct account){entry->pw_uid, entry->pw_gid};
+}
+
+static void take_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
+    case 'n':
+        config->name = parse_name(value);
+        break;
+    case 's':
+        config->store = value;
+        break;
+    case 'd':
+        add_endpoint(&config->dns, "dns", value);
+        break;
+    case 'w':
+        add_endpoint(&config->http, "http", value);
+        break;
+    case 'c':
+        config->control = parse_endpoint("control", value);
+        break;
+    case 'A':
+        config->tls.authority = value;
+        break;
+    case 'C':
+        config->tls.certificate = value;
+        break;
+    case 'K':
+        config->tls.key = value;
+        break;
+    case 'j':
+        config->cores = parse_cores(value);
+        break;
+    case 'r':
+        config->resolver = parse_endpoint("resolver", value);
+        config->has_resolver = true;
+        break;
+    case 'u':
+        config->account = find_account(value);
+        break;
+    case 'T':
+        if (!http_options_set_timeout(&config->http_options, value))
+            reject("--http-timeout needs a timeout's name and seconds, such as idle=60, not '%s'", value);
+        break;
+    case 'L':
+        if (!http_options_set_limit(&config->http_options, value))
+            reject("--http-limit needs a limit's name and a count, such as pool=100, not '%s'", value);
+        break;
+    case 'h':
+        fputs(usage, stdout);
+        exit(EXIT_SUCCESS);
+    case 'v':
+        puts("selvedge-edge " SELVEDGE_VERSION);
+        exit(EXIT_SUCCESS);
+    default: /* getopt has said what is wrong. */
+        exit(EXIT_USAGE);
+    }
+}
+
+static void require(bool is_given, const char *flag)
+{
+    if (!is_given)
+        reject("%s is required", flag);
+}
+
+void config_parse(int argc, char **argv, struct config *config)
+{
+    size_t cpus = cpus_count();
+    *config = (struct config){.cores = cpus < MAX_CORES ? cpus : MAX_CORES, .http_options = http_options_default()};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
+        take_option(config, option, optarg);
+    if (optind < argc)
+        reject("'%s' is not an option", argv[optind]);
+
+    require(config->name, "--name");
+    require(config->store, "--store");
+    require(config->dns.count || config->http.count, "--dns or --http");
+    require(config->control.any.sa_family, "--control");
+    require(config->tls.authority, "--ca");
+    require(config->tls.certificate, "--cert");
+    require(config->tls.key, "--key");
+    if (!config->account.user)
+        config->account = find_account(NULL);
+}

@@ -1,0 +1,34 @@
+/* The command line. */
+#pragma once
+
+#include "base/address.h"
+#include "control/tls.h"
+#include "http/options.h"
+#include "process/sandbox.h"
+
+enum {
+    MAX_ENDPOINTS = 32,
+    MAX_CORES = 512,
+};
+
+struct endpoints {
+    union endpoint items[MAX_ENDPOINTS];
+    size_t count;
+};
+
+struct config {
+    const char *name;
+    const char *store;
+    struct endpoints dns;
+    struct endpoints http;
+    union endpoint control;
+    struct tls_files tls;
+    size_t cores;
+    bool has_resolver;
+    union endpoint resolver;
+    struct account account;
+    struct http_options http_options;
+};
+
+/* Exits after --help and --version, and with status 2 after saying what is wrong. */
+void config_parse(int argc, char **argv, struct config *config);

@@ -1,0 +1,2 @@
+edge_sources += files('config.c', 'cpus.c', 'roles.c', 'sandbox.c', 'sockets.c', 'supervisor.c')
+edge_dependencies += dependency('libseccomp')

@@ -1,0 +1,120 @@
+#include "process/roles.h"
+
+#include "base/log.h"
+#include "control/service.h"
+#include "dns/tcp.h"
+#include "dns/udp.h"
+#include "http/service.h"
+#include "process/cpus.h"
+#include "store/check.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+/* For the listening sockets, the store and the like. */
+enum {
+    FIXED_DESCRIPTORS = 3 * MAX_ENDPOINTS + 32
+};
+
+static int open_store(const struct config *config, enum store_access access, struct store **store)
+{
+    enum store_status status = store_open(config->store, access, store);
+    if (status == STORE_DAMAGED)
+        return EXIT_DAMAGED_STORE;
+    return status == STORE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int cannot_start(void)
+{
+    log_error("cannot start: %s", strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static int serve(const struct config *config, enum sandbox_profile profile, struct loop *loop)
+{
+    if (!sandbox_enter(profile, config->account))
+        return EXIT_FAILURE;
+    for (;;)
+        loop_turn(loop);
+}
+
+int run_preparer(const struct config *config)
+{
+    struct store *store;
+    return control_tls_create(&config->tls) ? open_store(config, STORE_WRITE, &store) : EXIT_FAILURE;
+}
+
+int run_checker(const struct config *config)
+{
+    struct store *store;
+    int status = open_store(config, STORE_READ, &store);
+    if (status != EXIT_SUCCESS)
+        return status;
+    const struct store_view *view = store_view_begin(store);
+    if (!view || !sandbox_enter(SANDBOX_CHECKER, config->account))
+        return EXIT_FAILURE;
+    bool is_sound = store_is_sound(view);
+    store_view_end(store);
+    return is_sound ? EXIT_SUCCESS : EXIT_DAMAGED_STORE;
+}
+
+int run_control(const struct config *config, int listening_socket)
+{
+    struct store *store;
+    int status = open_store(config, STORE_WRITE, &store);
+    if (status != EXIT_SUCCESS)
+        return status;
+    SSL_CTX *tls = control_tls_create(&config->tls);
+    if (!tls)
+        return EXIT_FAILURE;
+    struct loop *loop = loop_create();
+    if (!loop || !control_service_start(loop, store, tls, listening_socket))
+        return cannot_start();
+    return serve(config, SANDBOX_CONTROL, loop);
+}
+
+/* Edges on one machine tend to be numbered, and this way numbers in a row get CPUs in a row. */
+static size_t first_cpu(const struct config *config)
+{
+    size_t sum = 0;
+    for (const char *letter = config->name; *letter; letter++)
+        sum += (unsigned char)*letter;
+    return sum * config->cores;
+}
+
+static bool start_http(const struct config *config, struct loop *loop, struct store *store, const int *sockets)
+{
+    struct http_service_setup setup = {
+        .loop = loop,
+        .store = store,
+        .edge_name = config->name,
+        .resolver = config->has_resolver ? &config->resolver : NULL,
+        .options = config->http_options,
+        .sockets = sockets,
+        .socket_count = config->http.count,
+    };
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        rlim_t reserved = FIXED_DESCRIPTORS + DNS_MAX_TCP_CONNECTIONS;
+        rlim_t half = descriptors.rlim_cur / 2;
+        http_limits_fit(&setup.options.limits, descriptors.rlim_cur - (reserved < half ? reserved : half));
+    }
+    return http_service_start(&setup);
+}
+
+int run_server(const struct config *config, size_t core, const struct server_sockets *sockets)
+{
+    cpus_pin(first_cpu(config) + core);
+    struct store *store;
+    int status = open_store(config, STORE_READ, &store);
+    if (status != EXIT_SUCCESS)
+        return status;
+    struct loop *loop = loop_create();
+    if (!loop || !dns_udp_start(loop, store, sockets->dns_udp, config->dns.count) ||
+        !dns_tcp_start(loop, store, sockets->dns_tcp, config->dns.count))
+        return cannot_start();
+    if (config->http.count && !start_http(config, loop, store, sockets->http))
+        return EXIT_FAILURE;
+    return serve(config, SANDBOX_SERVER, loop);
+}

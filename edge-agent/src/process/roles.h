@@ -1,0 +1,15 @@
+/* The life of each kind of child. Each returns its exit status; control and the servers return only on failure. */
+#pragma once
+
+#include "process/sockets.h"
+
+enum {
+    EXIT_DAMAGED_STORE = 3
+};
+
+/* Makes the store if there is none and tries the certificates, so that the supervisor never touches either. */
+int run_preparer(const struct config *config);
+
+int run_checker(const struct config *config);
+int run_control(const struct config *config, int listening_socket);
+int run_server(const struct config *config, size_t core, const struct server_sockets *sockets);

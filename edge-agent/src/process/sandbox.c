@@ -1,0 +1,160 @@
+#include "process/sandbox.h"
+
+#include "base/bytes.h"
+#include "base/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <linux/landlock.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    CHECKER = 1 << SANDBOX_CHECKER,
+    CONTROL = 1 << SANDBOX_CONTROL,
+    SERVER = 1 << SANDBOX_SERVER,
+    NETWORKED = CONTROL | SERVER,
+    EVERYONE = CHECKER | NETWORKED,
+};
+
+/* Who may make a call. With a mask, only if those bits of that argument have that value. */
+static const struct permission {
+    unsigned profiles;
+    int call;
+    unsigned argument;
+    uint32_t mask;
+    uint32_t value;
+} permissions[] = {
+    {EVERYONE, .call = SCMP_SYS(brk)},
+    {EVERYONE, .call = SCMP_SYS(clock_gettime)},
+    {EVERYONE, .call = SCMP_SYS(close)},
+    {EVERYONE, .call = SCMP_SYS(exit_group)},
+    {EVERYONE, .call = SCMP_SYS(futex)},
+    {EVERYONE, .call = SCMP_SYS(getpid)},
+    {EVERYONE, .call = SCMP_SYS(getrandom)},
+    {EVERYONE, .call = SCMP_SYS(gettid)},
+    {EVERYONE, .call = SCMP_SYS(gettimeofday)},
+    {EVERYONE, .call = SCMP_SYS(madvise)},
+    {EVERYONE, SCMP_SYS(mmap), 2, PROT_EXEC, 0},
+    {EVERYONE, SCMP_SYS(mprotect), 2, PROT_EXEC, 0},
+    {EVERYONE, .call = SCMP_SYS(mremap)},
+    {EVERYONE, .call = SCMP_SYS(munmap)},
+    {EVERYONE, .call = SCMP_SYS(restart_syscall)},
+    {EVERYONE, .call = SCMP_SYS(rt_sigprocmask)},
+    {EVERYONE, .call = SCMP_SYS(rt_sigreturn)},
+    {EVERYONE, .call = SCMP_SYS(write)},
+    {EVERYONE, .call = SCMP_SYS(writev)},
+
+    {NETWORKED, .call = SCMP_SYS(accept4)},
+    {NETWORKED, .call = SCMP_SYS(epoll_ctl)},
+    {NETWORKED, .call = SCMP_SYS(epoll_pwait)},
+    {NETWORKED, .call = SCMP_SYS(epoll_wait)},
+    {NETWORKED, .call = SCMP_SYS(read)},
+
+    {CONTROL, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETLK},
+    {CONTROL, .call = SCMP_SYS(fdatasync)},
+    {CONTROL, .call = SCMP_SYS(fsync)},
+    {CONTROL, .call = SCMP_SYS(lseek)},
+    {CONTROL, .call = SCMP_SYS(pwrite64)},
+    {CONTROL, .call = SCMP_SYS(pwritev)},
+
+    {SERVER, .call = SCMP_SYS(connect)},
+    {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETFL},
+    {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFD},
+    {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFL},
+    {SERVER, .call = SCMP_SYS(getsockname)},
+    {SERVER, .call = SCMP_SYS(getsockopt)},
+    {SERVER, SCMP_SYS(ioctl), 1, UINT32_MAX, TIOCOUTQ},
+    {SERVER, .call = SCMP_SYS(recvfrom)},
+    {SERVER, .call = SCMP_SYS(recvmmsg)},
+    {SERVER, .call = SCMP_SYS(sendmmsg)},
+    {SERVER, .call = SCMP_SYS(sendmsg)},
+    {SERVER, .call = SCMP_SYS(sendto)},
+    {SERVER, .call = SCMP_SYS(setsockopt)},
+    {SERVER, .call = SCMP_SYS(shutdown)},
+    {SERVER, SCMP_SYS(socket), 0, UINT32_MAX, AF_INET},
+    {SERVER, SCMP_SYS(socket), 0, UINT32_MAX, AF_INET6},
+};
+
+static bool fail(const char *step)
+{
+    log_error("cannot %s: %s", step, strerror(errno));
+    return false;
+}
+
+bool die_with_parent(pid_t parent)
+{
+    return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
+}
+
+static bool drop_privileges(struct account account)
+{
+    pid_t parent = getppid();
+    if (geteuid() == 0 && (setgroups(0, NULL) != 0 || setgid(account.group) != 0 || setuid(account.user) != 0))
+        return fail("change user");
+
+    /* An ordinary user may have been given some, to bind port 53. */
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    if (syscall(SYS_capset, &header, none) != 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
+        return fail("drop capabilities");
+
+    /* The kernel forgets this request at a change of user. */
+    return die_with_parent(parent);
+}
+
+/* A ruleset that handles every right and grants none. */
+static bool deny_files(void)
+{
+    long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    if (version < 1) {
+        log_warning("Landlock is not available, so seccomp alone keeps this process from files");
+        return true;
+    }
+    /* Rights are consecutive bits: 13 at first, and one more in each of versions 2, 3 and 5. */
+    unsigned rights = 13 + (version >= 2) + (version >= 3) + (version >= 5);
+    struct landlock_ruleset_attr attributes = {.handled_access_fs = (UINT64_C(1) << rights) - 1};
+    int ruleset = (int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0);
+    if (ruleset < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) != 0)
+        return fail("enter Landlock");
+    close(ruleset);
+    return true;
+}
+
+static int permit(scmp_filter_ctx filter, const struct permission *permission)
+{
+    struct scmp_arg_cmp condition = {permission->argument, SCMP_CMP_MASKED_EQ, permission->mask, permission->value};
+    return seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, permission->call, permission->mask ? 1 : 0, &condition);
+}
+
+/* Failing a call, and not killing for it, keeps the edge up when a newer C library tries one that it can do without. */
+static bool filter_system_calls(enum sandbox_profile profile)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
+    struct permission to_abort = {EVERYONE, SCMP_SYS(tgkill), 0, UINT32_MAX, (uint32_t)getpid()};
+    int error = filter ? permit(filter, &to_abort) : -ENOMEM;
+    for (size_t i = 0; !error && i < COUNT_OF(permissions); i++)
+        if (permissions[i].profiles & 1U << profile)
+            error = permit(filter, &permissions[i]);
+    if (!error)
+        error = seccomp_load(filter);
+    seccomp_release(filter);
+    errno = -error;
+    return !error || fail("filter system calls");
+}
+
+bool sandbox_enter(enum sandbox_profile profile, struct account account)
+{
+    /* Control holds the key, which other processes of its user must not read, nor a core dump keep. */
+    return drop_privileges(account) &&
+           (profile != SANDBOX_CONTROL || prctl(PR_SET_DUMPABLE, 0) == 0 || fail("hide this process's memory")) &&
+           deny_files() && filter_system_calls(profile);
+}

@@ -1,0 +1,25 @@
+/* What a child gives up once it has opened all that it needs. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct account {
+    uid_t user;
+    gid_t group;
+};
+
+enum sandbox_profile {
+    SANDBOX_CHECKER, /* Reads what it has mapped. */
+    SANDBOX_CONTROL, /* Also accepts connections, and writes to the store. */
+    SANDBOX_SERVER,  /* Also accepts connections, and makes them over IP. */
+};
+
+/*
+ * Becomes `account` if this is root, drops all capabilities, and from then on can open no file, start no program and
+ * signal no other process. A forbidden system call fails with EPERM. Logs why it fails; the process must then exit.
+ */
+bool sandbox_enter(enum sandbox_profile profile, struct account account);
+
+/* Has the kernel kill this process when `parent` ends. Fails if that has already happened. */
+bool die_with_parent(pid_t parent);

@@ -1,0 +1,135 @@
+#include "process/sockets.h"
+
+#include "base/log.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+enum {
+    BACKLOG = 65535, /* The kernel lowers this to net.core.somaxconn. */
+    UDP_BUFFER = 4 << 20,
+    BIND_ATTEMPTS = 100,
+    BIND_PAUSE_US = 10000,
+    KEEPALIVE_SECONDS = 20,
+    KEEPALIVE_PROBES = 3,
+};
+
+static bool set(int fd, int level, int option, int value)
+{
+    return setsockopt(fd, level, option, &value, sizeof value) == 0;
+}
+
+static bool tune_udp(int fd, const union endpoint *endpoint)
+{
+    /* Only root may exceed the system's limits on buffers. */
+    if (!set(fd, SOL_SOCKET, SO_RCVBUFFORCE, UDP_BUFFER))
+        set(fd, SOL_SOCKET, SO_RCVBUF, UDP_BUFFER);
+    if (!set(fd, SOL_SOCKET, SO_SNDBUFFORCE, UDP_BUFFER))
+        set(fd, SOL_SOCKET, SO_SNDBUF, UDP_BUFFER);
+
+    /*
+     * Replies are never fragmented, whatever a forged ICMP message claims of the path: fragments are a way to poison
+     * resolvers. This also spares the kernel choosing an id for each IPv4 packet.
+     */
+    struct ip_address address = endpoint_address(endpoint);
+    bool is_wildcard = memcmp(address.bytes, &in6addr_any, sizeof address.bytes) == 0;
+    if (address.length == 4)
+        return set(fd, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE) && set(fd, IPPROTO_IP, IP_PKTINFO, is_wildcard);
+    return set(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE) &&
+           set(fd, IPPROTO_IPV6, IPV6_RECVPKTINFO, is_wildcard);
+}
+
+static bool tune_tcp(int fd)
+{
+    return set(fd, SOL_SOCKET, SO_REUSEADDR, true) && set(fd, IPPROTO_TCP, TCP_NODELAY, true);
+}
+
+static int open_socket(const union endpoint *endpoint, int type, bool is_shared)
+{
+    int fd = socket(endpoint->any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -1;
+    if ((endpoint->any.sa_family == AF_INET || set(fd, IPPROTO_IPV6, IPV6_V6ONLY, true)) &&
+        set(fd, SOL_SOCKET, SO_REUSEPORT, is_shared) && (type == SOCK_DGRAM ? tune_udp(fd, endpoint) : tune_tcp(fd)) &&
+        bind(fd, &endpoint->any, endpoint_size(endpoint)) == 0 &&
+        (type == SOCK_DGRAM || !is_shared || listen(fd, BACKLOG) == 0))
+        return fd;
+    int error = errno;
+    close(fd);
+    errno = error;
+    return -1;
+}
+
+/* Binds without listening. The children of an edge that was just killed may hold the port a moment longer. */
+static int open_exclusively(const union endpoint *endpoint, int type)
+{
+    int fd = open_socket(endpoint, type, false);
+    for (int attempt = 1; fd < 0 && errno == EADDRINUSE && attempt < BIND_ATTEMPTS; attempt++) {
+        usleep(BIND_PAUSE_US);
+        fd = open_socket(endpoint, type, false);
+    }
+    return fd;
+}
+
+static bool cannot_listen(const union endpoint *endpoint, int type)
+{
+    const char *reason = strerror(errno);
+    char text[ENDPOINT_TEXT_SIZE];
+    log_error("cannot listen on %s (%s): %s", endpoint_format(endpoint, text), type == SOCK_DGRAM ? "UDP" : "TCP",
+              reason);
+    return false;
+}
+
+static bool open_share(const union endpoint *endpoint, int type, bool is_first, int *fd)
+{
+    /* With SO_REUSEPORT alone, a second edge would silently take half the traffic of the first. */
+    if (is_first && ((*fd = open_exclusively(endpoint, type)) < 0 || close(*fd) != 0))
+        return cannot_listen(endpoint, type);
+    return (*fd = open_socket(endpoint, type, true)) >= 0 || cannot_listen(endpoint, type);
+}
+
+/* Connections inherit keep-alive, which frees those of workers that vanished. */
+static bool open_control(const union endpoint *endpoint, int *fd)
+{
+    return ((*fd = open_exclusively(endpoint, SOCK_STREAM)) >= 0 && set(*fd, SOL_SOCKET, SO_KEEPALIVE, true) &&
+            set(*fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS) &&
+            set(*fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS) &&
+            set(*fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES) && listen(*fd, BACKLOG) == 0) ||
+           cannot_listen(endpoint, SOCK_STREAM);
+}
+
+bool sockets_open(const struct config *config, struct sockets *sockets)
+{
+    for (size_t core = 0; core < config->cores; core++) {
+        struct server_sockets *server = &sockets->servers[core];
+        for (size_t i = 0; i < config->dns.count; i++)
+            if (!open_share(&config->dns.items[i], SOCK_DGRAM, core == 0, &server->dns_udp[i]) ||
+                !open_share(&config->dns.items[i], SOCK_STREAM, core == 0, &server->dns_tcp[i]))
+                return false;
+        for (size_t i = 0; i < config->http.count; i++)
+            if (!open_share(&config->http.items[i], SOCK_STREAM, core == 0, &server->http[i]))
+                return false;
+    }
+    return open_control(&config->control, &sockets->control);
+}
+
+static void close_all(const int *fds, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        close(fds[i]);
+}
+
+void sockets_close_others(const struct config *config, const struct sockets *sockets, bool keep_control,
+                          const struct server_sockets *kept_server)
+{
+    if (!keep_control)
+        close(sockets->control);
+    for (const struct server_sockets *server = sockets->servers; server < sockets->servers + config->cores; server++) {
+        if (server == kept_server)
+            continue;
+        close_all(server->dns_udp, config->dns.count);
+        close_all(server->dns_tcp, config->dns.count);
+        close_all(server->http, config->http.count);
+    }
+}
