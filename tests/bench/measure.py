@@ -1,0 +1,68 @@
+"""What the benchmarks share. Machines are noisy, so only figures taken by turns in one run may be compared."""
+
+import ctypes
+import os
+import statistics
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support.stack import descendants
+
+_libc = ctypes.CDLL(None)
+
+
+def cpu_seconds(pid):
+    """User and system time so far, of a process and its living descendants, with all their threads."""
+    total = 0.0
+    for member in [pid, *descendants(pid)]:
+        clock = ctypes.c_int()
+        if _libc.clock_getcpuclockid(member, ctypes.byref(clock)) == 0:
+            with suppress(OSError):
+                total += time.clock_gettime(clock.value)
+    return total
+
+
+def memory_megabytes(pid):
+    """Resident memory of a process and its descendants, mapped files included, with shared pages counted once (PSS)."""
+    kilobytes = 0
+    for member in [pid, *descendants(pid)]:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            lines = Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
+            kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+    return kilobytes * 1024 / 1e6
+
+
+def microseconds_each(pid, work):
+    """CPU time that `pid` and its descendants spend on each operation. `work()` returns how many it did."""
+    before = cpu_seconds(pid)
+    count = work()
+    return (cpu_seconds(pid) - before) / count * 1e6
+
+
+def by_turns(contenders, rounds=5):
+    """Call each of `contenders` once to warm up and then once a round, and return its median by name."""
+    names = list(contenders)
+    figures = {name: [] for name in names}
+    for turn in range(rounds + 1):
+        first = turn % len(names)
+        for name in names[first:] + names[:first]:
+            figures[name].append(contenders[name]())
+    return {name: statistics.median(values[1:]) for name, values in figures.items()}
+
+
+def on_server_cpu():
+    """A command prefix. Every server gets the same CPU, and where there are two the load gets another."""
+    return ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+
+
+def on_load_cpu():
+    return ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+
+
+def print_ratio(work, costs, product="Selvedge"):
+    """Print costs in microseconds, and return the product's over that of its best peer."""
+    ratio = costs[product] / min(cost for name, cost in costs.items() if name != product)
+    listed = ", ".join(f"{name} {cost:.2f} µs" for name, cost in costs.items())
+    print(f"{work}: {listed}; ratio to the best peer {ratio:.2f}", flush=True)
+    return ratio
