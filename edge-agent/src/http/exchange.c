@@ -1,0 +1,98 @@
+#include "http/exchange.h"
+
+#include "http/phases.h"
+
+/* Enough for the largest request, with the largest response and as many interim ones as are let through. */
+enum {
+    ARENA_LIMIT = 1 << 20
+};
+
+void exchange_init(struct exchange *exchange, struct proxy *proxy, struct bytes scheme, struct bytes visitor_address,
+                   struct timer *wake)
+{
+    *exchange = (struct exchange){
+        .request = {.scheme = scheme, .visitor_address = visitor_address},
+        .arena = arena_with_limit(ARENA_LIMIT),
+        .proxy = proxy,
+        .fetch.proxy = proxy,
+        .fetch.wake = wake,
+        .fetch.arena = &exchange->arena,
+        .fetch.route = &exchange->route,
+        .fetch.request = &exchange->request,
+        .fetch.response = &exchange->response,
+    };
+    uint64_t id = proxy_next_id(proxy);
+    struct writer ray = writer_on(exchange->ray, sizeof exchange->ray);
+    write_hex(&ray, bytes_of(&id, sizeof id));
+    write_u8(&ray, '-');
+    write_bytes(&ray, proxy->edge_name);
+    exchange->request.ray = writer_bytes(&ray);
+}
+
+void exchange_destroy(struct exchange *exchange)
+{
+    fetch_stop(&exchange->fetch);
+    if (exchange->route.tenant) {
+        exchange->route.tenant->requests--;
+        tenant_release(exchange->route.tenant);
+    }
+    arena_clear(&exchange->arena);
+}
+
+void exchange_start(struct exchange *exchange)
+{
+    enum http_failure failure = run_request_phases(exchange);
+    if (failure)
+        exchange_fail(exchange, failure);
+}
+
+void exchange_fail(struct exchange *exchange, enum http_failure failure)
+{
+    fetch_stop(&exchange->fetch);
+    bool is_explained = !exchange->has_responded && http_explain_failure(failure, &exchange->request, &exchange->arena,
+                                                                         &exchange->response, &exchange->page);
+    exchange->source = is_explained ? EXCHANGE_FROM_PAGE : EXCHANGE_BROKEN;
+}
+
+size_t exchange_upload_room(const struct exchange *exchange)
+{
+    return fetch_upload_room(&exchange->fetch);
+}
+
+void exchange_upload(struct exchange *exchange, struct bytes data, bool is_last)
+{
+    fetch_upload(&exchange->fetch, data, is_last);
+}
+
+bool exchange_advance(struct exchange *exchange)
+{
+    return fetch_advance(&exchange->fetch);
+}
+
+static enum http_event next_from_page(struct exchange *exchange, size_t room, struct bytes *data)
+{
+    if (!room)
+        return HTTP_EVENT_NONE;
+    if (!exchange->has_responded)
+        return HTTP_EVENT_HEAD;
+    *data = bytes_of(exchange->page.data, exchange->page.length < room ? exchange->page.length : room);
+    exchange->page = bytes_after(exchange->page, data->length);
+    return data->length ? HTTP_EVENT_DATA : HTTP_EVENT_END;
+}
+
+enum http_event exchange_next(struct exchange *exchange, size_t room, struct bytes *data)
+{
+    enum http_event event = HTTP_EVENT_BROKEN;
+    if (exchange->source == EXCHANGE_FROM_ORIGIN) {
+        event = fetch_next(&exchange->fetch, room, data);
+        if (event == HTTP_EVENT_BROKEN)
+            exchange_fail(exchange, exchange->fetch.failure);
+    }
+    if (exchange->source == EXCHANGE_FROM_PAGE)
+        event = next_from_page(exchange, room, data);
+    if (event == HTTP_EVENT_HEAD) {
+        exchange->has_responded = true;
+        run_response_phases(exchange);
+    }
+    return event;
+}

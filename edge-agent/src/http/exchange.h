@@ -1,0 +1,53 @@
+/*
+ * One request and its response, between whatever speaks to the visitor and whatever answers.
+ *
+ * The visitor's side is in charge, and is never called back. It fills in `request` and calls exchange_start. Then,
+ * each time its `wake` timer fires, it uploads, advances and takes events until nothing moves. Nothing is read that
+ * there is no room for, which is all the back-pressure there is.
+ */
+#pragma once
+
+#include "http/origin/fetch.h"
+
+enum exchange_source {
+    EXCHANGE_FROM_ORIGIN,
+    EXCHANGE_FROM_PAGE,
+    EXCHANGE_BROKEN,
+};
+
+struct exchange {
+    struct http_request request;
+    struct http_response response;
+    struct arena arena;
+    struct proxy *proxy;
+    bool has_responded; /* HTTP_EVENT_HEAD has been given. */
+
+    enum exchange_source source;
+    struct route route;
+    struct fetch fetch;
+    struct bytes page; /* What remains of it. */
+    uint8_t ray[16 + 1 + MAX_EDGE_NAME];
+};
+
+/* The exchange must not move, and `visitor_address` must outlive it. */
+void exchange_init(struct exchange *exchange, struct proxy *proxy, struct bytes scheme, struct bytes visitor_address,
+                   struct timer *wake);
+void exchange_destroy(struct exchange *exchange);
+
+void exchange_start(struct exchange *exchange);
+
+/* Answers with an error page, also in place of starting. If the response has begun, it breaks instead. */
+void exchange_fail(struct exchange *exchange, enum http_failure failure);
+
+/* How much of the request's body, or of a tunnel, may be uploaded now. Nothing may while it is 0, not even the end. */
+size_t exchange_upload_room(const struct exchange *exchange);
+void exchange_upload(struct exchange *exchange, struct bytes data, bool is_last);
+
+/* Connects and sends. Tells whether anything changed. */
+bool exchange_advance(struct exchange *exchange);
+
+/*
+ * With INTERIM and HEAD, see `response`; they come only if `room` is not 0. With DATA, `data` is at most `room` bytes
+ * and valid until the next call. Call it without room too, so that the origin is not blamed for the wait.
+ */
+enum http_event exchange_next(struct exchange *exchange, size_t room, struct bytes *data);

@@ -1,0 +1,165 @@
+#include "http/failure.h"
+
+#include "base/writer.h"
+
+enum {
+    PAGE_SIZE_LIMIT = 4096
+};
+
+enum party {
+    VISITOR,
+    EDGE,
+    ORIGIN
+};
+
+struct explanation {
+    unsigned status;
+    enum party blame;
+    const char *title;
+    const char *proxy_status; /* RFC 9209 */
+    const char *detail;
+};
+
+#define ERROR_TYPE(type) "selvedge; error=" #type
+
+static const struct explanation explanations[] = {
+    [FAILURE_MALFORMED] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
+                           "The request is not valid HTTP, or its method is unknown."},
+    [FAILURE_BAD_HOST] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
+                          "The request must name exactly one valid host."},
+    [FAILURE_BAD_FRAMING] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
+                             "It is not clear where the request ends."},
+    [FAILURE_HEAD_TOO_LARGE] = {431, VISITOR, "Request Header Fields Too Large", ERROR_TYPE(http_request_error),
+                                "The address and headers exceed 32 KB, or there are more than 256 headers. Clearing "
+                                "this site's cookies may help."},
+    [FAILURE_VISITOR_TOO_SLOW] = {408, VISITOR, "Request Timeout", ERROR_TYPE(http_request_error),
+                                  "The request did not arrive in time."},
+    [FAILURE_EXPECTATION] = {417, VISITOR, "Expectation Failed", ERROR_TYPE(http_request_error),
+                             "The only expectation that can be met is 100-continue."},
+    [FAILURE_METHOD] = {501, VISITOR, "Not Implemented", ERROR_TYPE(http_request_denied),
+                        "CONNECT and TRACE are not passed on."},
+    [FAILURE_VERSION] = {505, VISITOR, "HTTP Version Not Supported", ERROR_TYPE(http_request_error),
+                         "This port speaks HTTP/1.0 and HTTP/1.1."},
+
+    [FAILURE_UNKNOWN_HOST] = {404, EDGE, "Site Not Found", ERROR_TYPE(destination_not_found),
+                              "No site is served under this name. If it is yours, check that its zone is active and "
+                              "that its DNS record is proxied."},
+    [FAILURE_FORBIDDEN_ORIGIN] = {403, EDGE, "Origin Not Allowed", ERROR_TYPE(destination_ip_prohibited),
+                                  "The site points to a private or reserved address. If it is yours, use a public "
+                                  "address, or ask the operator to allow this one."},
+    [FAILURE_EDGE_BUSY] = {503, EDGE, "Service Unavailable", ERROR_TYPE(proxy_internal_error),
+                           "The edge is short of resources. Try again in a moment."},
+    [FAILURE_ZONE_BUSY] = {503, EDGE, "Service Unavailable", ERROR_TYPE(connection_limit_reached),
+                           "This site has too many requests under way. Try again in a moment."},
+    [FAILURE_LOOP] = {508, EDGE, "Loop Detected", ERROR_TYPE(proxy_loop_detected),
+                      "The request keeps coming back to the edge. If the site is yours, point it at the web server "
+                      "itself."},
+
+    [FAILURE_ORIGIN_MALFORMED] = {520, ORIGIN, "Invalid Response From Origin", ERROR_TYPE(http_protocol_error),
+                                  "The site's web server sent something that is not valid HTTP."},
+    [FAILURE_ORIGIN_HEAD_TOO_LARGE] = {520, ORIGIN, "Invalid Response From Origin",
+                                       ERROR_TYPE(http_response_header_section_size),
+                                       "The site's web server sent more than 32 KB of headers, or more than 256."},
+    [FAILURE_ORIGIN_HUNG_UP] = {520, ORIGIN, "No Response From Origin", ERROR_TYPE(connection_terminated),
+                                "The site's web server closed the connection before it had answered."},
+    [FAILURE_ORIGIN_REFUSED] = {521, ORIGIN, "Origin Is Down", ERROR_TYPE(connection_refused),
+                                "The site's web server refused the connection. If it is yours, check that it is "
+                                "running, and on which port."},
+    [FAILURE_ORIGIN_CONNECT_TIMEOUT] = {522, ORIGIN, "Connection Timed Out", ERROR_TYPE(connection_timeout),
+                                        "The site's web server did not accept the connection in time. If it is yours, "
+                                        "check its load and its firewall."},
+    [FAILURE_ORIGIN_UNREACHABLE] = {523, ORIGIN, "Origin Is Unreachable", ERROR_TYPE(destination_ip_unroutable),
+                                    "There is no route to the site's web server. If it is yours, check the address in "
+                                    "its DNS record."},
+    [FAILURE_ORIGIN_TOO_SLOW] = {524, ORIGIN, "Origin Timed Out", ERROR_TYPE(http_response_timeout),
+                                 "The site's web server accepted the connection, but did not answer in time."},
+    [FAILURE_ORIGIN_UNRESOLVED] = {530, ORIGIN, "Origin Name Not Resolved", ERROR_TYPE(dns_error),
+                                   "No address was found for the site's web server. If it is yours, check the target "
+                                   "of its CNAME record."},
+};
+
+static const struct {
+    const char *name;
+    const char *verdict;
+} parties[] = {
+    [VISITOR] = {"Your request", "The edge could not accept the request."},
+    [EDGE] = {"Edge", "The edge stopped the request before it reached the origin."},
+    [ORIGIN] = {"Origin", "The edge is working, but the origin failed."},
+};
+
+static const char page_start[] =
+    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
+    ":root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}\n"
+    "body{max-width:40rem;margin:12vh auto;padding:0 1.25rem}\n"
+    "h1{font-size:2rem;line-height:1.2;margin:0 0 .5rem}h1 span,footer{opacity:.7;font-weight:400}\n"
+    "ol{display:flex;gap:.5rem;margin:2rem 0;padding:0;list-style:none}\n"
+    "li{flex:1;padding:.75rem;border-top:3px solid #888;background:#8881}li b{display:block}\n"
+    ".good{border-color:#2f9e44}.bad{border-color:#e03131;background:#e0313120}\n"
+    "footer{margin-top:2rem;font-size:.875rem;overflow-wrap:anywhere}\n</style>\n";
+
+static void write_escaped(struct writer *page, struct bytes text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (strchr("<>&\"'", text.data[i])) {
+            write_text(page, "&#");
+            write_decimal(page, text.data[i]);
+            write_text(page, ";");
+        } else {
+            write_u8(page, text.data[i]);
+        }
+    }
+}
+
+static void write_element(struct writer *page, const char *start, const char *text, const char *end)
+{
+    write_text(page, start);
+    write_text(page, text);
+    write_text(page, end);
+}
+
+static void write_page(struct writer *page, const struct explanation *explanation, const struct http_request *request)
+{
+    write_text(page, page_start);
+    write_element(page, "<title>", explanation->title, "</title>\n<h1><span>");
+    write_decimal(page, explanation->status);
+    write_element(page, "</span> ", explanation->title, "</h1>\n");
+    write_element(page, "<p>", parties[explanation->blame].verdict, "</p>\n<ol>\n");
+    for (enum party party = VISITOR; party <= ORIGIN; party++) {
+        if (party < explanation->blame)
+            write_element(page, "<li class=\"good\"><b>", parties[party].name, "</b> Working</li>\n");
+        else if (party == explanation->blame)
+            write_element(page, "<li class=\"bad\"><b>", parties[party].name, "</b> Error</li>\n");
+        else
+            write_element(page, "<li><b>", parties[party].name, "</b> Not tried</li>\n");
+    }
+    write_element(page, "</ol>\n<p>", explanation->detail, "</p>\n<footer>");
+    write_escaped(page, request->host);
+    write_text(page, request->host.length ? " &middot; Ray ID <code>" : "Ray ID <code>");
+    write_escaped(page, request->ray);
+    write_text(page, "</code> &middot; Selvedge</footer>\n</html>\n");
+}
+
+bool http_explain_failure(enum http_failure failure, const struct http_request *request, struct arena *arena,
+                          struct http_response *response, struct bytes *page)
+{
+    const struct explanation *explanation = &explanations[failure];
+    size_t capacity = 3 + HTTP_SPARE_FIELDS;
+    struct http_field *items = arena_allocate(arena, capacity * sizeof *items);
+    struct writer writer = writer_on(arena_allocate(arena, PAGE_SIZE_LIMIT), PAGE_SIZE_LIMIT);
+    if (!items || !writer.data)
+        return false;
+    write_page(&writer, explanation, request);
+
+    *response = (struct http_response){
+        .status = explanation->status,
+        .reason = bytes_of_text(explanation->title),
+        .fields = {.items = items, .capacity = capacity},
+        .body = {.follows = !http_request_is_head(request), .has_length = true, .length = writer.length},
+    };
+    http_fields_add(&response->fields, FIELD_CONTENT_TYPE, BYTES("Content-Type"), BYTES("text/html; charset=utf-8"));
+    http_fields_add(&response->fields, FIELD_OTHER, BYTES("Cache-Control"), BYTES("no-store"));
+    http_fields_add(&response->fields, FIELD_OTHER, BYTES("Proxy-Status"), bytes_of_text(explanation->proxy_status));
+    *page = response->body.follows ? writer_bytes(&writer) : BYTES("");
+    return true;
+}

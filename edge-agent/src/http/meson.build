@@ -1,0 +1,46 @@
+llhttp = dependency('libllhttp', required: false)
+if not llhttp.found()
+  # Debian 12 has only the sources, in node-llhttp. Unless built strict, they take a bare CR and a space before a colon.
+  if not import('fs').exists('/usr/share/llhttp/llhttp.c')
+    error('llhttp is missing: install libllhttp-dev, or node-llhttp on Debian 12')
+  endif
+  llhttp_includes = include_directories('/usr/share/include/llhttp', is_system: true)
+  llhttp = declare_dependency(
+    include_directories: llhttp_includes,
+    link_with: static_library(
+      'llhttp',
+      ['/usr/share/llhttp/api.c', '/usr/share/llhttp/http.c', '/usr/share/llhttp/llhttp.c'],
+      c_args: ['-DLLHTTP_STRICT_MODE=1', '-w'],
+      include_directories: llhttp_includes,
+    ),
+  )
+endif
+
+edge_dependencies += [llhttp, dependency('libcares')]
+edge_sources += files(
+  'authority.c',
+  'buffer.c',
+  'exchange.c',
+  'failure.c',
+  'h1/body.c',
+  'h1/head.c',
+  'h1/relay.c',
+  'h1/request.c',
+  'h1/response.c',
+  'h1/visitor.c',
+  'h1/write.c',
+  'message.c',
+  'options.c',
+  'origin/dial.c',
+  'origin/dns_client.c',
+  'origin/fetch.c',
+  'origin/guard.c',
+  'origin/names.c',
+  'origin/pool.c',
+  'phases.c',
+  'proxy.c',
+  'service.c',
+  'stream.c',
+  'table.c',
+  'tenant.c',
+)

@@ -1,0 +1,238 @@
+#include "http/origin/dial.h"
+
+#include "http/origin/guard.h"
+
+#include <errno.h>
+
+enum {
+    OUTAGE_MS = 10 * 1000,
+    CONNECT_TIMEOUTS_IN_ALL = 4,
+};
+
+struct candidate {
+    const struct store_origin *origin; /* NULL if there is none. */
+    struct destination destination;
+    bool is_in_outage;
+};
+
+static uint64_t hash_of(const struct dial *dial, const struct destination *destination)
+{
+    return bytes_hash(bytes_of(destination, sizeof *destination), dial->proxy->pool.shelves.seed);
+}
+
+static struct origin_outage *outage_slot(struct proxy *proxy, uint64_t hash)
+{
+    return &proxy->outages[hash % COUNT_OF(proxy->outages)];
+}
+
+static bool has_failed(const struct dial *dial, uint64_t hash)
+{
+    for (size_t i = 0; i < dial->failed_count; i++)
+        if (dial->failed[i] == hash)
+            return true;
+    return false;
+}
+
+/* What an actual attempt showed is the better explanation. */
+static void note_obstacle(struct dial *dial, enum http_failure failure)
+{
+    if (!dial->failed_count)
+        dial->failure = failure;
+}
+
+static void note_failed_attempt(struct dial *dial, const struct destination *destination, enum http_failure failure)
+{
+    struct proxy *proxy = dial->proxy;
+    uint64_t hash = hash_of(dial, destination);
+    dial->failed[dial->failed_count++] = hash;
+    dial->failure = failure;
+    if (failure == FAILURE_EDGE_BUSY)
+        return;
+    *outage_slot(proxy, hash) = (struct origin_outage){hash, loop_now(proxy->loop) + OUTAGE_MS};
+    if (!dial->origin->address.length)
+        names_doubt(&proxy->names, dial->route->tenant, dial->origin->hostname);
+}
+
+static enum http_failure failure_of(int error)
+{
+    switch (error) {
+    case ECONNREFUSED:
+    case ECONNRESET:
+        return FAILURE_ORIGIN_REFUSED;
+    case ETIMEDOUT:
+        return FAILURE_ORIGIN_CONNECT_TIMEOUT;
+    case EMFILE:
+    case ENFILE:
+    case ENOBUFS:
+    case ENOMEM:
+        return FAILURE_EDGE_BUSY;
+    default:
+        return FAILURE_ORIGIN_UNREACHABLE;
+    }
+}
+
+/* By today's rules, also for a connection that is already open. */
+static enum http_failure judge(const struct dial *dial, const struct ip_address *address, uint16_t port)
+{
+    const struct store_view *view = store_view_begin(dial->proxy->store);
+    if (!view)
+        return FAILURE_EDGE_BUSY;
+    struct store_origin_policy policy;
+    store_read_origin_policy(view, dial->route->organization_id, &policy);
+    bool is_allowed = origin_is_allowed(&policy, address, port);
+    store_view_end(dial->proxy->store);
+    return is_allowed ? FAILURE_NONE : FAILURE_FORBIDDEN_ORIGIN;
+}
+
+static void consider(struct dial *dial, const struct store_origin *origin, const struct ip_address *address,
+                     struct candidate *best)
+{
+    struct candidate candidate = {.origin = origin, .destination.address = origin_unmapped(address)};
+    memcpy(candidate.destination.zone_id, dial->route->tenant->zone_id, STORE_ID_SIZE);
+    put_u16(candidate.destination.port, origin->port);
+
+    uint64_t hash = hash_of(dial, &candidate.destination);
+    const struct origin_outage *outage = outage_slot(dial->proxy, hash);
+    candidate.is_in_outage = outage->destination_hash == hash && outage->until > loop_now(dial->proxy->loop);
+    if (has_failed(dial, hash) || (candidate.is_in_outage && best->origin))
+        return;
+    enum http_failure objection = judge(dial, address, origin->port);
+    if (objection)
+        note_obstacle(dial, objection);
+    else
+        *best = candidate;
+}
+
+static bool is_good(const struct candidate *candidate)
+{
+    return candidate->origin && !candidate->is_in_outage;
+}
+
+/* Returns false if the name has to be waited for. */
+static bool consider_name(struct dial *dial, const struct store_origin *origin, struct candidate *best)
+{
+    struct address_set set;
+    switch (names_look_up(&dial->proxy->names, dial->route->tenant, origin->hostname, &dial->waiter, &set)) {
+    case NAME_PENDING:
+        note_obstacle(dial, FAILURE_ORIGIN_UNRESOLVED);
+        return false;
+    case NAME_NO_ROOM:
+        note_obstacle(dial, FAILURE_EDGE_BUSY);
+        return true;
+    case NAME_KNOWN:
+        break;
+    }
+    if (!set.count)
+        note_obstacle(dial, FAILURE_ORIGIN_UNRESOLVED);
+    /* Many edges have no IPv6, so it is used when IPv4 is lacking or fails. */
+    size_t preferred = set.ipv4_count ? set.ipv4_count : set.count;
+    for (size_t i = 0; i < set.count && !is_good(best); i++)
+        consider(dial, origin, &set.items[i < preferred ? (i + (dial->spread >> 32)) % preferred : i], best);
+    return true;
+}
+
+/* Finds an address that this request has not tried, if possible one that has not failed others. As consider_name. */
+static bool choose(struct dial *dial, struct candidate *best)
+{
+    const struct route *route = dial->route;
+    *best = (struct candidate){0};
+    for (size_t i = 0; i < route->origin_count && !is_good(best); i++) {
+        const struct store_origin *origin = &route->origins[(i + (uint32_t)dial->spread) % route->origin_count];
+        if (origin->address.length)
+            consider(dial, origin, &origin->address, best);
+        else if (!consider_name(dial, origin, best))
+            return false;
+    }
+    return true;
+}
+
+static enum dial_status wait_at_most(struct dial *dial, uint64_t limit_ms)
+{
+    uint64_t left_ms = dial->give_up_at - loop_now(dial->proxy->loop);
+    timer_start(dial->proxy->loop, &dial->timeout, left_ms < limit_ms ? left_ms : limit_ms);
+    return DIAL_WAITING;
+}
+
+static enum dial_status attempt(struct dial *dial, struct origin_link **link)
+{
+    struct proxy *proxy = dial->proxy;
+    while (dial->failed_count < DIAL_MAX_ATTEMPTS && loop_now(proxy->loop) < dial->give_up_at) {
+        struct candidate candidate;
+        if (!choose(dial, &candidate))
+            return wait_at_most(dial, UINT64_MAX);
+        if (!candidate.origin)
+            break;
+        if (dial->reuse != DIAL_REUSE_NONE &&
+            (*link = pool_take(&proxy->pool, &candidate.destination, dial->reuse != DIAL_REUSE_ANY, dial->wake)))
+            return DIAL_CONNECTED;
+        dial->origin = candidate.origin;
+        dial->connecting = pool_connect(&proxy->pool, &candidate.destination, dial->wake);
+        if (dial->connecting)
+            return wait_at_most(dial, proxy->options.timeouts.connect);
+        note_failed_attempt(dial, &candidate.destination, failure_of(errno));
+    }
+    return DIAL_FAILED;
+}
+
+/* As an errno: 0 once connected, and EINPROGRESS before that. */
+static int connect_outcome(const struct dial *dial)
+{
+    const struct stream *stream = &dial->connecting->stream;
+    if (!stream->is_writable)
+        return timer_is_running(&dial->timeout) ? EINPROGRESS : ETIMEDOUT;
+    int error = 0;
+    if (stream->has_error)
+        getsockopt(stream->watch.fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    return error;
+}
+
+enum dial_status dial_advance(struct dial *dial, struct origin_link **link)
+{
+    if (dial->connecting) {
+        int error = connect_outcome(dial);
+        if (error == EINPROGRESS)
+            return DIAL_WAITING;
+        if (!error) {
+            *link = dial->connecting;
+            dial->connecting = NULL;
+            dial_stop(dial);
+            return DIAL_CONNECTED;
+        }
+        note_failed_attempt(dial, &dial->connecting->destination, failure_of(error));
+    } else if (dial->waiter.link.next && timer_is_running(&dial->timeout)) {
+        return DIAL_WAITING;
+    }
+    dial_stop(dial);
+    return attempt(dial, link);
+}
+
+static void on_timeout(struct timer *timer)
+{
+    struct dial *dial = CONTAINER_OF(timer, struct dial, timeout);
+    timer_start(dial->proxy->loop, dial->wake, 0);
+}
+
+void dial_start(struct dial *dial, struct proxy *proxy, const struct route *route, enum dial_reuse reuse,
+                struct timer *wake)
+{
+    *dial = (struct dial){
+        .failure = FAILURE_ORIGIN_UNREACHABLE,
+        .proxy = proxy,
+        .route = route,
+        .wake = wake,
+        .reuse = reuse,
+        .spread = proxy_next_id(proxy),
+        .give_up_at = loop_now(proxy->loop) + (uint64_t)CONNECT_TIMEOUTS_IN_ALL * proxy->options.timeouts.connect,
+        .waiter.wake = wake,
+        .timeout.on_expiry = on_timeout,
+    };
+}
+
+void dial_stop(struct dial *dial)
+{
+    timer_stop(&dial->timeout);
+    list_remove(&dial->waiter.link);
+    if (dial->connecting)
+        origin_link_close(dial->connecting);
+    dial->connecting = NULL;
+}

@@ -1,0 +1,50 @@
+/* Connections to origins, and the idle ones that are kept for the same zone's next request. */
+#pragma once
+
+#include "base/address.h"
+#include "http/stream.h"
+#include "http/tenant.h"
+
+/* An origin's address, as one zone uses it. It is all bytes, to serve as a key. */
+struct destination {
+    uint8_t zone_id[STORE_ID_SIZE];
+    struct ip_address address;
+    uint8_t port[2];
+};
+
+struct origin_link {
+    struct stream stream;
+    struct destination destination;
+    bool is_reused;
+
+    /* While it is idle: */
+    struct shelf *shelf;
+    struct list on_shelf;
+    struct holding holding;
+    struct timer check;
+    uint64_t idle_since;
+};
+
+/* Set `loop`, `limit` and `timeout_ms`, seed `shelves` and initialise the list in `idle`. */
+struct pool {
+    struct loop *loop;
+    size_t limit;
+    uint32_t timeout_ms;
+    struct table shelves;
+    struct holdings idle;
+};
+
+/* Starts to connect. The stream becomes writable when that ends, either way. NULL on failure, with errno set. */
+struct origin_link *pool_connect(struct pool *pool, const struct destination *destination, struct timer *wake);
+
+/*
+ * The link that was used last, or NULL. An origin may close an idle connection just as a request is sent on it, so a
+ * request that cannot be repeated should ask for one that is `surely_open`.
+ */
+struct origin_link *pool_take(struct pool *pool, const struct destination *destination, bool surely_open,
+                              struct timer *wake);
+
+/* Takes a link that is between two requests, and keeps or closes it. */
+void pool_keep(struct pool *pool, struct tenant *tenant, struct origin_link *link);
+
+void origin_link_close(struct origin_link *link);

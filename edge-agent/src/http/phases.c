@@ -1,0 +1,111 @@
+#include "http/phases.h"
+
+#define LOOP_MARK BYTES("selvedge")
+
+/* One site's origin may well call another site here and pass its headers on, so one pass is not yet a loop. */
+enum {
+    MAX_PASSES = 4
+};
+
+static enum http_failure stop_loops(struct exchange *exchange)
+{
+    struct http_fields *fields = &exchange->request.fields;
+    if (http_fields_count_token(fields, FIELD_CDN_LOOP, LOOP_MARK) >= MAX_PASSES)
+        return FAILURE_LOOP;
+    http_fields_add(fields, FIELD_CDN_LOOP, BYTES("CDN-Loop"), LOOP_MARK);
+    return FAILURE_NONE;
+}
+
+static enum http_failure copy_route(struct exchange *exchange, struct store_route *found)
+{
+    for (size_t i = 0; i < found->origin_count; i++) {
+        struct bytes *hostname = &found->origins[i].hostname;
+        if (hostname->length && !(*hostname = arena_copy(&exchange->arena, *hostname)).data)
+            return FAILURE_EDGE_BUSY;
+    }
+    struct route *route = &exchange->route;
+    struct bytes origins = bytes_of(found->origins, found->origin_count * sizeof found->origins[0]);
+    route->origins = (const void *)arena_copy(&exchange->arena, origins).data;
+    route->origin_count = found->origin_count;
+    memcpy(route->organization_id, found->organization_id, STORE_ID_SIZE);
+    if (!route->origins || !(route->tenant = tenant_find(&exchange->proxy->tenants, found->zone_id)))
+        return FAILURE_EDGE_BUSY;
+    route->tenant->requests++;
+    return FAILURE_NONE;
+}
+
+/* The request keeps a copy, so no later change can disturb it. */
+static enum http_failure find_site(struct exchange *exchange)
+{
+    const struct store_view *view = store_view_begin(exchange->proxy->store);
+    if (!view)
+        return FAILURE_EDGE_BUSY;
+    struct store_route found;
+    enum http_failure failure =
+        store_find_route(view, exchange->request.host, &found) ? copy_route(exchange, &found) : FAILURE_UNKNOWN_HOST;
+    store_view_end(exchange->proxy->store);
+    return failure;
+}
+
+static enum http_failure keep_zone_to_its_share(struct exchange *exchange)
+{
+    bool is_over = exchange->route.tenant->requests > exchange->proxy->options.limits.zone_requests;
+    return is_over ? FAILURE_ZONE_BUSY : FAILURE_NONE;
+}
+
+/* No proxy in front of the edge is trusted, so nothing that a visitor says about itself is passed on. */
+static enum http_failure identify_visitor(struct exchange *exchange)
+{
+    struct http_request *request = &exchange->request;
+    http_fields_remove(&request->fields, FIELD_FORWARDING | FIELD_RAY);
+    http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("X-Forwarded-For"), request->visitor_address);
+    http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("X-Forwarded-Proto"), request->scheme);
+    http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("CF-Connecting-IP"), request->visitor_address);
+    http_fields_add(&request->fields, FIELD_RAY, BYTES("CF-Ray"), request->ray);
+    return FAILURE_NONE;
+}
+
+static enum http_failure ask_origin(struct exchange *exchange)
+{
+    fetch_start(&exchange->fetch);
+    return FAILURE_NONE;
+}
+
+static void stamp_date(struct exchange *exchange)
+{
+    struct http_fields *fields = &exchange->response.fields;
+    if (fields->kinds & FIELD_DATE)
+        return;
+    struct bytes date = arena_copy(&exchange->arena, proxy_date(exchange->proxy));
+    if (date.data)
+        http_fields_add(fields, FIELD_DATE, BYTES("Date"), date);
+}
+
+static void stamp_ray(struct exchange *exchange)
+{
+    http_fields_remove(&exchange->response.fields, FIELD_RAY);
+    http_fields_add(&exchange->response.fields, FIELD_RAY, BYTES("CF-Ray"), exchange->request.ray);
+}
+
+static enum http_failure (*const request_phases[])(struct exchange *) = {
+    stop_loops, find_site, keep_zone_to_its_share, identify_visitor, ask_origin,
+};
+
+static void (*const response_phases[])(struct exchange *) = {
+    stamp_date,
+    stamp_ray,
+};
+
+enum http_failure run_request_phases(struct exchange *exchange)
+{
+    enum http_failure failure = FAILURE_NONE;
+    for (size_t i = 0; i < COUNT_OF(request_phases) && !failure; i++)
+        failure = request_phases[i](exchange);
+    return failure;
+}
+
+void run_response_phases(struct exchange *exchange)
+{
+    for (size_t i = 0; i < COUNT_OF(response_phases); i++)
+        response_phases[i](exchange);
+}

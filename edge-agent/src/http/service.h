@@ -1,0 +1,25 @@
+/* The HTTP proxy of one server process. */
+#pragma once
+
+#include "base/address.h"
+#include "base/loop.h"
+#include "http/options.h"
+#include "store/store.h"
+
+struct http_service;
+
+struct http_service_setup {
+    struct loop *loop;
+    struct store *store;
+    const char *edge_name;          /* A host name, which must stay. It ends every ray id. */
+    const union endpoint *resolver; /* NULL for the system's. */
+    struct http_options options;
+    const int *sockets; /* Listening and non-blocking. */
+    size_t socket_count;
+};
+
+/*
+ * Serves for as long as the loop turns. It reads /etc/resolv.conf, so call it before the sandbox closes; no file is
+ * opened later. Logs why it fails, and then returns NULL.
+ */
+struct http_service *http_service_start(const struct http_service_setup *setup);

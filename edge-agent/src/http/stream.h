@@ -1,0 +1,48 @@
+/*
+ * A TCP connection with a buffer each way. An event only sets flags and starts the owner's `wake` timer, so no owner
+ * is ever entered from inside another, and one woken several times in a batch runs once.
+ */
+#pragma once
+
+#include "base/loop.h"
+#include "http/buffer.h"
+
+struct stream {
+    struct loop *loop;
+    struct watch watch;
+    struct timer *wake;
+    struct buffer in;
+    struct buffer out;
+    bool is_readable;
+    bool is_writable;
+    bool has_hung_up; /* The peer sends no more, though there may be more to read. */
+    bool has_error;   /* There may still be something to read. */
+    bool has_ended;   /* Everything has been read. */
+    bool was_cut;     /* If it has ended, then not because the peer said so. */
+};
+
+/* Keeps a peer that reads slowly from tying up megabytes in the kernel. Accepted sockets inherit it. */
+void stream_limit_unsent(int fd);
+
+/* Takes over the socket, and closes it on failure. */
+bool stream_open(struct stream *stream, struct loop *loop, int fd, struct timer *wake);
+void stream_close(struct stream *stream);
+
+/* Closes so that the peer sees an error, and the kernel drops what is unsent. */
+void stream_reset(struct stream *stream);
+
+/* Each makes one system call at most, and tells whether anything changed. A failed write drops what was queued. */
+bool stream_read(struct stream *stream);
+bool stream_write(struct stream *stream);
+
+/* Tells the peer that no more is coming. */
+void stream_end_output(struct stream *stream);
+
+/* How much of a body can be queued now, leaving room for its framing. */
+size_t stream_body_room(const struct stream *stream);
+
+/*
+ * For when `timer` has run for `timeout_ms` without a sign of life. The kernel has a queue of its own, and wakes
+ * nobody while the peer takes it slowly. If it has sent any in that time, this restarts the timer and returns true.
+ */
+bool stream_extend_if_draining(const struct stream *stream, struct timer *timer, uint32_t timeout_ms);

@@ -1,0 +1,40 @@
+/* What each zone holds of the things that all zones on a server share. */
+#pragma once
+
+#include "base/list.h"
+#include "http/table.h"
+#include "store/store.h"
+
+/* Things of one kind, oldest first: one zone's, or everybody's. */
+struct holdings {
+    struct list items;
+    size_t count;
+};
+
+/* Lives inside one such thing. */
+struct holding {
+    struct list among_all;
+    struct list among_own;
+};
+
+/* Exists while anything refers to it. */
+struct tenant {
+    struct table_entry entry;
+    uint8_t zone_id[STORE_ID_SIZE];
+    struct table *table;
+    size_t references;
+    size_t requests;
+    struct holdings idle_links;
+    struct holdings names;
+};
+
+/* Returns a new reference, or NULL without memory. */
+struct tenant *tenant_find(struct table *tenants, const uint8_t zone_id[static STORE_ID_SIZE]);
+struct tenant *tenant_retain(struct tenant *tenant);
+void tenant_release(struct tenant *tenant);
+
+void holding_add(struct holding *holding, struct holdings *all, struct holdings *own);
+void holding_remove(struct holding *holding, struct holdings *all, struct holdings *own);
+
+/* What must go before one more is added, or NULL. A zone that has half of `limit` pushes out only its own. */
+struct holding *holding_to_evict(const struct holdings *all, const struct holdings *own, size_t limit);
