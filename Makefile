@@ -1,0 +1,107 @@
+# Every target installs and builds what it needs. docs/contributing.md describes them.
+
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/node/bin:$(PATH)
+MAKEFLAGS += --no-print-directory
+
+CONTRACT := workers/selvedge_workers/proto/edge_pb2.py
+DASHBOARD := frontend/dist/index.html
+DASHBOARD_SOURCES := $(shell find frontend -mindepth 1 \( -name node_modules -o -name dist -o -name test-results \) -prune -o -print)
+C_SOURCES = $(shell find edge-agent -name '*.[ch]')
+NPM := cd frontend && npm run --silent
+
+# Enough for Django to load its settings, for tools that open no connection.
+OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgresql://%2Fnonexistent/selvedge \
+	SELVEDGE_REDIS_URL=unix:///nonexistent SELVEDGE_SECRET_KEY=unused SELVEDGE_URL=http://localhost \
+	SELVEDGE_PLATFORM_ZONE=selvedge.localhost
+
+.PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
+	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard
+.DELETE_ON_ERROR:
+
+up: build
+	@exec .venv/bin/selvedge up $(ARGS)
+
+build: $(CONTRACT) edge $(DASHBOARD)
+
+test: lint test-edge test-dashboard test-python
+
+lint: lint-python lint-edge lint-dashboard
+
+format: test-tools
+	.venv/bin/ruff check --quiet --fix-only
+	.venv/bin/ruff format --quiet
+	@clang-format -i $(C_SOURCES)
+	$(NPM) format
+
+bench: test-tools build
+	@deploy/bootstrap debian bench
+	@exec .venv/bin/python -m tests.bench $(ARGS)
+
+conformance: export SELVEDGE_CONFORMANCE := 1
+conformance: test-edge test-python
+
+api-client: openapi
+	$(NPM) api:generate -- ../build/openapi.json
+
+# Installing
+
+run-tools:
+	@deploy/bootstrap debian edge run
+	@deploy/bootstrap python run
+	@deploy/bootstrap npm run
+
+test-tools: run-tools
+	@deploy/bootstrap debian test
+	@deploy/bootstrap python test
+	@deploy/bootstrap npm test
+
+# Building
+
+$(CONTRACT): edge-agent/proto/edge.proto | run-tools
+	protoc --proto_path=$(<D) --python_out=$(@D) --pyi_out=$(@D) $(<F)
+
+edge: build/edge/build.ninja
+	@ninja -C build/edge --quiet selvedge-edge
+
+build/edge/build.ninja: | run-tools
+	meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat build/edge/meson-logs/meson-log.txt; false; }
+
+checked-edge: build/edge-checked/build.ninja
+	@ninja -C build/edge-checked --quiet
+
+build/edge-checked/build.ninja: | test-tools
+	CC=clang meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true -Dwerror=true -Doptimization=1 \
+		-Db_sanitize=address,undefined -Db_lundef=false
+
+$(DASHBOARD): $(DASHBOARD_SOURCES) | run-tools
+	$(NPM) build -- --logLevel warn
+
+openapi: test-tools $(CONTRACT)
+	@mkdir -p build
+	@$(OFFLINE) django-admin spectacular --fail-on-warn --format openapi-json --file build/openapi.json
+
+# Checking
+
+lint-python: test-tools $(CONTRACT)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/lint-imports
+	@$(OFFLINE) mypy
+	@$(OFFLINE) PYTHONWARNINGS='ignore:Got an error checking' django-admin makemigrations --check --dry-run
+
+lint-edge: checked-edge
+	@clang-format --dry-run --Werror $(C_SOURCES)
+	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/edge-checked
+
+lint-dashboard: openapi
+	$(NPM) lint
+	$(NPM) api:check -- ../build/openapi.json
+
+test-edge: checked-edge
+	meson test -C build/edge-checked --print-errorlogs
+
+test-dashboard: test-tools
+	$(NPM) test
+
+test-python: test-tools build
+	.venv/bin/pytest $(ARGS)
