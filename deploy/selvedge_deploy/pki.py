@@ -4,6 +4,7 @@ An edge's certificate allows server authentication only, and the workers' client
 key cannot configure another edge.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -16,6 +17,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.files import write_private
 
+EDGE_NAME = re.compile(r"[a-z][a-z0-9.-]{0,62}")
 LIFETIME = timedelta(days=3650)
 CLOCK_SKEW = timedelta(hours=1)
 
@@ -49,6 +51,8 @@ class Authority:
 
     def issue_edge(self, name: str, folder: Path | None = None) -> Identity:
         """Write a new `<name>.pem` and `<name>.key`, by default beside the authority's own."""
+        if name in ("ca", "workers") or not EDGE_NAME.fullmatch(name):
+            raise StackError(f"An edge's name is a lower-case host name such as edge-1, not {name!r}.")
         return self._issue(name, ExtendedKeyUsageOID.SERVER_AUTH, folder or self.folder)
 
     def issue_workers(self, folder: Path | None = None) -> Identity:

@@ -21,7 +21,7 @@ class Postgres:
     """The cluster in `folder`, made on first start. `sockets` is a folder from `make_socket_folder`."""
 
     def __init__(self, folder: Path, sockets: Path, log: Path, *, durable: bool = True) -> None:
-        self.url = f"postgresql://{ROLE}@{quote(str(sockets / 'postgres'), safe='')}/{DATABASE}"
+        self.url = f"postgresql://{ROLE}@{quote(str(sockets / 'postgres'), safe='')}:5432/{DATABASE}"
         self._folder = folder
         self._sockets = sockets / "postgres"
         self._log = log
@@ -57,13 +57,6 @@ class Postgres:
             os.close(self._descriptor)
         self.server = self._descriptor = None
 
-    def program(self, name: str) -> Path:
-        """A PostgreSQL program of the cluster's own major version, or of the newest if there is no cluster yet."""
-        version_file = self._folder / "data" / "PG_VERSION"
-        version = version_file.read_text().strip() if version_file.exists() else "[1-9][0-9]"
-        installed = sorted(DEBIAN_VERSIONS.glob(f"{version}/bin/postgres"))
-        return installed[-1].with_name(name) if installed else find_program(name)
-
     def _make_cluster(self) -> None:
         # Made under another name first, so that an interrupted start leaves nothing that looks like a cluster.
         shutil.rmtree(self._folder / "draft", ignore_errors=True)
@@ -73,9 +66,11 @@ class Postgres:
 
     def _child(self, program: str, cluster: str, options: Sequence[str]) -> Child:
         assert self._descriptor is not None
+        version_file = self._folder / cluster / "PG_VERSION"
+        version = version_file.read_text().strip() if version_file.exists() else None
         return Child(
             program,
-            [self.program(program), "-D", f"/proc/self/fd/{self._descriptor}/{cluster}", *options],
+            [find_postgres_program(program, version), "-D", f"/proc/self/fd/{self._descriptor}/{cluster}", *options],
             self._log,
             environment={"PATH": os.environ.get("PATH", os.defpath), "TZ": "UTC"},
             user=_unprivileged_user(),
@@ -92,6 +87,12 @@ class Postgres:
         except psycopg.OperationalError:
             return False
         return True
+
+
+def find_postgres_program(name: str, version: str | None = None) -> Path:
+    """Debian keeps each major version's programs off the PATH. Without a `version`, the newest will do."""
+    servers = sorted(DEBIAN_VERSIONS.glob(f"{version or '[1-9][0-9]'}/bin/postgres"))
+    return servers[-1].with_name(name) if servers else find_program(name)
 
 
 def _unprivileged_user() -> pwd.struct_passwd | None:

@@ -48,7 +48,7 @@ class Child:
 
     def start(self) -> None:
         # A change of user clears the parent-death signal, so setpriv does both, in the right order.
-        launcher = [find_program("setpriv"), f"--pdeathsig={self.orphan_signal.name}"]
+        launcher = [str(find_program("setpriv")), f"--pdeathsig={self.orphan_signal.name}"]
         if self.user:
             launcher += [f"--reuid={self.user.pw_uid}", f"--regid={self.user.pw_gid}", "--clear-groups"]
         with self.log.open("ab") as log:
@@ -74,11 +74,12 @@ class Child:
         if status != 0:
             raise self.failure("failed")
 
-    def wait_until(self, is_ready: Callable[[], object]) -> None:
+    def wait_until(self, is_ready: Callable[[], object], relying_on: Sequence["Child"] = ()) -> None:
         deadline = time.monotonic() + START_SECONDS
         while not is_ready():
-            if not self.is_running:
-                raise self.failure("stopped while starting")
+            for child in (self, *relying_on):
+                if not child.is_running:
+                    raise child.failure("stopped while starting")
             if time.monotonic() > deadline:
                 raise self.failure(f"was not ready after {START_SECONDS:.0f} s")
             time.sleep(POLL_SECONDS)

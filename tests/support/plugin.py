@@ -11,6 +11,8 @@ from selvedge_deploy.postgres import Postgres
 from selvedge_deploy.redis import Redis
 from selvedge_deploy.sockets import make_socket_folder
 
+pytest_plugins = ["tests.support.api", "tests.support.fixtures"]
+
 FOLDER = make_socket_folder()
 POSTGRES = Postgres(FOLDER / "cluster", FOLDER, FOLDER / "postgres.log", durable=False)
 REDIS = Redis(FOLDER, FOLDER / "redis.log")

@@ -1,0 +1,30 @@
+"""What `selvedge up` prints when it is ready."""
+
+from selvedge_deploy import demo
+from selvedge_deploy.folder import DataFolder, State
+from selvedge_deploy.ports import PLATFORM_ZONE, Ports
+
+
+def render(folder: DataFolder, ports: Ports, state: State, *, has_demo: bool) -> str:
+    edge = ports.first_edge
+    site = f"http://{demo.HOST}:{edge.http}"
+    facts = [("Dashboard", f"http://localhost:{ports.api}"), ("Email", state.email), ("Password", state.password)]
+    if has_demo:
+        facts.append(("Demo site", site))
+    facts += [("API token", f"in {folder.stack_file}"), ("Logs", f"in {folder.logs}")]
+
+    commands = [f"dig @127.0.0.1 -p {edge.dns} {demo.HOST if has_demo else f'{PLATFORM_ZONE} SOA'}"]
+    if has_demo:
+        # curl resolves *.localhost by itself, but would still hand the request to a proxy named in the environment.
+        commands.append(f"curl -I --noproxy {demo.HOST} {site}")
+
+    edges = "1 edge" if len(ports.edges) == 1 else f"{len(ports.edges)} edges"
+    return "\n".join(
+        [
+            f"\nSelvedge is ready, with {edges}.\n",
+            *(f"  {label:<11}{value}" for label, value in facts),
+            "\nAsk an edge:\n",
+            *(f"  {command}" for command in commands),
+            "\nCtrl-C stops it. Your data stays.",
+        ]
+    )

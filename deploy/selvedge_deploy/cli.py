@@ -1,0 +1,118 @@
+"""The `selvedge` command."""
+
+import argparse
+import os
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from selvedge_deploy.errors import StackError
+from selvedge_deploy.folder import DataFolder, default_folder
+from selvedge_deploy.pki import Authority
+from selvedge_deploy.ports import HIGHEST_BASE, MOST_EDGES, Ports, endpoint
+from selvedge_deploy.stack import LocalStack
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    try:
+        options.run(options)
+    except StackError as error:
+        sys.exit(f"selvedge: {error}")
+
+
+def _up(options: argparse.Namespace) -> None:
+    ports = Ports.plan(options.port_base, options.edges, demo=not options.no_demo)
+    LocalStack(DataFolder(options.data_dir or default_folder()), ports, options.edge_cores, options.resolver).run()
+
+
+def _manage(options: argparse.Namespace) -> None:
+    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "selvedge.settings"}
+    if options.data_dir or "SELVEDGE_DATABASE_URL" not in environment:
+        environment |= DataFolder(options.data_dir or default_folder()).running_environment()
+    os.execve(sys.executable, [sys.executable, "-m", "django", options.command, *options.arguments], environment)
+
+
+def _certify(options: argparse.Namespace) -> None:
+    try:
+        fleet = Authority(options.authority)
+        identity = fleet.issue_edge(options.edge, options.out) if options.edge else fleet.issue_workers(options.out)
+    except OSError as error:
+        raise StackError(f"{error.filename}: {error.strerror}.") from None
+    print(*astuple(identity), sep="\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="selvedge", description="Cloudflare's way of working, on your own servers.")
+    commands = parser.add_subparsers(required=True, title="commands")
+    located = argparse.ArgumentParser(add_help=False)
+    located.add_argument(
+        "--data-dir", type=Path, metavar="DIR", help="the stack's data (default: $SELVEDGE_DATA, or .selvedge)"
+    )
+
+    up = commands.add_parser("up", parents=[located], help="run all of Selvedge on this machine, on loopback")
+    up.set_defaults(run=_up)
+    up.add_argument(
+        "--port-base",
+        type=_number(1, HIGHEST_BASE),
+        default=8000,
+        metavar="N",
+        help="the dashboard's port; DNS is at N+53 and HTTP at N+80 (default: 8000)",
+    )
+    up.add_argument("--edges", type=_number(1, MOST_EDGES), default=2, metavar="N", help="how many (default: 2)")
+    up.add_argument(
+        "--edge-cores",
+        type=_number(1, len(os.sched_getaffinity(0))),
+        default=1,
+        metavar="N",
+        help="server processes of each edge (default: 1)",
+    )
+    up.add_argument(
+        "--resolver", type=_resolver, metavar="HOST:PORT", help="the DNS resolver to ask (default: the system's)"
+    )
+    up.add_argument("--no-demo", action="store_true", help="neither create nor serve the demo site")
+
+    manage = commands.add_parser(
+        "manage", parents=[located], help="run an operator's command; `manage help` lists them"
+    )
+    manage.set_defaults(run=_manage)
+    manage.add_argument("command")
+    manage.add_argument("arguments", nargs=argparse.REMAINDER)
+
+    certify = commands.add_parser("certify", help="issue a certificate for mutual TLS between workers and edges")
+    certify.set_defaults(run=_certify)
+    holder = certify.add_mutually_exclusive_group(required=True)
+    holder.add_argument("--edge", metavar="NAME", help="for the edge of this name")
+    holder.add_argument("--workers", action="store_true", help="for the push workers")
+    certify.add_argument("--authority", type=Path, required=True, metavar="DIR", help="made there on first use")
+    certify.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the three PEM files go")
+    return parser
+
+
+def _number(lowest: int, highest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 10 and lowest <= int(text) <= highest):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {lowest} to {highest}")
+        return int(text)
+
+    return parse
+
+
+def _resolver(text: str) -> str:
+    """Edges take an address, so a host name is looked up here, once."""
+    try:
+        parts = urlsplit(f"//{text}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise argparse.ArgumentTypeError(f"{text!r} is not HOST:PORT, as in 127.0.0.1:53 or [::1]:53")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
+    except (socket.gaierror, UnicodeError):
+        raise argparse.ArgumentTypeError(f"{host} has no address") from None
+    _, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return endpoint(str(address[0]), port)

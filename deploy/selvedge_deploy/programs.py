@@ -1,0 +1,66 @@
+"""The command lines of the local stack's own programs."""
+
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from selvedge_deploy.errors import StackError
+from selvedge_deploy.folder import CHECKOUT, DataFolder
+from selvedge_deploy.pki import Identity
+from selvedge_deploy.ports import EdgePorts, Ports, endpoint, loopback_addresses
+from selvedge_deploy.processes import Child
+
+ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+
+
+def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, str]) -> dict[str, Child]:
+    def worker(queue: str, app: str, *options: str) -> list[str]:
+        return ["celery", "--quiet", "--app", app, "worker", "-Q", queue, "-n", f"{queue}@%h", *options, *ALONE]
+
+    commands = {
+        "api": ["selvedge_deploy.api", str(ports.api)],
+        "publish": worker("publish", "selvedge_workers", "--pool=threads", "--concurrency=4"),
+        "slow": worker("slow", "selvedge_workers", "--concurrency=2"),
+        "push": worker("push", "selvedge_workers.push.app", "--pool=solo"),
+        "beat": ["celery", "--quiet", "--app", "selvedge_workers", "beat", "--schedule", str(folder.path / "beat")],
+    }
+    return {
+        name: Child(name, [sys.executable, "-m", *command], folder.log(name), environment)
+        for name, command in commands.items()
+    }
+
+
+def demo_origin(folder: DataFolder, port: int) -> Child:
+    command = [sys.executable, "-m", "selvedge_deploy.demo.origin", str(port)]
+    return Child("demo-origin", command, folder.log("demo-origin"))
+
+
+def edge(
+    name: str, folder: DataFolder, ports: EdgePorts, identity: Identity, cores: int, resolver: str | None
+) -> Child:
+    store = folder.path / "edges" / name
+    store.mkdir(mode=0o700, parents=True, exist_ok=True)
+    command: list[str | Path] = [edge_binary(), "--name", name, "--store", store, "--cores", str(cores)]
+    for address in loopback_addresses():
+        command += ["--dns", endpoint(address, ports.dns), "--http", endpoint(address, ports.http)]
+    command += ["--control", endpoint("127.0.0.1", ports.control)]
+    command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
+    if resolver:
+        command += ["--resolver", resolver]
+    return Child(name, command, folder.log(name), orphan_signal=signal.SIGTERM)
+
+
+def edge_binary() -> Path:
+    return _built(Path(os.environ.get("SELVEDGE_EDGE_BINARY", CHECKOUT / "build" / "edge" / "selvedge-edge")))
+
+
+def dashboard() -> Path:
+    return _built(Path(os.environ.get("SELVEDGE_DASHBOARD_DIR", CHECKOUT / "frontend" / "dist")))
+
+
+def _built(path: Path) -> Path:
+    if not path.exists():
+        raise StackError(f"{path} is missing. `make build` makes it.")
+    return path.absolute()

@@ -1,0 +1,61 @@
+"""Brings the database in line with the local stack's options. Safe to repeat, and to interrupt."""
+
+from django.core.management import call_command
+from django.db import connection, transaction
+
+from selvedge.accounts.actions import TokenDraft, create_token, create_user
+from selvedge.accounts.actors import actor_for
+from selvedge.accounts.models import User
+from selvedge.accounts.policies import everything
+from selvedge.accounts.secrets import digest
+from selvedge.changes.actors import SYSTEM
+from selvedge.changes.models import Scope
+from selvedge.changes.scopes import PLATFORM
+from selvedge.fleet.actions import refresh_platform, remove_edge, set_edge
+from selvedge.fleet.models import Edge
+from selvedge.fleet.receipts import State as EdgeState
+from selvedge.fleet.receipts import Version, receipts
+from selvedge.organizations.actions import create_organization
+from selvedge.organizations.models import Organization
+from selvedge_deploy.demo import zone as demo_zone
+from selvedge_deploy.folder import State
+from selvedge_deploy.ports import Ports, endpoint, loopback_addresses
+
+
+def prepare(state: State, ports: Ports) -> None:
+    """Updates `state`, which the caller must save."""
+    call_command("migrate", verbosity=0)
+    with transaction.atomic():
+        _enrol_edges(ports)
+        user = User.objects.filter(email=state.email).first() or create_user(state.email, state.password, actor=SYSTEM)
+        actor = actor_for(user)
+        organization = Organization.objects.filter(memberships__user=user).order_by("created_on").first()
+        if not organization:
+            organization = create_organization("Demo" if ports.demo_origin else "Local", owner=user, actor=actor)
+        if not (state.token and user.tokens.filter(secret__digest=digest(state.token), enabled=True).exists()):
+            _, state.token = create_token(user, TokenDraft("Local stack", everything()), actor=actor)
+        if ports.demo_origin:
+            if state.demo_origin_port:
+                demo_zone.move_origin(state.demo_origin_port, ports.demo_origin, actor=SYSTEM)
+            elif not demo_zone.exists():
+                demo_zone.create(organization, ports.demo_origin, actor=actor)
+            state.demo_origin_port = ports.demo_origin
+
+
+def _enrol_edges(ports: Ports) -> None:
+    for edge in Edge.objects.exclude(name__in=ports.edges):
+        remove_edge(edge, actor=SYSTEM)
+    for name, edge_ports in ports.edges.items():
+        set_edge(name, endpoint("127.0.0.1", edge_ports.control), loopback_addresses(), actor=SYSTEM)
+    refresh_platform()
+
+
+def edges_hold_the_platform() -> bool:
+    """`prepare` made the platform's newest version, so only this run's workers and edges can have confirmed it."""
+    newest = Version(PLATFORM.id, Scope.objects.get(id=PLATFORM.id).version)
+    return all(edge.state == EdgeState.SERVING for edge in receipts([newest])[newest].edges)
+
+
+def disconnect() -> None:
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]

@@ -1,0 +1,197 @@
+"""`selvedge up`: all of Selvedge on one machine, on loopback."""
+
+import http.client
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+
+import django
+import dns.exception
+import dns.message
+import dns.query
+
+from selvedge_deploy import banner, programs
+from selvedge_deploy.folder import DataFolder, State, write_json
+from selvedge_deploy.pki import Authority
+from selvedge_deploy.ports import PLATFORM_ZONE, Ports, endpoint, loopback_addresses
+from selvedge_deploy.postgres import Postgres
+from selvedge_deploy.processes import Child, stop_together
+from selvedge_deploy.redis import Redis
+from selvedge_deploy.sockets import make_socket_folder
+from selvedge_deploy.supervisor import Supervisor
+
+TEND_SECONDS = 0.1
+CATCH_UP_SECONDS = 20.0
+# Meant for other servers, and stronger than our own settings.
+FOREIGN_VARIABLES = ("PG", "CELERY_", "SELVEDGE_RESOLVER")
+
+
+class Interrupted(BaseException):
+    """Unwinds whatever the stack was doing, so that what it has started is stopped in order."""
+
+
+class LocalStack:
+    def __init__(self, folder: DataFolder, ports: Ports, edge_cores: int, resolver: str | None) -> None:
+        self.folder = folder
+        self.ports = ports
+        self.edge_cores = edge_cores
+        self.resolver = resolver
+        self._children: dict[str, Child] = {}
+        self._settings: dict[str, str] = {}
+        self._teardown = ExitStack()
+        self._is_stopping = False
+
+    def run(self) -> None:
+        """Serve until Ctrl-C, SIGTERM or the end of the terminal."""
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # as under nohup
+                signal.signal(number, self._interrupt)
+        with self.folder.claimed(), self._teardown:
+            try:
+                self._serve()
+            except Interrupted:
+                print("\nStopping…", file=sys.stderr)
+            finally:
+                self._is_stopping = True
+                self.folder.withdraw()
+
+    def _interrupt(self, *_: object) -> None:
+        if not self._is_stopping:
+            self._is_stopping = True
+            raise Interrupted
+
+    def _serve(self) -> None:
+        self.ports.refuse_busy()
+        print(f"Starting Selvedge in {self.folder.path}", flush=True)
+        state = self.folder.load_state()
+        self._start_services(state)
+
+        # Django reads its settings from the environment when it is first imported.
+        django.setup()
+        from selvedge.fleet.receipts import everything_is_live
+        from selvedge_deploy import provision
+        from selvedge_deploy.demo import zone as demo_zone
+
+        provision.prepare(state, self.ports)
+        self.folder.save_state(state)
+        self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
+        self._wait_until_ready(provision.edges_hold_the_platform, everything_is_live)
+        has_demo = bool(self.ports.demo_origin) and demo_zone.is_served()
+        provision.disconnect()
+
+        self._describe(state)
+        print(banner.render(self.folder, self.ports, state, has_demo=has_demo), flush=True)
+        supervisor = Supervisor(self._children.values())
+        while not self._is_stopping:
+            if supervisor.tend():
+                self._describe(state)
+            time.sleep(TEND_SECONDS)
+
+    def _start_services(self, state: State) -> None:
+        """Start all that needs no Django, and put the settings of the rest into the environment."""
+        for name in [name for name in os.environ if name.startswith(FOREIGN_VARIABLES)]:
+            del os.environ[name]
+        fleet = Authority(self.folder.path / "fleet")
+        workers = fleet.issue_workers()
+        edges = [
+            programs.edge(name, self.folder, ports, fleet.issue_edge(name), self.edge_cores, self.resolver)
+            for name, ports in self.ports.edges.items()
+        ]
+        sockets = make_socket_folder()
+        self._teardown.callback(shutil.rmtree, sockets, ignore_errors=True)
+        postgres = Postgres(self.folder.path / "postgres", sockets, self.folder.log("postgres"))
+        redis = Redis(sockets, self.folder.log("redis"))
+        self._settings = {
+            "DJANGO_SETTINGS_MODULE": "selvedge.settings",
+            "SELVEDGE_LOCAL": "1",
+            "SELVEDGE_DATABASE_URL": postgres.url,
+            "SELVEDGE_REDIS_URL": redis.url,
+            "SELVEDGE_SECRET_KEY": state.secret_key,
+            "SELVEDGE_URL": f"http://localhost:{self.ports.api}",
+            "SELVEDGE_DASHBOARD_DIR": str(programs.dashboard()),
+            "SELVEDGE_PLATFORM_ZONE": PLATFORM_ZONE,
+            "SELVEDGE_FLEET_CA": str(workers.ca),
+            "SELVEDGE_FLEET_CERT": str(workers.certificate),
+            "SELVEDGE_FLEET_KEY": str(workers.key),
+            "SELVEDGE_OWN_RANGES": "127.0.0.0/8,::1/128",
+            "SELVEDGE_RESERVED_PORTS": ",".join(map(str, self.ports.reserved)),
+            "SELVEDGE_DNS_PORT": str(self.ports.first_edge.dns),
+            "SELVEDGE_HTTP_PORT": str(self.ports.first_edge.http),
+            **({"SELVEDGE_RESOLVER": self.resolver} if self.resolver else {}),
+        }
+        os.environ.update(self._settings)
+        for service in (postgres, redis):
+            self._teardown.callback(service.stop)
+            server = service.start()
+            self._children[server.name] = server
+        self._start(edges)
+        if self.ports.demo_origin:
+            self._start([programs.demo_origin(self.folder, self.ports.demo_origin)])
+
+    def _start(self, children: Iterable[Child]) -> None:
+        group = list(children)
+        self._teardown.callback(stop_together, group)
+        for child in group:
+            child.start()
+            self._children[child.name] = child
+
+    def _wait_until_ready(self, edges_are_fed: Callable[[], bool], is_live: Callable[[], bool]) -> None:
+        others = list(self._children.values())
+        self._children["api"].wait_until(partial(_is_healthy, self.ports.api), relying_on=others)
+        self._children["push"].wait_until(edges_are_fed, relying_on=others)
+        for name, ports in self.ports.edges.items():
+            self._children[name].wait_until(partial(_serves_platform, ports.dns), relying_on=others)
+        # A broken zone must not keep its owner from the dashboard, where it can be put right.
+        deadline = time.monotonic() + CATCH_UP_SECONDS
+        while not is_live():
+            if time.monotonic() > deadline:
+                print(f"Some changes are not live yet. See the dashboard, and {self.folder.logs}", file=sys.stderr)
+                break
+            time.sleep(TEND_SECONDS / 2)
+
+    def _describe(self, state: State) -> None:
+        pids = {"stack": os.getpid(), **{name: child.pid for name, child in self._children.items()}}
+        write_json(self.folder.processes_file, {"pids": pids, "environment": self._settings})
+        host = loopback_addresses()[0]
+        edges = [
+            {
+                "name": name,
+                "pid": pids[name],
+                "dns": endpoint(host, ports.dns),
+                "http": endpoint(host, ports.http),
+                "https": endpoint(host, ports.https),
+            }
+            for name, ports in self.ports.edges.items()
+        ]
+        description = {
+            "dashboard": self._settings["SELVEDGE_URL"],
+            "api": f"http://{endpoint(host, self.ports.api)}/client/v4",
+            "email": state.email,
+            "password": state.password,
+            "token": state.token,
+            # Not the fleet's authority: trusting this one in a browser says nothing about who may configure an edge.
+            "ca": str(Authority(self.folder.path / "local-ca", "Selvedge local CA").certificate),
+            "edges": edges,
+        }
+        write_json(self.folder.stack_file, description)
+
+
+def _is_healthy(port: int) -> bool:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == http.HTTPStatus.OK
+        except (OSError, http.client.HTTPException):
+            return False
+
+
+def _serves_platform(port: int) -> bool:
+    try:
+        return bool(dns.query.udp(dns.message.make_query(PLATFORM_ZONE, "SOA"), "127.0.0.1", 1, port).answer)
+    except (OSError, dns.exception.DNSException):
+        return False
