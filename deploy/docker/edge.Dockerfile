@@ -1,0 +1,17 @@
+# The edge agent. Build from the repository's root.
+
+FROM debian:bookworm-slim AS build
+WORKDIR /src
+COPY deploy/packages/edge.txt ./
+RUN apt-get update && xargs --arg-file=edge.txt apt-get install --yes --no-install-recommends
+COPY edge-agent/ edge-agent/
+RUN meson setup build edge-agent --buildtype=release && ninja -C build selvedge-edge
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libc-ares2 liblmdb0 libprotobuf-c1 libseccomp2 libssl3 \
+    && rm -r /var/lib/apt/lists
+COPY --from=build /src/build/selvedge-edge /usr/local/bin/
+# The supervisor starts as root to open ports 53 and 80. The processes that face the network run as nobody.
+EXPOSE 53/udp 53/tcp 80
+ENTRYPOINT ["selvedge-edge"]

@@ -1,0 +1,142 @@
+# Selvedge on one Docker host, with one edge. docs/local-stack.md explains the variables, which go in `.env`.
+
+name: selvedge
+
+x-settings: &settings
+  SELVEDGE_DATABASE_URL: postgresql://selvedge:${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}@postgres/selvedge
+  SELVEDGE_REDIS_URL: redis://redis
+  SELVEDGE_SECRET_KEY: ${SELVEDGE_SECRET_KEY:?make one with `openssl rand -hex 32`}
+  SELVEDGE_PLATFORM_ZONE: ${SELVEDGE_PLATFORM_ZONE:?the zone under which name servers are named}
+  SELVEDGE_URL: ${SELVEDGE_URL:-http://localhost:8000}
+  SELVEDGE_DNS_PORT: ${EDGE_DNS_PORT:-53}
+  SELVEDGE_HTTP_PORT: ${EDGE_HTTP_PORT:-80}
+
+x-control-plane: &control-plane
+  build:
+    context: .
+    dockerfile: deploy/docker/control-plane.Dockerfile
+  environment: *settings
+  networks: [data]
+  init: true
+  restart: unless-stopped
+  depends_on:
+    setup:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+
+services:
+  postgres:
+    image: postgres:15-bookworm
+    environment:
+      POSTGRES_USER: selvedge
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C
+    volumes: [postgres:/var/lib/postgresql/data]
+    networks: [data]
+    restart: unless-stopped
+    healthcheck:
+      # Over TCP, because the image's own first start listens on the Unix socket before it is done.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=selvedge]
+      interval: 2s
+      retries: 30
+
+  redis:
+    image: redis:7.2-bookworm
+    command: [redis-server, --save, ""]
+    networks: [data]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 2s
+      retries: 30
+
+  # Runs to its end before the rest, and is safe to repeat. Only this service sees the authority's key.
+  setup:
+    <<: *control-plane
+    restart: "no"
+    environment:
+      <<: *settings
+      EDGE_ADDRESS: ${EDGE_ADDRESS:?the address of this host at which visitors reach the edge}
+    command:
+      - sh
+      - -ec
+      - |
+        selvedge certify --authority /fleet/authority --workers --out /fleet/workers
+        selvedge certify --authority /fleet/authority --edge edge-1 --out /fleet/edge
+        selvedge manage migrate
+        selvedge manage add_edge edge-1 --control edge:8020 --public "$$EDGE_ADDRESS"
+        selvedge manage refresh_platform
+    volumes: [authority:/fleet/authority, workers-identity:/fleet/workers, edge-identity:/fleet/edge]
+    depends_on:
+      postgres:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
+
+  api:
+    <<: *control-plane
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+
+  publish:
+    <<: *control-plane
+    command: >-
+      celery --app selvedge_workers worker -Q publish --pool=threads --concurrency=4
+      --without-gossip --without-mingle --without-heartbeat
+
+  slow:
+    <<: *control-plane
+    command: >-
+      celery --app selvedge_workers worker -Q slow --concurrency=2
+      --without-gossip --without-mingle --without-heartbeat
+
+  beat:
+    <<: *control-plane
+    command: celery --app selvedge_workers beat --schedule /tmp/beat
+
+  push:
+    <<: *control-plane
+    command: >-
+      celery --app selvedge_workers.push.app worker -Q push --pool=solo
+      --without-gossip --without-mingle --without-heartbeat
+    environment:
+      <<: *settings
+      SELVEDGE_FLEET_CA: /fleet/workers/ca.pem
+      SELVEDGE_FLEET_CERT: /fleet/workers/workers.pem
+      SELVEDGE_FLEET_KEY: /fleet/workers/workers.key
+    volumes: [workers-identity:/fleet/workers:ro]
+    networks: [data, fleet]
+
+  # Shares a network with the push worker alone, so it cannot reach PostgreSQL or Redis.
+  edge:
+    build:
+      context: .
+      dockerfile: deploy/docker/edge.Dockerfile
+    command: >-
+      --name edge-1 --store /store --dns 0.0.0.0:53 --http 0.0.0.0:80 --control 0.0.0.0:8020
+      --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key
+    ports:
+      - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: udp }
+      - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: tcp }
+      - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_HTTP_PORT:-80}", target: 80 }
+    volumes: [edge-identity:/fleet/edge:ro, edge-store:/store]
+    networks: [fleet]
+    init: true
+    restart: unless-stopped
+    depends_on:
+      setup:
+        condition: service_completed_successfully
+
+networks:
+  data:
+  fleet:
+
+volumes:
+  postgres:
+  authority:
+  workers-identity:
+  edge-identity:
+  edge-store:
