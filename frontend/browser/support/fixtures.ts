@@ -1,0 +1,64 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+
+import { test as base, expect, type Page } from '@playwright/test'
+
+import type { Zone } from '@/api/types'
+
+import { createZone, stack, unique } from './stack'
+
+export { expect }
+
+interface Fixtures {
+  isSignedIn: boolean
+  /** A new, active zone. */
+  zone: Zone
+  /** The port of a web server on loopback, which greets the host it is asked for. */
+  originPort: number
+}
+
+export const test = base.extend<Fixtures>({
+  isSignedIn: [true, { option: true }],
+
+  // Every test also checks that the page logs no error, breaks no Content-Security-Policy and calls no other site.
+  page: async ({ page, isSignedIn }, use) => {
+    const faults: string[] = []
+    page.on('pageerror', (error) => faults.push(error.message))
+    page.on('console', (message) => {
+      // Chromium logs each refusal by the API, which tests provoke on purpose.
+      const isRefusal = message.text().startsWith('Failed to load') && message.location().url.includes('/client/v4/')
+      if (['error', 'warning'].includes(message.type()) && !isRefusal) faults.push(message.text())
+    })
+    page.on('request', (request) => {
+      if (new URL(request.url()).origin !== stack.dashboard) faults.push(`Requested ${request.url()}`)
+    })
+    if (isSignedIn) await signInByApi(page)
+    await use(page)
+    expect(faults).toEqual([])
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  zone: async ({}, use) => {
+    await use(await createZone(`${unique('site')}.test`))
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- as above
+  originPort: async ({}, use) => {
+    const server = createServer((request, response) => response.end(`Hello, ${request.headers.host ?? ''}`))
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    const address = server.address()
+    if (address === null || typeof address === 'string') throw new Error('The origin has no port')
+    await use(address.port)
+    server.close().closeAllConnections()
+  },
+})
+
+async function signInByApi(page: Page) {
+  await page.request.get('/client/v4/session')
+  const csrf = (await page.context().cookies()).find(({ name }) => name === 'csrftoken')
+  const response = await page.request.post('/client/v4/session', {
+    headers: { 'X-CSRFToken': csrf?.value ?? '' },
+    data: { email: stack.email, password: stack.password },
+  })
+  await expect(response).toBeOK()
+}

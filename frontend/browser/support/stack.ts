@@ -1,0 +1,70 @@
+/** The running local stack, reached as any client reaches it. */
+
+import { randomBytes } from 'node:crypto'
+import { Resolver } from 'node:dns/promises'
+import { readFileSync } from 'node:fs'
+import { get, type IncomingMessage } from 'node:http'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+
+import createClient from 'openapi-fetch'
+
+import { result } from '@/api/client'
+import type { paths } from '@/api/schema.gen'
+import type { RecordBody, Zone } from '@/api/types'
+
+interface Edge {
+  name: string
+  pid: number
+  dns: string
+  http: string
+}
+
+interface Stack {
+  dashboard: string
+  api: string
+  email: string
+  password: string
+  token: string
+  edges: [Edge, ...Edge[]]
+}
+
+const folder = process.env.SELVEDGE_DATA ?? join(import.meta.dirname, '../../../.selvedge')
+
+// eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the stack's own file, whose shape is fixed
+export const stack: Stack = JSON.parse(readFileSync(join(folder, 'stack.json'), 'utf8'))
+
+export const api = createClient<paths>({
+  baseUrl: stack.api,
+  headers: { Authorization: `Bearer ${stack.token}`, Prefer: 'wait=20' },
+})
+
+export const unique = (prefix: string) => `${prefix}-${randomBytes(4).toString('hex')}`
+
+const inZone = (zone: Zone) => ({ path: { zone_id: zone.id } })
+
+export async function createZone(name: string) {
+  const [account] = await result(api.GET('/accounts'))
+  return result(api.POST('/zones', { body: { name, account: { id: account?.id } } }))
+}
+
+export async function addRecords(zone: Zone, ...posts: RecordBody[]) {
+  const added = await result(api.POST('/zones/{zone_id}/dns_records/batch', { params: inZone(zone), body: { posts } }))
+  return added.posts
+}
+
+export const listRecords = (zone: Zone) => result(api.GET('/zones/{zone_id}/dns_records', { params: inZone(zone) }))
+
+/** Asks once, with no waiting: after a receipt, the answer must already be right. */
+export function lookUp(name: string, edge = stack.edges[0]) {
+  const resolver = new Resolver()
+  resolver.setServers([edge.dns])
+  return resolver.resolve4(name)
+}
+
+export async function visit(host: string, edge = stack.edges[0]) {
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    get(`http://${edge.http}/`, { headers: { host } }, resolve).on('error', reject)
+  })
+  return text(response)
+}

@@ -1,0 +1,24 @@
+import { execFileSync } from 'node:child_process'
+
+import { defineConfig } from '@playwright/test'
+
+import { stack } from './browser/support/stack'
+
+const chromium = process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
+
+export default defineConfig({
+  testDir: 'browser',
+  // One test holds an edge still, which every other test would notice.
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  use: {
+    baseURL: stack.dashboard,
+    actionTimeout: 20_000,
+    launchOptions: { executablePath: chromium },
+    contextOptions: { reducedMotion: 'reduce' },
+    screenshot: 'only-on-failure',
+  },
+})

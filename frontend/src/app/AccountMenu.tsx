@@ -1,0 +1,58 @@
+import { Menu, useMantineColorScheme } from '@mantine/core'
+import { useMutation } from '@tanstack/react-query'
+import { Link } from '@tanstack/react-router'
+import { Check, KeyRound, LogOut, Monitor, Moon, Sun } from 'lucide-react'
+
+import type { User } from '@/api/types'
+import { leave, signOut } from '@/features/accounts/session'
+import { showFailure } from '@/ui/showFailure'
+
+import classes from './Shell.module.css'
+
+const themes = [
+  { scheme: 'light', name: 'Light', Icon: Sun },
+  { scheme: 'dark', name: 'Dark', Icon: Moon },
+  { scheme: 'auto', name: 'Match the system', Icon: Monitor },
+] as const
+
+export function AccountMenu({ user }: { user: User }) {
+  const { colorScheme, setColorScheme } = useMantineColorScheme()
+  const signingOut = useMutation({
+    mutationFn: signOut,
+    onSuccess: leave,
+    onError: showFailure('You are still signed in'),
+  })
+  return (
+    <Menu position="bottom-end" width={250} shadow="md" withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <button type="button" className={classes.avatar} aria-label={`Account: ${user.email}`}>
+          {Array.from(user.email)[0]}
+        </button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label fz="sm" c="var(--mantine-color-text)" style={{ overflowWrap: 'anywhere' }}>
+          {user.email}
+        </Menu.Label>
+        <Menu.Item component={Link} to="/api-tokens" leftSection={<KeyRound size={15} />}>
+          API tokens
+        </Menu.Item>
+        <Menu.Divider />
+        {themes.map(({ scheme, name, Icon }) => (
+          <Menu.Item
+            key={scheme}
+            aria-current={scheme === colorScheme}
+            leftSection={<Icon size={15} />}
+            rightSection={scheme === colorScheme && <Check size={15} />}
+            onClick={() => setColorScheme(scheme)}
+          >
+            {name}
+          </Menu.Item>
+        ))}
+        <Menu.Divider />
+        <Menu.Item leftSection={<LogOut size={15} />} onClick={() => signingOut.mutate()}>
+          Sign out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  )
+}

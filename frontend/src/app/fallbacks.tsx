@@ -1,0 +1,34 @@
+import { Button, Center, Loader } from '@mantine/core'
+import { type ErrorComponentProps, useRouter } from '@tanstack/react-router'
+import { CloudAlert, Compass } from 'lucide-react'
+
+import { hasStatus } from '@/api/errors'
+import { ButtonLink } from '@/ui/ButtonLink'
+import { Empty } from '@/ui/Empty'
+
+export function LoadingPage() {
+  return (
+    <Center py={120} role="status" aria-label="Loading">
+      <Loader size="md" />
+    </Center>
+  )
+}
+
+export function NotFoundPage() {
+  return (
+    <Empty fillsPage icon={Compass} title="Page not found" actions={<ButtonLink to="/">Go to your sites</ButtonLink>}>
+      There is nothing at this address. It may have been deleted, or belong to an organization that you are not in.
+    </Empty>
+  )
+}
+
+export function ErrorPage({ error }: ErrorComponentProps) {
+  const router = useRouter()
+  if (hasStatus(error, 404)) return <NotFoundPage />
+  const retry = <Button onClick={() => void router.invalidate()}>Try again</Button>
+  return (
+    <Empty fillsPage icon={CloudAlert} title="This page could not be loaded" actions={retry}>
+      {error instanceof Error && error.message}
+    </Empty>
+  )
+}

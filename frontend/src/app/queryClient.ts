@@ -1,0 +1,24 @@
+import { MutationCache, QueryCache, QueryClient, type QueryExecuteOptions, type QueryKey } from '@tanstack/react-query'
+
+import { ApiError, hasStatus } from '@/api/errors'
+import { expireSession } from '@/features/accounts/session'
+
+function onError(error: Error) {
+  if (hasStatus(error, 401)) expireSession(queryClient)
+}
+
+const mayPass = (error: Error) => error instanceof ApiError && (error.status === 0 || error.status >= 500)
+
+export const queryClient = new QueryClient({
+  queryCache: new QueryCache({ onError }),
+  mutationCache: new MutationCache({ onError }),
+  defaultOptions: {
+    queries: { staleTime: 1000, networkMode: 'always', retry: (failures, error) => failures < 1 && mayPass(error) },
+    // A write that cannot be sent fails now, instead of going out unannounced when the network returns.
+    mutations: { networkMode: 'always' },
+  },
+})
+
+/** What a route needs before it shows. Cached data will do, since the page refreshes it. */
+export const preload = <Data, Key extends QueryKey>(options: QueryExecuteOptions<Data, Error, Data, Data, Key>) =>
+  queryClient.query({ ...options, staleTime: 'static' })

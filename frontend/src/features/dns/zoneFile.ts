@@ -1,0 +1,16 @@
+/** The line that a refusal names, to be shown beside it. */
+export async function lineAtFault(file: Blob, refusal: string): Promise<string | undefined> {
+  const number = /^line (\d+):/.exec(refusal)?.[1]
+  if (!number) return undefined
+  const line = (await file.text()).split(/\r\n|\r|\n/)[Number(number) - 1]?.trim()
+  return line && line.length > 200 ? `${line.slice(0, 200)}…` : line
+}
+
+export function download(file: Blob, name: string) {
+  const link = document.createElement('a')
+  link.href = URL.createObjectURL(file)
+  link.download = name
+  link.click()
+  // Some browsers start reading only after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
+}

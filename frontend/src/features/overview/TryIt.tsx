@@ -1,0 +1,75 @@
+import { Button, Text } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
+import { ExternalLink } from 'lucide-react'
+
+import type { Zone } from '@/api/types'
+import { proxiedNameQuery } from '@/features/dns/queries'
+import { platformQuery } from '@/features/fleet/queries'
+import { Copyable } from '@/ui/Copyable'
+import { Loaded } from '@/ui/Loaded'
+import { Module, ModuleBody } from '@/ui/Module'
+
+import { digCommand, siteUrl, visitCommand } from './commands'
+
+const help = (
+  <p>
+    These commands go straight to an edge, past every resolver and its cache. They show what the edge serves at this
+    moment, even before the domain’s name servers point here.
+  </p>
+)
+
+export function TryIt({ zone }: { zone: Zone }) {
+  const platform = useQuery(platformQuery)
+  const proxied = useQuery(proxiedNameQuery(zone))
+  const name = zone.paused ? undefined : proxied.data
+  // Browsers find names under .localhost by themselves.
+  const opensInBrowser = name?.endsWith('.localhost')
+  return (
+    <Module
+      title="Try it"
+      description="Ask an edge yourself, from a terminal."
+      control={
+        name &&
+        opensInBrowser &&
+        platform.data && (
+          <Button
+            component="a"
+            href={siteUrl(name, platform.data)}
+            target="_blank"
+            rel="noreferrer"
+            variant="default"
+            rightSection={<ExternalLink size={15} />}
+          >
+            Open the site
+          </Button>
+        )
+      }
+      help={help}
+      api={[{ title: 'Get the edges’ addresses', path: '/platform' }]}
+    >
+      <Loaded query={platform} what="the edges’ addresses" rows={2}>
+        {({ addresses: [address], ...reach }) => (
+          <ModuleBody gap="xs">
+            {!address && <Hint>No edge has a public address yet.</Hint>}
+            {address && (
+              <Copyable
+                label="dig command"
+                text={digCommand(name ?? zone.ascii_name, name ? 'A' : 'SOA', address, reach)}
+              />
+            )}
+            {address && name && <Copyable label="curl command" text={visitCommand(name, address, reach)} />}
+            {proxied.data === null && <Hint>Proxy a DNS record to get a curl command too.</Hint>}
+          </ModuleBody>
+        )}
+      </Loaded>
+    </Module>
+  )
+}
+
+function Hint({ children }: { children: string }) {
+  return (
+    <Text size="sm" c="dimmed">
+      {children}
+    </Text>
+  )
+}

@@ -1,0 +1,45 @@
+import { Group, Pagination, Text } from '@mantine/core'
+import { useEffect } from 'react'
+
+import type { PageInfo } from '@/api/types'
+
+import { count, number } from './format'
+
+interface Props {
+  info: PageInfo
+  noun: string
+  onChange: (page: number) => void
+}
+
+export function Pager({ info, noun, onChange }: Props) {
+  const lastPage = Math.max(info.total_pages, 1)
+  const isPastTheEnd = info.page > lastPage
+  // Deleting a page's last row, or following an old link, would otherwise leave an empty page.
+  useEffect(() => {
+    if (isPastTheEnd) onChange(lastPage)
+  }, [isPastTheEnd, lastPage, onChange])
+  if (info.count === 0) return null
+
+  const first = (info.page - 1) * info.per_page + 1
+  const total = count(info.total_count, noun)
+  return (
+    <Group justify="space-between" px="var(--gutter)" py="xs" style={{ borderTop: '1px solid var(--line)' }}>
+      <Text size="sm" c="dimmed" aria-live="polite">
+        {lastPage > 1 ? `${number(first)}–${number(first + info.count - 1)} of ${total}` : total}
+      </Text>
+      {lastPage > 1 && (
+        <nav aria-label={`Pages of ${noun}s`}>
+          <Pagination
+            size={28}
+            gap={4}
+            total={lastPage}
+            value={info.page}
+            onChange={onChange}
+            getItemProps={(page) => ({ 'aria-label': `Page ${page}` })}
+            getControlProps={(control) => ({ 'aria-label': `Go to the ${control} page` })}
+          />
+        </nav>
+      )}
+    </Group>
+  )
+}

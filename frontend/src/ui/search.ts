@@ -1,0 +1,11 @@
+/** Readers for a page's query string. What makes no sense is dropped, so that any link opens. */
+
+export const textParam = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined)
+
+export function pageParam(value: unknown): number | undefined {
+  const page = Number(value)
+  return Number.isInteger(page) && page > 1 && page <= 1_000_000 ? page : undefined
+}
+
+export const choiceParam = <Choice extends string>(value: unknown, choices: readonly Choice[]) =>
+  choices.find((choice) => choice === value)

@@ -1,0 +1,28 @@
+/// <reference types="vitest/config" />
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'vite'
+
+const api = process.env.SELVEDGE_URL ?? 'http://localhost:8000'
+
+export default defineConfig({
+  plugins: [react()],
+  resolve: { tsconfigPaths: true },
+  build: {
+    // The Content-Security-Policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    // Libraries change less often than the dashboard, so browsers keep them across upgrades.
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: 'react', test: /node_modules\/(react|react-dom|scheduler)\// },
+            { name: 'libraries', test: /node_modules/ },
+          ],
+        },
+      },
+    },
+  },
+  // The API refuses cookie requests that come from another origin.
+  server: { proxy: { '/client/v4': { target: api, changeOrigin: true, headers: { Origin: api } } } },
+  test: { include: ['src/**/*.test.ts'] },
+})
