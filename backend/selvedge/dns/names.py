@@ -131,7 +131,7 @@ def to_zone_file(name: str) -> str:
 
 
 def _escape(label: bytes) -> str:
-    return re.sub(rb"[^a-z0-9_*/-]", lambda byte: b"\\%03d" % byte[0][0], label).decode("ascii")
+    return re.sub(rb"^/|[^a-z0-9_*/-]", lambda byte: b"\\%03d" % byte[0][0], label).decode("ascii")
 
 
 def _ends_in_escape(text: str) -> bool:

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from selvedge.api.errors import Invalid
 from selvedge.api.fields import IdField, Input, Output, TimeField
 from selvedge.api.queries import Query
 from selvedge.dns import limits
@@ -97,7 +98,7 @@ class BatchSerializer(Input):
     def to_internal_value(self, data: Any) -> Any:
         lists = [data.get(name) for name in self.fields] if isinstance(data, dict) else []
         if sum(len(items) for items in lists if isinstance(items, list)) > limits.MAX_BATCH:
-            raise serializers.ValidationError([f"A batch has at most {limits.MAX_BATCH:,} items."])
+            raise Invalid(f"A batch has at most {limits.MAX_BATCH:,} items.")
         return super().to_internal_value(data)
 
 

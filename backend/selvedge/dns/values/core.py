@@ -113,7 +113,7 @@ class _Tokenizer(dns.tokenizer.Tokenizer):
 
     def as_name(self, token: dns.tokenizer.Token, *args: Any, **kwargs: Any) -> dns.name.Name:
         if not token.is_identifier():
-            raise dns.exception.SyntaxError("a name is missing")
+            raise ValueError("a name is missing")
         return names.to_dnspython(self._read_name(token.value))
 
 
@@ -135,7 +135,8 @@ def _settled(rdata: dns.rdata.Rdata) -> dns.rdata.Rdata:
         return rdata.replace(target=rdata.target.canonicalize())
     if isinstance(rdata, LOC):  # dnspython would cut 0.29 m, which is 28.999… cm, to 28 cm
         lengths = (rdata.altitude, rdata.size, rdata.horizontal_precision, rdata.vertical_precision)
-        return LOC(rdata.rdclass, rdata.rdtype, rdata.latitude, rdata.longitude, *map(round, lengths))
+        place = (rdata.latitude, rdata.longitude, *map(round, lengths))
+        return LOC(rdata.rdclass, rdata.rdtype, *place)  # type: ignore[no-untyped-call]
     return rdata
 
 

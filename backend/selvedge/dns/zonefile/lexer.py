@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _INVISIBLE = dict.fromkeys((0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF))
+_LACKS_NAME = re.compile(r"\s++(?:IN|[0-9]++)\s", re.IGNORECASE)
 _FOREIGN_COMMENT = re.compile(r"\s*+(?:#|//)")
 
 
@@ -94,6 +95,9 @@ def _scan(line: str, number: int, words: list[str], depth: int, warnings: Warnin
 
 
 def _shared_margin(lines: Sequence[str]) -> str:
-    """Text pasted from a mail or a web page is often indented as a whole. A first entry is never indented otherwise."""
-    first = next((line for line in lines if line.strip() and not line.lstrip().startswith((";", "#"))), "")
-    return first[: len(first) - len(first.lstrip())]
+    """Text pasted from a mail or a web page is often indented as a whole, so that no line seems to have a name."""
+    filled = (line for line in lines if line.strip() and not line.lstrip().startswith((";", "#")))
+    first = next(filled, "")
+    margin = first[: len(first) - len(first.lstrip())]
+    is_shared = margin and not _LACKS_NAME.match(first) and all(line.startswith(margin) for line in filled)
+    return margin if is_shared else ""

@@ -68,6 +68,8 @@ class _Reader:
             self._record(entry)
 
     def finish(self) -> list[FileRecord]:
+        if not self._line:
+            raise LineFault(1, "The file is empty or holds only comments. Did the export fail?")
         if self._first_stranger and not self._records:
             line, name = self._first_stranger
             raise LineFault(line, f"{name}. is not in the zone {self._zone}. Is this file for another zone?")
@@ -137,6 +139,8 @@ class _Reader:
         owner = names.resolve(written, self._origin)
         if lacks_dot:
             self._warn("The name {written} has no final dot, so it means {name}.", written=written, name=owner)
+        if written == "IN" or (written.isdigit() and not self._zone.endswith(".arpa")):
+            self._warn("{text} starts the line, so it is the name. Indent it to repeat the name above.", text=written)
         if not names.is_plain(owner) and (character := names.unusual_character(written)):
             self._warn("The name {name} holds {character}.", name=owner, character=shown(character))
         return owner
@@ -156,7 +160,7 @@ class _Reader:
     def _skips(self, owner: str, head: Head) -> bool:
         rtype = head.type
         if owner == self._zone and rtype in ("SOA", "NS"):
-            if rtype == "SOA" and len(head.data) != 7:
+            if rtype == "SOA" and len(head.data) > 7:
                 raise Invalid(Code.CONTENT, "An SOA record has two names and five numbers. Check its parentheses.")
         elif rtype == "TSIG":
             self._warn("Skipped the signature of the zone transfer.")
