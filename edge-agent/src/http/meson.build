@@ -44,3 +44,11 @@ edge_sources += files(
   'table.c',
   'tenant.c',
 )
+
+transcript = files('../../tests/http/transcript.c')
+foreach name : ['guard', 'limits', 'request', 'response']
+  unit_tests += {'http-' + name: files('../../tests/http/test_' + name + '.c', '../../tests/http/expect.c') + transcript}
+endforeach
+foreach name : ['request', 'response']
+  fuzzers += {'http-' + name: files('../../fuzz/http_' + name + '.c', '../../fuzz/http_message.c') + transcript}
+endforeach
