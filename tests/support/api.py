@@ -7,6 +7,14 @@ import pytest
 from django.test import Client
 
 
+def policy(groups, resources, effect="allow"):
+    """A token policy, from the names of permission groups."""
+    from selvedge.accounts.permissions import GROUPS
+
+    ids = {group.name: group.id for group in GROUPS.values()}
+    return {"effect": effect, "permission_groups": [{"id": ids[name]} for name in groups], "resources": resources}
+
+
 @dataclass
 class Api:
     """Paths are relative to /client/v4."""
@@ -56,6 +64,9 @@ class Member(Api):
         self.account = f"/accounts/{self.organization.id.hex}"
         draft = actions.TokenDraft("everything", policies.everything())
         self.client = Api.with_token(actions.create_token(self.user, draft, actor=self.actor)[1]).client
+
+    def token(self, *policies):
+        return Api.with_token(self.call("POST", "/user/tokens", {"name": "narrow", "policies": policies})["value"])
 
     def add_zone(self, name):
         """Returns the zone's path."""

@@ -11,6 +11,7 @@ from selvedge.api.tasks import PUBLISH_QUEUE, SLOW_QUEUE, broker_url
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
+SLOW_TASKS = ["publish_slowly", "check_zone", "refresh_lookups", "tidy"]
 
 
 def make_app(*task_modules: str) -> Celery:
@@ -18,6 +19,7 @@ def make_app(*task_modules: str) -> Celery:
     made.conf.update(
         task_ignore_result=True,
         task_default_queue=PUBLISH_QUEUE,
+        task_routes={name: {"queue": SLOW_QUEUE} for name in SLOW_TASKS},
         broker_connection_max_retries=None,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
@@ -25,7 +27,7 @@ def make_app(*task_modules: str) -> Celery:
         worker_prefetch_multiplier=0,
         beat_schedule={
             "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 5 * SWEEP_SECONDS}},
-            "tidy": {"task": "tidy", "schedule": TIDY_SECONDS, "options": {"queue": SLOW_QUEUE}},
+            "tidy": {"task": "tidy", "schedule": TIDY_SECONDS},
         },
     )
     return made

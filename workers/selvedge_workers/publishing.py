@@ -185,6 +185,6 @@ def forget_removed_entries() -> None:
         cursor.execute(
             "DELETE FROM fleet_entry entry USING fleet_publication publication"
             " WHERE entry.value IS NULL AND publication.scope_id = entry.scope_id"
-            " AND (publication.published_on < now() - %s OR entry.version < publication.version - %s)",
-            [KEEP_REMOVED_FOR, KEEP_REMOVED_VERSIONS],
+            " AND (publication.published_on < %s OR entry.version < publication.version - %s)",
+            [timezone.now() - KEEP_REMOVED_FOR, KEEP_REMOVED_VERSIONS],
         )

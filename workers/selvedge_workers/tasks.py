@@ -6,7 +6,6 @@ from uuid import UUID
 from django.utils import timezone
 
 from selvedge.accounts.actions import forget_expired_sign_ins
-from selvedge.api.tasks import SLOW_QUEUE
 from selvedge.fleet.models import Lookup
 from selvedge.zones.models import Zone
 from selvedge_workers import lookups, proof, publishing
@@ -27,12 +26,12 @@ def publish(scope_id: str) -> None:
         publish_slowly.apply_async((scope_id,), expires=EXPIRY_SECONDS)
 
 
-@app.task(name="publish_slowly", queue=SLOW_QUEUE)
+@app.task(name="publish_slowly")
 def publish_slowly(scope_id: str) -> None:
     publishing.publish(UUID(scope_id), quick=False)
 
 
-@app.task(name="check_zone", queue=SLOW_QUEUE)
+@app.task(name="check_zone")
 def check_zone(zone_id: str) -> None:
     # Moving the due time claims the check, and has it repeated if this worker dies.
     now = timezone.now()
@@ -40,7 +39,7 @@ def check_zone(zone_id: str) -> None:
         proof.check(UUID(zone_id))
 
 
-@app.task(name="refresh_lookups", queue=SLOW_QUEUE)
+@app.task(name="refresh_lookups")
 def refresh_lookups() -> None:
     lookups.refresh_due()
 
@@ -58,7 +57,7 @@ def sweep() -> None:
         refresh_lookups.apply_async(expires=EXPIRY_SECONDS)
 
 
-@app.task(name="tidy", queue=SLOW_QUEUE)
+@app.task(name="tidy")
 def tidy() -> None:
     publishing.forget_removed_entries()
     forget_expired_sign_ins()

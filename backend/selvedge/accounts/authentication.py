@@ -56,7 +56,7 @@ def signed_in_user(request: Request) -> User | None:
 
 
 def refuse_forgery(request: Request) -> None:
-    check = CSRFCheck(lambda _: None)  # type: ignore[arg-type,return-value]
+    check = CSRFCheck(lambda _: None)  # type: ignore[arg-type]
     check.process_request(request)
     if reason := check.process_view(request, None, (), {}):  # type: ignore[arg-type]
         raise Forbidden(f"The request may be forged: {reason}", code=9110)

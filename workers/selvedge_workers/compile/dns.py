@@ -138,7 +138,8 @@ def _origins(chain: Chain) -> Iterator[edge_pb2.Origin]:
         by_name = origin(*chain.aliases)
         by_name.hostname = chain.outside
         yield by_name
-    for record in sorted(chain.addresses, key=lambda record: record.rdata)[:MAX_ORIGINS]:
+    addresses = [record for record in chain.addresses if record.proxied] or chain.addresses
+    for record in sorted(addresses, key=lambda record: record.rdata)[:MAX_ORIGINS]:
         by_address = origin(*chain.aliases, record)
         by_address.address = record.rdata
         yield by_address

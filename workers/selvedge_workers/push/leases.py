@@ -1,6 +1,5 @@
 """Which push worker holds which edge."""
 
-from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
@@ -11,7 +10,7 @@ from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
 
-LEASE = timedelta(seconds=4)
+LEASE = "4 seconds"
 RENEW_SECONDS = 1
 
 
@@ -37,7 +36,8 @@ def renew(old_holder: UUID, new_holder: UUID) -> list[Lease]:
                 WHERE lease_holder = %(old)s OR lease_ends_on <= now() ORDER BY id FOR NO KEY UPDATE
             )
             UPDATE fleet_edge edge
-            SET lease_holder = %(new)s, lease_ends_on = now() + %(lease)s, link_is_up = link_is_up AND open.was_ours
+            SET lease_holder = %(new)s, lease_ends_on = now() + %(lease)s::interval,
+                link_is_up = link_is_up AND open.was_ours
             FROM open WHERE edge.id = open.id
             RETURNING edge.id, name, control_address, removals_confirmed, open.was_ours
             """,

@@ -1,0 +1,82 @@
+import re
+
+import pytest
+from django.db import connection
+
+from tests.support.api import Api, policy
+
+EVERY_ZONE = {"com.cloudflare.api.account.zone.*": "*"}
+READER = {"name": "reader", "policies": [policy(["Zone Read"], EVERY_ZONE)]}
+
+
+def test_a_secret_is_shown_once_and_stored_nowhere(owner):
+    created = owner.call("POST", "/user/tokens", READER)
+    assert re.fullmatch(r"[0-9A-Za-z_-]{40,80}", created["value"])
+    assert created["policies"][0]["permission_groups"][0]["name"] == "Zone Read"
+    assert "value" not in owner.get(f"/user/tokens/{created['id']}")
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f"SELECT count(*) FROM {table} t WHERE strpos(t::text, %s) > 0", [created["value"]])
+            assert cursor.fetchone() == (0,), table
+
+
+def test_a_token_works_until_it_is_disabled_or_deleted(owner):
+    created = owner.call("POST", "/user/tokens", READER)
+    path, holder = f"/user/tokens/{created['id']}", Api.with_token(created["value"])
+    assert holder.get("/user/tokens/verify")["status"] == "active"
+    assert owner.get(path)["last_used_on"]
+    owner.call("PUT", path, {**created, "status": "disabled"})
+    assert owner.call("PUT", path, READER)["status"] == "disabled"
+    assert holder.refusal("GET", "/zones", status=403)["code"] == 9109
+    owner.call("PUT", path, {**READER, "status": "active"})
+    assert holder.get("/zones") == []
+    owner.call("DELETE", path)
+    assert holder.refusal("GET", "/user/tokens/verify", status=401)["code"] == 1000
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ({"expires_on": "2020-01-01T00:00:00Z"}, "expired"),
+        ({"not_before": "2999-01-01T00:00:00Z"}, "not valid yet"),
+        ({"condition": {"request_ip": {"in": ["2001:db8::/32"]}}}, "from 127.0.0.1"),
+        ({"condition": {"request.ip": {"in": ["198.51.100.0/24"]}}}, "from 127.0.0.1"),
+        ({"condition": {"request_ip": {"in": ["127.0.0.0/8"], "not_in": ["127.0.0.1"]}}}, "from 127.0.0.1"),
+    ],
+)
+def test_a_token_keeps_to_its_time_and_place(owner, limit, cause):
+    holder = Api.with_token(owner.call("POST", "/user/tokens", READER | limit)["value"])
+    forged = {"X-Forwarded-For": "198.51.100.1"}
+    assert cause in holder.refusal("GET", "/zones", headers=forged, status=403)["message"]
+
+
+def test_a_zone_token_cannot_make_tokens_or_read_its_owner(owner):
+    holder = owner.token(policy(["Zone Write", "API Tokens Write", "User Details Read"], EVERY_ZONE))
+    assert holder.refusal("POST", "/user/tokens", READER, status=403)["code"] == 10000
+    holder.refusal("GET", "/user", status=403)
+
+
+def test_another_users_token_does_not_exist(owner, stranger):
+    path = f"/user/tokens/{owner.call('POST', '/user/tokens', READER)['id']}"
+    for method in ("GET", "PUT", "DELETE"):
+        stranger.refusal(method, path, READER, status=404)
+
+
+@pytest.mark.parametrize(
+    ("change", "pointer"),
+    [
+        ({"resources": {"com.cloudflare.api.account.zone.shop": "*"}}, "/policies/0/resources"),
+        ({"resources": {"com.cloudflare.api.account.*": {"anything": "*"}}}, "/policies/0/resources"),
+        ({"permission_groups": [{"id": "f" * 32}]}, "/policies/0/permission_groups/0/id"),
+        ({"effect": "maybe"}, "/policies/0/effect"),
+    ],
+)
+def test_a_policy_that_would_not_be_enforced_is_refused(owner, change, pointer):
+    body = {"name": "odd", "policies": [READER["policies"][0] | change]}
+    assert owner.refusal("POST", "/user/tokens", body)["source"]["pointer"] == pointer
+
+
+def test_bad_credentials_get_the_codes_that_clients_know(db):
+    malformed = Api.with_token("too short").refusal("GET", "/zones")
+    assert (malformed["code"], malformed["error_chain"][0]["code"]) == (6003, 6111)
+    assert Api.with_token("x" * 40).refusal("GET", "/zones", status=403)["code"] == 9109

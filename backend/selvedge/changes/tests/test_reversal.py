@@ -1,0 +1,107 @@
+import random
+
+import pytest
+
+from selvedge.accounts.actions import create_user
+from selvedge.api.errors import Invalid
+from selvedge.changes.actors import SYSTEM
+from selvedge.changes.kinds import registered
+from selvedge.changes.models import Change, Edit
+from selvedge.changes.recording import collecting
+from selvedge.changes.reversal import reverse
+from selvedge.dns.actions import import_zone_file
+from selvedge.fleet.actions import remove_edge, set_edge
+from selvedge.organizations.actions import allow_origins, create_organization
+from selvedge.zones.models import Zone
+from tests.support.api import policy
+
+ZONE_FILE = b'@ MX 10 mail\n_sip._tcp 60 SRV 1 2 3 sip\ntext TXT "caf\xc3\xa9 \\"quoted\\" \\000"\n'
+
+
+def all_rows():
+    return {
+        name: {row[0]: row for row in kind.model.objects.values_list("pk", *(field.attname for field in kind.fields))}
+        for name, kind in registered().items()
+    }
+
+
+def one_of_everything(owner):
+    """Yields after each change."""
+    user = create_user("new@example.test", "a long enough password", actor=SYSTEM)
+    yield
+    organization = create_organization("New", owner=user, actor=SYSTEM)
+    yield
+    yield allow_origins(organization, ["10.0.0.0/8"], actor=SYSTEM)
+    token = {"name": "t", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.*": "*"})]}
+    path = f"/user/tokens/{owner.call('POST', '/user/tokens', token)['id']}"
+    yield
+    yield owner.call("PUT", path, {**token, "expires_on": "2030-01-01T05:00:00.5+02:00", "status": "disabled"})
+    yield owner.call("DELETE", path)
+    yield set_edge("edge-1", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
+    edge = set_edge("edge-1", "127.0.0.1:2", ["2001:db8::1"], actor=SYSTEM)
+    yield
+    yield remove_edge(edge, actor=SYSTEM)
+    zone = owner.add_zone("shop.test")
+    yield
+    yield owner.call("PATCH", zone, {"paused": True})
+    yield owner.call("POST", f"{zone}/grants", {"name": "a.shop.test", "account": {"id": organization.id.hex}})
+    yield import_zone_file(Zone.objects.get(), ZONE_FILE, proxied=False, actor=owner.actor)
+    yield from random_record_edits(owner, f"{zone}/dns_records")
+    yield owner.call("DELETE", zone)
+
+
+def random_record_edits(owner, records):
+    chance, ids = random.Random(2), []
+    for number in range(30):
+        fields = {
+            "name": f"h{number}",
+            "type": "A",
+            "content": f"192.0.2.{number}",
+            "comment": chance.choice([None, "rack 2", "größe \\"]),
+            "tags": chance.choice([[], ["team:web"]]),
+            **chance.choice([{}, {"proxied": True}, {"proxied": True, "settings": {"origin_port": 81}}]),
+        }
+        step = chance.choice(["POST", "POST", "PUT", "DELETE", "batch"]) if ids else "POST"
+        if step == "POST":
+            ids.append(owner.call("POST", records, fields)["id"])
+        elif step == "PUT":
+            owner.call("PUT", f"{records}/{chance.choice(ids)}", fields)
+        elif step == "DELETE":
+            owner.call("DELETE", f"{records}/{ids.pop()}")
+        else:
+            batch = {"patches": [{"id": ids[0], "comment": "first"}], "puts": [{"id": ids[0], **fields}]}
+            owner.call("POST", f"{records}/batch", batch)
+        yield
+
+
+def newest_change():
+    return Change.objects.latest("created_on")
+
+
+def test_every_kind_of_edit_reversed_restores_its_rows(owner):
+    states, changes = [all_rows()], []
+    for _ in one_of_everything(owner):
+        states.append(all_rows())
+        changes.append(newest_change())
+    assert len(set(changes)) == len(changes)
+    assert set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True)) == set(registered())
+
+    with collecting() as reversals:
+        for change, before in zip(changes[::-1], states[-2::-1], strict=True):
+            reverse(change, actor=SYSTEM)
+            assert all_rows() == before, change.summary
+    for reversal, after in zip(reversals[::-1], states[1:], strict=True):
+        reverse(reversal, actor=SYSTEM)
+        assert all_rows() == after, reversal.summary
+
+
+def test_a_reversal_overwrites_no_later_work(owner):
+    records = f"{owner.add_zone('shop.test')}/dns_records"
+    posts = [{"name": name, "type": "A", "content": "192.0.2.1"} for name in "ab"]
+    first = owner.call("POST", f"{records}/batch", {"posts": posts})["posts"][0]
+    overtaken = newest_change()
+    owner.call("PATCH", f"{records}/{first['id']}", {"content": "192.0.2.2"})
+    before = all_rows()
+    with pytest.raises(Invalid, match=r"A later change touched the A record a\.shop\.test"):
+        reverse(overtaken, actor=SYSTEM)
+    assert all_rows() == before

@@ -1,0 +1,141 @@
+from datetime import timedelta
+
+import dns.flags
+import dns.message
+import dns.rrset
+import pytest
+from django.utils import timezone
+
+from selvedge.zones.models import Zone
+from selvedge_workers import delegation, tasks
+from tests.support.resolver import Resolver
+
+
+def checked(site):
+    Zone.objects.filter(id=site.id).update(checked_on=None)
+    site.member.call("PUT", f"{site.path}/activation_check")
+    tasks.check_zone(site.id.hex)
+    return site.member.get(site.path)
+
+
+def absolute(names):
+    return [f"{name}." for name in names]
+
+
+def publish_key(resolver, site):
+    zone = site.member.get(site.path)
+    resolver.set(zone["verification_name"], "TXT", '"other"', f'"{zone["verification_key"]}"')
+
+
+class Registry:
+    """The name server of `com`, on loopback."""
+
+    def __init__(self, server):
+        self.delegations, self.is_authoritative = {}, False
+        server.script = self.reply
+
+    def reply(self, query):
+        name = query.question[0].name
+        reply = dns.message.make_response(query)
+        if servers := self.delegations.get(name.to_text(omit_final_dot=True)):
+            section = reply.answer if self.is_authoritative else reply.authority
+            section.append(dns.rrset.from_text(name, 60, "IN", "NS", *absolute(servers)))
+        if self.is_authoritative or not servers:
+            reply.flags |= dns.flags.AA
+        return reply
+
+
+@pytest.fixture
+def registry(resolver, settings, monkeypatch):
+    settings.LOCAL_STACK = False
+    resolver.set("com", "NS", "a.registry.test.")
+    resolver.set("a.registry.test", "A", "127.0.0.1")
+    with Resolver() as server:
+        monkeypatch.setattr(delegation, "DNS_PORT", int(server.address.rpartition(":")[2]))
+        monkeypatch.setattr(delegation, "may_contact", lambda address: address == "127.0.0.1")
+        yield Registry(server)
+
+
+@pytest.fixture
+def claim(site_of, owner, registry):
+    return site_of(owner, "example.com")
+
+
+def test_the_parents_delegation_proves_a_zone_and_losing_it_moves_the_zone(claim, registry, owner):
+    registry.delegations["example.com"] = ["ns.elsewhere.test"]
+    zone = checked(claim)
+    assert zone["status"] == "pending"
+    assert "is delegated to ns.elsewhere.test" in zone["last_check"]["problem"]
+
+    registry.delegations["example.com"] = [server.upper() for server in owner.organization.name_servers]
+    assert checked(claim)["status"] == "active"
+    assert timedelta(hours=23) < Zone.objects.get().check_due_on - timezone.now() <= timedelta(days=1)
+
+    del registry.delegations["example.com"]
+    zone = checked(claim)
+    assert (zone["status"], zone["is_served"]) == ("moved", True)
+
+
+def test_a_stranger_cannot_claim_a_forgotten_delegation(claim, registry, resolver, owner, stranger):
+    registry.delegations["example.com"] = stranger.organization.name_servers
+    # What a resolver hears from our edges, which answer an unproved zone's own NS.
+    resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
+    assert checked(claim)["status"] == "pending"
+
+
+def test_nor_a_name_below_it(site_of, registry, resolver, owner):
+    resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
+    resolver.set(owner.organization.name_servers[0], "A", "127.0.0.1")
+    registry.delegations["sub.example.com"] = owner.organization.name_servers
+    assert checked(site_of(owner, "sub.example.com"))["status"] == "pending"
+
+
+def test_a_childs_own_ns_set_is_no_delegation(claim, registry, owner):
+    registry.delegations["example.com"], registry.is_authoritative = owner.organization.name_servers, True
+    assert checked(claim)["status"] == "pending"
+
+
+def test_the_verification_key_proves_only_its_own_claim(claim, site_of, resolver, stranger):
+    rival = site_of(stranger, "example.com")
+    publish_key(resolver, claim)
+    assert (checked(rival)["status"], checked(claim)["status"]) == ("pending", "active")
+
+
+def test_a_served_zone_cannot_vouch_for_itself_or_its_children(claim, site_of, registry, resolver, owner, stranger):
+    publish_key(resolver, claim)
+    checked(claim)
+    registry.delegations["example.com"] = stranger.organization.name_servers
+    assert checked(claim)["status"] == "moved"
+    child = site_of(owner, "sub.example.com")
+    publish_key(resolver, child)
+    assert checked(child)["last_check"]["problem"] == "Control of example.com must be proved first."
+    assert checked(site_of(stranger, "example.com"))["status"] == "active"
+
+
+def test_a_parent_that_we_host_delegates_by_its_records(claim, site_of, registry, owner):
+    registry.delegations["example.com"] = owner.organization.name_servers
+    checked(claim)
+    child = site_of(owner, "sub.example.com")
+    assert checked(child)["status"] == "pending"
+    claim.add("sub", "NS", owner.organization.name_servers[0])
+    assert checked(child)["status"] == "active"
+
+
+def test_an_outage_moves_no_zone(claim, registry, resolver, owner):
+    registry.delegations["example.com"] = owner.organization.name_servers
+    checked(claim)
+    resolver.fail("com")
+    zone = checked(claim)
+    assert zone["status"] == "active"
+    assert "could not be made" in zone["last_check"]["problem"]
+
+
+def test_the_local_stack_asks_only_its_resolver(site_of, owner, resolver):
+    resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
+    assert checked(site_of(owner, "example.com"))["status"] == "active"
+    assert resolver.queries == [("example.com", "NS")]
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "10.0.0.1", "169.254.1.1", "100.64.0.1", "224.0.0.1", "0.0.0.0"])
+def test_a_parents_server_must_have_a_public_address(address):
+    assert not delegation.may_contact(address)
