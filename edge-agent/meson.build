@@ -49,12 +49,7 @@ subdir('src/store')
 subdir('src/control')
 subdir('src/dns')
 subdir('src/process')
-if import('fs').exists('src/http/meson.build')
-  subdir('src/http')
-else
-  edge_sources += files('src/http/options.c')
-  edge_sources += configure_file(output: 'no_proxy.c', capture: true, command: ['printf', '#include "base/log.h"\n#include "http/service.h"\nstruct http_service *http_service_start(const struct http_service_setup *s) { log_warning("built without the HTTP proxy"); return (void *)s; }\n'])
-endif
+subdir('src/http')
 
 edge = declare_dependency(
   link_with: static_library('edge', edge_sources, include_directories: edge_includes, dependencies: edge_dependencies),
