@@ -201,6 +201,7 @@ class Stack:
         return done.stdout
 
     def sql(self, statement, *values):
+        """The rows, or how many there were if they have no columns."""
         with psycopg.connect(self.environment["SELVEDGE_DATABASE_URL"], autocommit=True) as connection:
             cursor = connection.execute(statement, values or None)
             return cursor.fetchall() if cursor.description else cursor.rowcount

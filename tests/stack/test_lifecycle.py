@@ -1,0 +1,147 @@
+"""Starting and stopping `selvedge up`."""
+
+import ipaddress
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+from cryptography import x509
+
+from selvedge_deploy.demo import HOST
+from selvedge_deploy.ports import API, DNS, HTTP
+from tests.support.resolver import Resolver
+from tests.support.stack import Stack, descendants, free_port_base, is_alive
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def own(tmp_path):
+    """Not yet started, in a folder whose path has a space and is too long for a socket."""
+    folder = tmp_path / f"my stack {'x' * 110}"
+    with Resolver() as resolver, Stack(folder, resolver) as stack:
+        yield stack
+    shutil.rmtree(folder / "postgres", ignore_errors=True)
+
+
+def refusal(command):
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_a_stopped_stack_leaves_nothing_running_and_the_next_start_finds_the_data(own):
+    own.start()
+    assert [edge.name for edge in own.edges] == ["edge-1", "edge-2"]
+    zone = own.add_zone()
+    own.add_record(zone, "a", "198.51.100.1")
+    credentials = [own.info[key] for key in ("email", "password", "token")]
+
+    for how, edges in ((signal.SIGINT, 3), (signal.SIGTERM, 1)):
+        family = descendants(own.process.pid)
+        sockets = Path(own.environment["SELVEDGE_REDIS_URL"].removeprefix("unix://")).parents[1]
+        assert own.stop(how) == 0
+        assert not any(map(is_alive, family))
+        assert not (own.data_dir / "stack.json").exists()
+        assert not sockets.exists()
+
+        own.port_base = free_port_base()
+        own.start("--edges", str(edges))
+        assert [own.info[key] for key in ("email", "password", "token")] == credentials
+        assert own.answers(f"a.{zone['name']}") == [{"198.51.100.1"}] * edges
+        assert [edge.fetch(HOST)[0] for edge in own.edges] == [200] * edges
+        assert own.add_record(zone, f"b{edges}", "198.51.100.2").headers["Selvedge-Live"] == f"{edges}/{edges}"
+
+
+def test_a_killed_stack_takes_its_children_along_and_starts_again(own):
+    own.start("--no-demo", "--edges", "1")
+    assert own.api("GET", "/zones") == []
+    assert HOST not in own.output
+    zone = own.add_zone()
+    family = descendants(own.process.pid)
+
+    own.stop(signal.SIGKILL)
+    wait_for(lambda: not any(map(is_alive, family)), "the orphans to end")
+    own.start("--no-demo", "--edges", "1")
+    assert own.add_record(zone, "a", "198.51.100.1").headers["Selvedge-Live"] == "1/1"
+
+
+def test_a_first_start_that_was_interrupted_is_completed_by_the_next(own):
+    own.launch()
+    own.process.wait_until(lambda: (own.data_dir / "postgres" / "draft").exists() or (own.data_dir / "edges").exists())
+    assert own.stop(signal.SIGINT) == 0
+    own.start()
+    assert own.edges[0].fetch(HOST)[0] == 200
+
+
+@pytest.mark.parametrize(
+    ("offset", "kind", "purpose"),
+    [
+        (API, socket.SOCK_STREAM, "the API"),
+        (DNS, socket.SOCK_DGRAM, "edge-1's DNS"),
+        (HTTP + 1, socket.SOCK_STREAM, "edge-2's HTTP"),
+    ],
+)
+def test_a_busy_port_is_named_even_if_its_owner_would_share_it(own, offset, kind, purpose):
+    with socket.socket(type=kind) as other:
+        other.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        other.bind(("127.0.0.1", own.port_base + offset))
+        assert f"Port {own.port_base + offset}, for {purpose}, is in use" in refusal(own.command())
+
+
+def test_a_folder_in_use_is_refused_and_its_stack_left_alone(stack):
+    assert f"in use by another stack (process {stack.process.pid})" in refusal(stack.command())
+    assert stack.info["edges"]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--edges", "0"], "not a number from 1 to 16"),
+        (["--port-base", "65500"], "not a number from 1 to 65077"),
+        (["--edge-cores", "many"], "not a number"),
+        (["--resolver", "127.0.0.1"], "not HOST:PORT"),
+        (["--data-dir", __file__], "cannot be the data folder"),
+    ],
+)
+def test_a_bad_option_is_refused_with_its_cause(own, options, complaint):
+    assert complaint in refusal(own.command(*options))
+
+
+def test_manage_says_when_no_stack_is_running(own):
+    assert "No stack is running" in refusal([own.command()[0], "manage", "--data-dir", own.data_dir, "help"])
+
+
+def test_stack_json_is_private_and_describes_the_stack(stack):
+    assert stat.S_IMODE((stack.data_dir / "stack.json").stat().st_mode) == 0o600
+    base, info = stack.port_base, stack.info
+    assert (info["dashboard"], info["api"]) == (f"http://localhost:{base}", f"http://127.0.0.1:{base}/client/v4")
+    assert info["edges"][1] == {
+        "name": "edge-2",
+        "pid": stack.pids["edge-2"],
+        "dns": f"127.0.0.1:{base + 54}",
+        "http": f"127.0.0.1:{base + 81}",
+        "https": f"127.0.0.1:{base + 444}",
+    }
+    authority = x509.load_pem_x509_certificate(Path(info["ca"]).read_bytes())
+    assert authority.extensions.get_extension_for_class(x509.BasicConstraints).value.ca
+
+
+def test_the_stack_listens_on_loopback_only_and_reserves_its_ports(stack):
+    family = {f"pid={pid}," for pid in descendants(stack.process.pid)}
+    # A UDP socket with a port of the kernel's choosing is a query on its way to the resolver.
+    queries = f"sport >= :{Path('/proc/sys/net/ipv4/ip_local_port_range').read_text().split()[0]}"
+    listing = "".join(
+        subprocess.run(["ss", "-Hlnp", *selection], capture_output=True, text=True, check=True).stdout
+        for selection in (["--tcp"], ["--udp", f"not {queries}"])
+    )
+    own_lines = [line.split() for line in listing.splitlines() if any(pid in line for pid in family)]
+    listeners = [local.rsplit(":", 1) for _, _, _, local, *_ in own_lines]
+
+    assert all(ipaddress.ip_address(host.strip("[]")).is_loopback for host, _ in listeners)
+    reserved = set(stack.environment["SELVEDGE_RESERVED_PORTS"].split(","))
+    assert {port for _, port in listeners} - reserved == {str(stack.port_base + 1)}  # the demo's origin
