@@ -55,18 +55,18 @@ void stream_reset(struct stream *stream)
 
 bool stream_read(struct stream *stream)
 {
-    if (!stream->is_readable || stream->has_ended)
+    if (!stream->is_readable || stream->has_ended || buffer_bytes(&stream->in).length == BUFFER_SIZE)
         return false;
     buffer_compact(&stream->in);
     struct writer space = buffer_writer(&stream->in);
-    ssize_t count = space.capacity ? recv(stream->watch.fd, space.data, space.capacity, 0) : -1;
+    ssize_t count = space.data ? recv(stream->watch.fd, space.data, space.capacity, 0) : -1;
     if (count > 0) {
         stream->in.end += (size_t)count;
         /* A short read has emptied the socket, but an end that was already reported will bring no further event. */
         stream->is_readable = (size_t)count == space.capacity || stream->has_hung_up;
         return true;
     }
-    if (count < 0 && space.capacity && errno == EAGAIN) {
+    if (count < 0 && space.data && errno == EAGAIN) {
         stream->is_readable = false;
     } else {
         stream->has_ended = stream->has_hung_up = true;

@@ -106,6 +106,7 @@ static bool linger(struct visitor *visitor)
         uint64_t longest = (uint64_t)(LINGER_TIMEOUTS_IN_ALL - 1) * visitor->proxy->options.timeouts.linger;
         visitor->lingers_until = loop_now(visitor->proxy->loop) + longest;
         stream_end_output(&visitor->stream);
+        buffer_clear(&visitor->stream.in);
     }
     bool has_read = stream_read(&visitor->stream);
     buffer_clear(&visitor->stream.in);
