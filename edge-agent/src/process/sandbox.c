@@ -50,6 +50,7 @@ static const struct permission {
     {EVERYONE, .call = SCMP_SYS(restart_syscall)},
     {EVERYONE, .call = SCMP_SYS(rt_sigprocmask)},
     {EVERYONE, .call = SCMP_SYS(rt_sigreturn)},
+    {EVERYONE, .call = SCMP_SYS(sigaltstack)}, /* AddressSanitizer asks before any call that does not return. */
     {EVERYONE, .call = SCMP_SYS(write)},
     {EVERYONE, .call = SCMP_SYS(writev)},
 
