@@ -58,13 +58,14 @@ test-tools: run-tools
 # Building
 
 $(CONTRACT): edge-agent/proto/edge.proto | run-tools
-	protoc --proto_path=$(<D) --python_out=$(@D) --pyi_out=$(@D) $(<F)
+	@protoc --proto_path=$(<D) --python_out=$(@D) --pyi_out=$(@D) $(<F)
 
 edge: build/edge/build.ninja
 	@ninja -C build/edge --quiet selvedge-edge
 
 build/edge/build.ninja: | run-tools
-	meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat build/edge/meson-logs/meson-log.txt; false; }
+	@echo Building the edge
+	@meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat build/edge/meson-logs/meson-log.txt; false; }
 
 checked-edge: build/edge-checked/build.ninja
 	@ninja -C build/edge-checked --quiet
@@ -74,7 +75,8 @@ build/edge-checked/build.ninja: | test-tools
 		-Db_sanitize=address,undefined -Db_lundef=false
 
 $(DASHBOARD): $(DASHBOARD_SOURCES) | run-tools
-	$(NPM) build -- --logLevel warn
+	@echo Building the dashboard
+	@$(NPM) build -- --logLevel warn
 
 openapi: test-tools $(CONTRACT)
 	@mkdir -p build

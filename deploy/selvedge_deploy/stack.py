@@ -142,7 +142,9 @@ class LocalStack:
 
     def _wait_until_ready(self, edges_are_fed: Callable[[], bool], is_live: Callable[[], bool]) -> None:
         others = list(self._children.values())
-        self._children["api"].wait_until(partial(_is_healthy, self.ports.api), relying_on=others)
+        self._children["api"].wait_until(partial(_answers, self.ports.api, "/healthz"), relying_on=others)
+        if self.ports.demo_origin:
+            self._children["demo-origin"].wait_until(partial(_answers, self.ports.demo_origin, "/"))
         self._children["push"].wait_until(edges_are_fed, relying_on=others)
         for name, ports in self.ports.edges.items():
             self._children[name].wait_until(partial(_serves_platform, ports.dns), relying_on=others)
@@ -181,11 +183,13 @@ class LocalStack:
         write_json(self.folder.stack_file, description)
 
 
-def _is_healthy(port: int) -> bool:
+def _answers(port: int, path: str) -> bool:
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
         try:
-            connection.request("GET", "/healthz")
-            return connection.getresponse().status == http.HTTPStatus.OK
+            connection.request("GET", path)
+            response = connection.getresponse()
+            response.read()
+            return response.status == http.HTTPStatus.OK
         except (OSError, http.client.HTTPException):
             return False
 
