@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.conf import settings
 
 from selvedge.changes.models import Scope
@@ -7,22 +9,21 @@ from selvedge.dns.values.core import absolute_name, from_words
 from selvedge.dns.zonefile.writer import write_zone_file
 from selvedge.zones.models import Zone
 
-SOA_TTL = 3600
+SOA_TTL = 300
 NS_TTL = 86_400
 # Refresh, retry, expiry, and how long resolvers may keep a denial.
 _SOA_TIMERS = ("10000", "2400", "604800", "300")
 
 
-def apex_records(zone: Zone, version: int) -> list[RecordDraft]:
+def apex_records(name: str, servers: Sequence[str], version: int) -> list[RecordDraft]:
     """The SOA and then the NS records, which are the platform's and not rows. The serial is the zone's version."""
-    servers = zone.organization.name_servers
     soa = [servers[0], f"hostmaster.{settings.PLATFORM_ZONE}", str(version % 2**32), *_SOA_TIMERS]
     return [
-        RecordDraft(zone.name, from_words("SOA", soa, absolute_name), SOA_TTL),
-        *(RecordDraft(zone.name, from_words("NS", [server], absolute_name), NS_TTL) for server in servers),
+        RecordDraft(name, from_words("SOA", soa, absolute_name), SOA_TTL),
+        *(RecordDraft(name, from_words("NS", [server], absolute_name), NS_TTL) for server in servers),
     ]
 
 
 def export_zone_file(zone: Zone, records: DnsRecordQuerySet) -> str:
-    apex = apex_records(zone, Scope.objects.get(id=zone.id).version)
+    apex = apex_records(zone.name, zone.organization.name_servers, Scope.objects.get(id=zone.id).version)
     return "".join(write_zone_file(zone.name, apex, records.drafts()))

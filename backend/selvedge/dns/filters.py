@@ -10,6 +10,7 @@ from selvedge.api.queries import PagedQuery, Query, direction_field, match_field
 from selvedge.dns import limits, names
 from selvedge.dns.faults import Invalid
 from selvedge.dns.models import DnsRecordQuerySet
+from selvedge.dns.serializers import UnsupportedSwitch
 from selvedge.dns.values import api, text
 from selvedge.dns.values.core import WITH_TARGET
 from selvedge.dns.values.types import type_named
@@ -40,7 +41,11 @@ def _tags(help_text: str = "`name:value`. May be repeated.") -> serializers.List
     return serializers.ListField(child=child, required=False, max_length=limits.MAX_TAGS, help_text=help_text)
 
 
-class RecordFilters(Query):
+class RecordOptions(Query):
+    include_shadow_metadata = UnsupportedSwitch()
+
+
+class RecordFilters(RecordOptions):
     """Text filters ignore case."""
 
     type = serializers.CharField(required=False)
@@ -69,6 +74,10 @@ class RecordFilters(Query):
 
 class RecordQuery(RecordFilters, PagedQuery):
     default_per_page = 100
+
+
+class ExportQuery(RecordFilters):
+    include_generated_records = UnsupportedSwitch()
 
 
 def filter_records(records: DnsRecordQuerySet, query: Mapping[str, Any]) -> DnsRecordQuerySet:

@@ -49,6 +49,18 @@ class ZoneFileField(serializers.Field[bytes, Any, str, Any]):
         raise serializers.ValidationError("Send the zone file as an upload or as text.")
 
 
+class UnsupportedSwitch(serializers.BooleanField):
+    """A feature of Cloudflare's that we lack. Some clients send its default."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="Not supported: refused unless false.")
+
+    def to_internal_value(self, data: Any) -> bool:
+        if super().to_internal_value(data):
+            raise serializers.ValidationError("This is not supported.")
+        return False
+
+
 class RecordPatchSerializer(Input):
     name = serializers.CharField(required=False, help_text="`@`, a name within the zone, or a full name.")
     type = serializers.CharField(required=False, help_text="Such as `A`, or `TYPE65280` for one without a name.")
@@ -62,12 +74,7 @@ class RecordPatchSerializer(Input):
     settings = SettingsField(required=False)
     comment = serializers.CharField(required=False, allow_blank=True, allow_null=True, trim_whitespace=False)
     tags = serializers.ListField(child=serializers.CharField(trim_whitespace=False), required=False)
-    private_routing = serializers.BooleanField(required=False, help_text="Cloudflare's. Refused unless false.")
-
-    def validate_private_routing(self, is_on: bool) -> bool:
-        if is_on:
-            raise serializers.ValidationError("Private routing is not supported.")
-        return is_on
+    private_routing = UnsupportedSwitch()
 
 
 class NewRecordSerializer(RecordPatchSerializer):

@@ -19,7 +19,7 @@ from selvedge.dns.actions import Batch, Edited, edit_records, import_zone_file
 from selvedge.dns.actions.editing import no_such_record
 from selvedge.dns.drafts import RecordFields
 from selvedge.dns.exporting import export_zone_file
-from selvedge.dns.filters import RecordFilters, RecordQuery, filter_records
+from selvedge.dns.filters import ExportQuery, RecordOptions, RecordQuery, filter_records
 from selvedge.dns.models import DnsRecord
 from selvedge.dns.serializers import (
     BatchResultSerializer,
@@ -63,7 +63,7 @@ class RecordsView(ZoneScopedView):
         page = Page(filter_records(zone.records.all(), self.query), self.query)
         return page.respond(_shown(zone, page.rows))
 
-    @route("create_dns_record", needs=WRITE, body=NewRecordSerializer, result=RecordSerializer)
+    @route("create_dns_record", needs=WRITE, query=RecordOptions, body=NewRecordSerializer, result=RecordSerializer)
     def post(self, request: Request, zone_id: UUID) -> Response:
         zone = self.zone(zone_id)
         batch = Batch(posts=[cast(RecordFields, self.body())])
@@ -71,18 +71,18 @@ class RecordsView(ZoneScopedView):
 
 
 class RecordView(ZoneScopedView):
-    @route("get_dns_record", needs=READ, result=RecordSerializer)
+    @route("get_dns_record", needs=READ, query=RecordOptions, result=RecordSerializer)
     def get(self, request: Request, zone_id: UUID, record_id: UUID) -> Response:
         zone = self.zone(zone_id)
         return tagged(_shown(zone, [_find(zone, record_id)])[0])
 
-    @route("replace_dns_record", needs=WRITE, body=NewRecordSerializer, result=RecordSerializer)
+    @route("replace_dns_record", needs=WRITE, query=RecordOptions, body=NewRecordSerializer, result=RecordSerializer)
     def put(self, request: Request, zone_id: UUID, record_id: UUID) -> Response:
         with self.unchanged(zone_id, record_id) as zone:
             edited = edit_records(zone, Batch(puts=[(record_id, cast(RecordFields, self.body()))]), actor=self.actor)
         return _saved(zone, edited, "puts")
 
-    @route("edit_dns_record", needs=WRITE, body=RecordPatchSerializer, result=RecordSerializer)
+    @route("edit_dns_record", needs=WRITE, query=RecordOptions, body=RecordPatchSerializer, result=RecordSerializer)
     def patch(self, request: Request, zone_id: UUID, record_id: UUID) -> Response:
         with self.unchanged(zone_id, record_id) as zone:
             edited = edit_records(zone, Batch(patches=[(record_id, cast(RecordFields, self.body()))]), actor=self.actor)
@@ -103,7 +103,7 @@ class RecordView(ZoneScopedView):
 
 
 class BatchView(ZoneScopedView):
-    @route("batch_dns_records", needs=WRITE, body=BatchSerializer, result=BatchResultSerializer)
+    @route("batch_dns_records", needs=WRITE, query=RecordOptions, body=BatchSerializer, result=BatchResultSerializer)
     def post(self, request: Request, zone_id: UUID) -> Response:
         """Runs deletes, patches, puts and posts, in that order: all of them or none."""
         zone, body = self.zone(zone_id), self.body()
@@ -119,7 +119,7 @@ class BatchView(ZoneScopedView):
 
 
 class ExportView(ZoneScopedView):
-    @route("export_dns_records", needs=READ, query=RecordFilters, result=None)
+    @route("export_dns_records", needs=READ, query=ExportQuery, result=None)
     def get(self, request: Request, zone_id: UUID) -> HttpResponse:
         zone = self.zone(zone_id)
         text = export_zone_file(zone, filter_records(zone.records.all(), self.query))

@@ -79,6 +79,17 @@ def test_a_filter_that_cannot_be_applied_is_refused(zone, query):
     zone.api.refusal("GET", f"{zone.path}?{query}")
 
 
+def test_options_that_we_lack_are_taken_only_at_their_default(zone):
+    for path, option in (
+        (zone.path, "include_shadow_metadata"),
+        (zone.at(zone.add("a", "A", "192.0.2.1")), "include_shadow_metadata"),
+        (f"{zone.path}/export", "include_generated_records"),
+    ):
+        assert zone.api.send("GET", f"{path}?{option}=false").status_code == 200
+        assert option in zone.api.refusal("GET", f"{path}?{option}=true")["message"]
+    assert "private_routing" in zone.refusal("b", "A", "192.0.2.1", private_routing=True)["message"]
+
+
 def test_an_export_takes_the_filters(zone):
     zone.load(FILE)
     export = zone.export(type="AAAA")

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
       (?P<quoted> {QUOTED} )
     | (?P<comment> ;.* )
     | (?P<parenthesis> [()] )
-    | [“”„] (?P<curly> (?:[^“”"\\]++|\\.)*+ ) [“”"]
+    | [“”„] (?P<curly> (?:[^“”„"\\]++|\\.)*+ ) [“”"]
     | (?P<word> (?:[^\s"();\\]++|\\.)++ (?:(?<==){QUOTED})? )
     | (?P<stray> \S )
     """,
