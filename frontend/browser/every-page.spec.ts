@@ -18,7 +18,7 @@ async function inspect(page: Page, look: string, name: string) {
   await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0)
   await page.waitForFunction(() => document.getAnimations().length === 0)
   const folder = process.env.SCREENSHOTS
-  const fullPage = (await page.getByRole('dialog').count()) === 0
+  const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
   if (folder) await page.screenshot({ path: `${folder}/${look}-${name}.png`, fullPage })
 
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
@@ -76,7 +76,7 @@ for (const [look, options] of Object.entries(looks)) {
       await button(page, 'Import').click()
       await check('import')
       await page.reload()
-      await previewImport(page, 'shop 5 IN A 127.0.0.9\n@ 3600 IN TXT "v=spf1 mx -all"\n')
+      await previewImport(page, 'shop 9999999 IN A 127.0.0.9\n@ 3600 IN TXT "v=spf1 mx -all"\n')
       await expect(button(page, 'Import 2 records')).toBeVisible()
       await check('import-preview')
 

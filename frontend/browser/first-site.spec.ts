@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process'
 
 import { expect, test } from './support/fixtures'
 import { button, draftRecord, expectLive, field, heading, link, receipt, region, signIn } from './support/page'
-import { lookUp, stack, unique, visit } from './support/stack'
+import { api, lookUp, stack, unique, visit } from './support/stack'
 
 test.describe('a newcomer', () => {
   test.use({ isSignedIn: false })
@@ -44,7 +44,10 @@ test('a refused domain is explained beside its field', async ({ page, zone }) =>
   await expect(field(page, 'Domain')).toBeFocused()
 })
 
-test('a site becomes active once its TXT proof is published', async ({ page, request }) => {
+test('a site becomes active once its TXT proof is published, and moved when it is withdrawn', async ({
+  page,
+  request,
+}) => {
   const dnsHost = process.env.SELVEDGE_TEST_DNS_HOST ?? ''
   test.skip(!dnsHost, 'Needs the scripted resolver that tests/browser/ provides')
   await page.goto('/add-site')
@@ -60,5 +63,13 @@ test('a site becomes active once its TXT proof is published', async ({ page, req
   await expect(button(page, 'Check now')).toBeEnabled()
   await expect(await request.put(`${dnsHost}/${name.trim()}`, { data: value.trim() })).toBeOK()
   await button(page, 'Check now').click()
-  await expect(link(page, 'Go to overview')).toBeVisible()
+  await link(page, 'Go to overview').click()
+
+  await expect(await request.put(`${dnsHost}/${name.trim()}`, { data: 'withdrawn' })).toBeOK()
+  const zone_id = /zones\/(\w+)/.exec(page.url())?.[1] ?? ''
+  const params = { path: { zone_id } }
+  await api.PUT('/zones/{zone_id}/activation_check', { params })
+  await expect.poll(async () => (await api.GET('/zones/{zone_id}', { params })).data?.result.status).toBe('moved')
+  await page.reload()
+  await expect(page.getByRole('alert')).toContainText('This site has moved away')
 })

@@ -6,7 +6,7 @@ import { listRecords, lookUp } from './support/stack'
 
 test('an import is previewed with its warnings, saved, and exported again', async ({ page, zone }) => {
   await openDns(page, zone)
-  await previewImport(page, 'www 300 IN A 127.0.0.9\nshort 5 IN TXT "hello"\n')
+  await previewImport(page, 'www 300 IN A 127.0.0.9\nold 9999999 IN TXT "hello"\n')
   await expect(page.getByRole('table', { name: 'Records to import' })).toContainText('127.0.0.9')
   await expect(page.getByRole('list', { name: 'Warnings' })).toContainText(/Line 2: .*TTL/)
   expect(await listRecords(zone)).toEqual([])

@@ -32,7 +32,7 @@ test('the main job can be done by keyboard alone', async ({ page, zone }) => {
   await press(page, button(page, 'Go to a site'))
   await expect(page.getByLabel('Find a site')).toBeFocused()
   await keyboard.type(zone.name)
-  await expect(page.getByRole('option', { name: zone.name, selected: true })).toBeVisible()
+  await expect(page.getByRole('option', { name: zone.name })).toHaveAttribute('data-combobox-selected')
   await keyboard.press('Enter')
   await press(page, link(page, 'DNS'))
 

@@ -1,5 +1,5 @@
 import '@fontsource-variable/bricolage-grotesque'
-import '@fontsource-variable/instrument-sans'
+import '@fontsource-variable/ibm-plex-sans'
 import '@fontsource-variable/jetbrains-mono'
 import '@mantine/core/styles.layer.css'
 import '@mantine/notifications/styles.layer.css'

@@ -64,7 +64,7 @@ export function lookUp(name: string, edge = stack.edges[0]) {
 
 export async function visit(host: string, edge = stack.edges[0]) {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    get(`http://${edge.http}/`, { headers: { host } }, resolve).on('error', reject)
+    get(`http://${edge.http}/`, { headers: { host }, signal: AbortSignal.timeout(20_000) }, resolve).on('error', reject)
   })
   return text(response)
 }

@@ -23,7 +23,7 @@ export function AccountMenu({ user }: { user: User }) {
     onError: showFailure('You are still signed in'),
   })
   return (
-    <Menu position="bottom-end" width={250} shadow="md" withInitialFocusPlaceholder={false}>
+    <Menu position="bottom-end" width={250} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>
       <Menu.Target>
         <button type="button" className={classes.avatar} aria-label={`Account: ${user.email}`}>
           {Array.from(user.email)[0]}

@@ -85,14 +85,16 @@ export function ZoneSwitcher({ zone, appPath }: { zone?: Zone; appPath: (typeof 
           maxLength={255}
           value={typed}
           onChange={(event) => setTyped(event.currentTarget.value)}
-          onBlur={() => combobox.closeDropdown()}
+          onKeyDown={({ key }) => {
+            if (key === 'Tab') combobox.closeDropdown()
+          }}
         />
         <Combobox.Options aria-label="Sites">
           {found.map((option) => (
             <Combobox.Option key={option.id} value={option.id}>
               <Group justify="space-between" wrap="nowrap">
                 <div style={{ overflowWrap: 'anywhere' }}>
-                  <Text size="sm" fw={550}>
+                  <Text size="sm" fw={500}>
                     <DomainName name={option.ascii_name} />
                   </Text>
                   <Text size="xs" c="dimmed">

@@ -1,4 +1,5 @@
 import { MutationCache, QueryCache, QueryClient, type QueryExecuteOptions, type QueryKey } from '@tanstack/react-query'
+import { notFound } from '@tanstack/react-router'
 
 import { ApiError, hasStatus } from '@/api/errors'
 import { expireSession } from '@/features/accounts/session'
@@ -21,4 +22,7 @@ export const queryClient = new QueryClient({
 
 /** What a route needs before it shows. Cached data will do, since the page refreshes it. */
 export const preload = <Data, Key extends QueryKey>(options: QueryExecuteOptions<Data, Error, Data, Data, Key>) =>
-  queryClient.query({ ...options, staleTime: 'static' })
+  queryClient.query({ ...options, staleTime: 'static' }).catch((error: unknown) => {
+    if (hasStatus(error, 404)) notFound({ throw: true })
+    throw error
+  })

@@ -70,8 +70,6 @@ const zone = createRoute({
   getParentRoute: () => signedIn,
   path: 'zones/$zoneId',
   loader: ({ params }) => preload(zoneQuery(params.zoneId)),
-  // Nothing typed for one site may carry over to another.
-  remountDeps: ({ params }) => params.zoneId,
 })
 
 const zonePages = [
@@ -93,6 +91,8 @@ export const router = createRouter({
   // The default reads values as JSON, which would turn a search for 1.10 into one for 1.1.
   parseSearch: (search) => Object.fromEntries(new URLSearchParams(search)),
   stringifySearch: queryString,
+  // Nothing typed for one site may carry over to another.
+  defaultRemountDeps: ({ routeId, params }) => routeId.includes('$') && params,
   defaultPendingComponent: LoadingPage,
   defaultPendingMs: 300,
   defaultPendingMinMs: 0,

@@ -36,7 +36,7 @@ export function SearchBox({ label, value = '', onChange }: Props) {
     <TextInput
       {...verbatim}
       role="searchbox"
-      flex="1 1 10rem"
+      flex="1 1 8rem"
       aria-label={label}
       placeholder={label}
       value={text}

@@ -1,6 +1,15 @@
-import { Button, createTheme, type CSSVariablesResolver, Input, Loader, Modal, Notification } from '@mantine/core'
+import {
+  Button,
+  createTheme,
+  type CSSVariablesResolver,
+  Input,
+  Loader,
+  Modal,
+  Notification,
+  Switch,
+} from '@mantine/core'
 
-const body = "'Instrument Sans Variable', system-ui, sans-serif"
+const body = "'IBM Plex Sans Variable', system-ui, sans-serif"
 
 export const theme = createTheme({
   primaryColor: 'indigo',
@@ -34,23 +43,28 @@ export const theme = createTheme({
   cursorType: 'pointer',
   respectReducedMotion: true,
   components: {
-    Button: Button.extend({ defaultProps: { fw: 600 } }),
+    Button: Button.extend({ defaultProps: { fw: 500 } }),
     InputWrapper: Input.Wrapper.extend({
       defaultProps: { inputWrapperOrder: ['label', 'input', 'error', 'description'] },
-      styles: { label: { marginBottom: 4 } },
+      styles: { label: { marginBottom: 4, fontWeight: 500 } },
     }),
+    Switch: Switch.extend({ defaultProps: { withThumbIndicator: false } }),
     Loader: Loader.extend({ defaultProps: { size: 'sm' } }),
     Modal: Modal.extend({
       defaultProps: {
         radius: 'lg',
+        // Otherwise its <header> counts as a second banner.
+        attributes: { header: { role: 'presentation' } },
         padding: 'lg',
         overlayProps: { color: '#0a0c19', backgroundOpacity: 0.55 },
         closeButtonProps: { 'aria-label': 'Close' },
       },
+
       styles: { title: { font: '600 1.1875rem/1.3 var(--mantine-font-family-headings)', overflowWrap: 'anywhere' } },
     }),
     Notification: Notification.extend({
       defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } },
+      classNames: { root: 'toast' },
     }),
   },
 })
@@ -62,10 +76,13 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--mantine-color-dimmed': '#5b6078',
     '--mantine-color-placeholder': '#72768a',
     '--mantine-color-error': '#b4222e',
+    '--mantine-color-disabled-color': '#5b6078',
+    '--mantine-color-indigo-light-hover': '#dce0f7',
   },
   dark: {
     '--mantine-color-anchor': '#a3aeec',
     '--mantine-color-placeholder': '#8a91b3',
     '--mantine-color-error': '#f5969b',
+    '--mantine-color-disabled-color': '#a0a6c4',
   },
 })

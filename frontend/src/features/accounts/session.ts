@@ -1,4 +1,5 @@
 import { type QueryClient, queryOptions, useMutation, useQueryClient } from '@tanstack/react-query'
+import { useRouter } from '@tanstack/react-router'
 
 import { api, result } from '@/api/client'
 import type { User } from '@/api/types'
@@ -22,12 +23,15 @@ export function expireSession(client: QueryClient) {
 
 export function useSignIn() {
   const client = useQueryClient()
+  const router = useRouter()
   return useMutation({
     mutationFn: (credentials: { email: string; password: string }) =>
       result(api.POST('/session', { body: credentials })),
     onSuccess: ({ user }) => {
       client.setQueryData(sessionQuery.queryKey, { user })
+      // Whatever failed while the sign-in was expired is tried again.
       void client.invalidateQueries()
+      void router.invalidate()
     },
   })
 }

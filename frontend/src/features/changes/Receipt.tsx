@@ -5,7 +5,7 @@ import type { ReactNode } from 'react'
 import { Notice, toneIcons } from '@/ui/Notice'
 import type { Tone } from '@/ui/Status'
 
-import { type EdgeCount, progressOf, progressOfCount } from './progress'
+import { type EdgeCount, isComplete, progressOf, progressOfCount } from './progress'
 import { changeQuery } from './queries'
 
 const POLL_MS = 1000
@@ -37,8 +37,7 @@ function EdgeReport({ summary, id, accountId, live, isWithheld }: NonNullable<Sa
   const { data: change } = useQuery({
     ...changeQuery(accountId, id),
     refetchInterval: ({ state }) => {
-      const isSettled = state.data && progressOf(state.data).tone === 'good'
-      return isSettled || state.error ? false : POLL_MS
+      return (state.data && isComplete(state.data)) || state.error ? false : POLL_MS
     },
   })
   const progress = change ? progressOf(change) : live && progressOfCount(live)

@@ -53,3 +53,7 @@ export function progressOf(change: Pick<Change, 'status' | 'edges' | 'live_after
   const time = serving > 0 && change.live_after_ms !== null ? ` in ${elapsed(change.live_after_ms)}` : ''
   return { tone, label: label + time, exceptions }
 }
+
+/** Whether there is nothing more to learn. The time may be recorded a moment after the last edge's confirmation. */
+export const isComplete = (change: Change) =>
+  progressOf(change).tone === 'good' && (change.live_after_ms !== null || change.edges.length === 0)

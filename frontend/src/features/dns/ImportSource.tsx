@@ -61,7 +61,7 @@ export function ImportSource({ source, onChange }: { source: Source; onChange: (
       </Tabs>
       <Checkbox
         label="Proxy the imported web hosts"
-        description="Applies to A, AAAA and CNAME records of which the file does not say. The preview shows which."
+        description="Unless the file says otherwise. The preview shows which records this affects."
         checked={source.proxied}
         onChange={(event) => change({ proxied: event.currentTarget.checked })}
       />

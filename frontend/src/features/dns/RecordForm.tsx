@@ -86,6 +86,7 @@ export function RecordForm({ label, initial, save, remedy, extraAction, onCancel
               className={classes.switch}
               label="Proxied"
               checked={draft.proxied}
+              error={errors.fields['/proxied']}
               onChange={(event) => change({ proxied: event.currentTarget.checked })}
             />
           </Input.Wrapper>

@@ -104,7 +104,7 @@ export function RecordPreview({ zone, records }: Pick<Props, 'zone' | 'records'>
         {records.map((record) => (
           <tr key={record.id} className={classes.record}>
             <RecordCells zone={zone} record={record}>
-              {record.proxied && 'Proxied'}
+              {record.proxiable && (record.proxied ? 'Proxied' : 'DNS only')}
             </RecordCells>
           </tr>
         ))}

@@ -61,7 +61,7 @@ export function Records({ zone, filter, onFilter }: Props) {
       title="Records"
       description="Where each name leads, and which names pass through the proxy."
       control={
-        <Group gap="xs">
+        <Group gap="xs" grow preventGrowOverflow={false} wrap="wrap" w={{ base: '100%', sm: 'auto' }}>
           <Button variant="default" leftSection={<Upload size={15} />} onClick={importing.open}>
             Import
           </Button>

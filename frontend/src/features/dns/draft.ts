@@ -114,6 +114,6 @@ export function bodyOf(draft: Draft): RecordBody {
 export const shownPointers = (draft: Draft) => [
   ...['/type', '/name', '/ttl', '/comment', '/tags'],
   ...recordType(draft.type).fields.map((field) => field.pointer),
-  ...(isProxied(draft) ? [ORIGIN_PORT] : []),
+  ...(isProxied(draft) ? ['/proxied', ORIGIN_PORT] : []),
   ...(canFlatten(draft) ? [FLATTEN] : []),
 ]

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from '@tanstack/react-query'
 
-import { answer, api, body, result } from '@/api/client'
+import { answer, api, body } from '@/api/client'
 import type { Zone } from '@/api/types'
 import { relativeName } from '@/ui/names'
 
@@ -39,14 +39,15 @@ export const recordToEditQuery = (zone: Zone, recordId: string) =>
     gcTime: 0,
   })
 
-/** A proxied name to try, `www` or the zone's own for choice. */
-export const proxiedNameQuery = (zone: Zone) =>
+/** How many records are proxied, and one of their names to try: `www` or the zone's own for choice. */
+export const proxiedRecordsQuery = (zone: Zone) =>
   queryOptions({
-    queryKey: ['zones', zone.id, 'proxied name'],
+    queryKey: ['zones', zone.id, 'proxied records'],
     queryFn: async () => {
       const params = { path: { zone_id: zone.id }, query: { proxied: true, per_page: 100 } }
-      const names = (await result(api.GET('/zones/{zone_id}/dns_records', { params }))).map(({ name }) => name)
+      const { result, result_info } = await body(api.GET('/zones/{zone_id}/dns_records', { params }))
+      const names = result.map(({ name }) => name)
       const usual = [`www.${zone.ascii_name}`, zone.ascii_name].find((name) => names.includes(name))
-      return usual ?? names[0]?.replace(/^\*/, 'anything') ?? null
+      return { total: result_info.total_count, example: usual ?? names[0]?.replace(/^\*/, 'anything') }
     },
   })

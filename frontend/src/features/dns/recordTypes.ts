@@ -111,8 +111,8 @@ const recordTypes: Record<string, RecordType> = {
       ...angle('long', 'Longitude', 'E', { E: 'East', W: 'West' }),
       number('altitude', 'Altitude (m)', { initial: '0' }),
       number('size', 'Size (m)', { initial: '1' }),
-      number('precision_horz', 'Horizontal precision (m)', { initial: '10000' }),
-      number('precision_vert', 'Vertical precision (m)', { initial: '10' }),
+      number('precision_horz', 'Horiz. precision (m)', { initial: '10000' }),
+      number('precision_vert', 'Vert. precision (m)', { initial: '10' }),
     ],
   },
   MX: {

@@ -3,13 +3,13 @@ import { Edges } from '@/features/fleet/Edges'
 import { Activation } from '@/features/zones/Activation'
 import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
 import { useZone } from '@/features/zones/queries'
-import { ZoneStatus } from '@/features/zones/ZoneStatus'
 import { ZoneWarning } from '@/features/zones/ZoneWarning'
 import { DomainName } from '@/ui/DomainName'
 import { Page } from '@/ui/Page'
 
 import { DeleteZone } from './DeleteZone'
 import { PauseZone } from './PauseZone'
+import { Summary } from './Summary'
 import { TryIt } from './TryIt'
 
 export function OverviewPage() {
@@ -20,12 +20,12 @@ export function OverviewPage() {
       subject={zone.ascii_name}
       description={
         <>
-          <DomainName name={zone.ascii_name} />, a site of {zone.account.name}
+          <DomainName name={zone.ascii_name} /> · {zone.account.name}
         </>
       }
-      aside={<ZoneStatus zone={zone} />}
     >
       <ZoneWarning zone={zone} />
+      <Summary zone={zone} />
       {zone.status === 'active' ? <TryIt zone={zone} /> : <Activation zone={zone} />}
       <Edges zone={zone} />
       <RecentChanges zone={zone} />

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query'
 import { ExternalLink } from 'lucide-react'
 
 import type { Zone } from '@/api/types'
-import { proxiedNameQuery } from '@/features/dns/queries'
+import { proxiedRecordsQuery } from '@/features/dns/queries'
 import { platformQuery } from '@/features/fleet/queries'
 import { Copyable } from '@/ui/Copyable'
 import { Loaded } from '@/ui/Loaded'
@@ -20,8 +20,8 @@ const help = (
 
 export function TryIt({ zone }: { zone: Zone }) {
   const platform = useQuery(platformQuery)
-  const proxied = useQuery(proxiedNameQuery(zone))
-  const name = zone.paused ? undefined : proxied.data
+  const proxied = useQuery(proxiedRecordsQuery(zone))
+  const name = zone.paused ? undefined : proxied.data?.example
   // Browsers find names under .localhost by themselves.
   const opensInBrowser = name?.endsWith('.localhost')
   return (
@@ -58,7 +58,7 @@ export function TryIt({ zone }: { zone: Zone }) {
               />
             )}
             {address && name && <Copyable label="curl command" text={visitCommand(name, address, reach)} />}
-            {proxied.data === null && <Hint>Proxy a DNS record to get a curl command too.</Hint>}
+            {proxied.data?.total === 0 && <Hint>Proxy a DNS record to get a curl command too.</Hint>}
           </ModuleBody>
         )}
       </Loaded>

@@ -1,4 +1,4 @@
-import { Button, Divider, SimpleGrid, Text, Title } from '@mantine/core'
+import { Button, Divider, Input, SimpleGrid, Text, Title } from '@mantine/core'
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { RefreshCw } from 'lucide-react'
 
@@ -72,8 +72,12 @@ export function Activation({ zone }: { zone: Zone }) {
           At your present DNS host, add a TXT record with this name and value. No traffic moves yet.
         </Way>
         <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xs">
-          <Copyable label="TXT record name" text={zone.verification_name} />
-          <Copyable label="TXT record value" text={zone.verification_key} />
+          <Input.Wrapper label="Name" labelElement="div">
+            <Copyable label="TXT record name" text={zone.verification_name} />
+          </Input.Wrapper>
+          <Input.Wrapper label="Value" labelElement="div">
+            <Copyable label="TXT record value" text={zone.verification_key} />
+          </Input.Wrapper>
         </SimpleGrid>
       </ModuleBody>
     </Module>
