@@ -3,11 +3,29 @@
 #include "base/record_types.h"
 #include "store/tables.h"
 
+/* Deeper zones are rare, and not worth a look into the memo for each label of each name. */
+enum {
+    REMEMBERED_ZONE_LABELS = 4
+};
+
+/* The entry with this key, or else the first whose key starts with it. */
+static bool find_entry_from(const struct store_view *view, struct bytes key, struct store_row *row)
+{
+    if (table_recall(view, TABLE_ENTRIES, key, row) && row->key.length == key.length)
+        return true;
+    if (!table_first(view, TABLE_ENTRIES, key, row))
+        return false;
+    if (row->key.length == key.length)
+        table_remember(view, TABLE_ENTRIES, key, *row);
+    return true;
+}
+
 static struct bytes read_entry(const struct store_view *view, const uint8_t *scope_id, uint8_t kind, struct bytes path)
 {
-    uint8_t key[MAX_KEY_SIZE];
-    struct bytes value;
-    return table_get(view, TABLE_ENTRIES, entry_key(scope_id, kind, path, key), &value) ? entry_body(value) : BYTES("");
+    uint8_t buffer[MAX_KEY_SIZE];
+    struct bytes key = entry_key(scope_id, kind, path, buffer);
+    struct store_row row;
+    return find_entry_from(view, key, &row) && row.key.length == key.length ? entry_body(row.value) : BYTES("");
 }
 
 struct bytes store_read_section(const struct store_view *view, const uint8_t *scope_id, uint8_t kind)
@@ -20,29 +38,64 @@ struct store_node store_read_node(const struct store_view *view, const struct st
     return decode_node(read_entry(view, zone->id, KIND_NAME, path));
 }
 
-/* The strongest claim to `path` if there is one, and otherwise the claim that sorts just before it. */
-static bool find_claim_up_to(const struct store_view *view, bool served, struct bytes path, struct store_zone *zone)
+/* After a path, the keys of claims to it go on with 0. Those of claims below it go on with a label, which sorts later.
+ */
+static struct bytes claim_probe(bool served, struct bytes path, uint8_t next, uint8_t probe[static MAX_KEY_SIZE])
 {
-    /* Claims to the path go on with 0, and claims below it with a label: the probe falls between them. */
-    uint8_t probe[MAX_KEY_SIZE];
-    struct writer writer = writer_on(probe, sizeof probe);
+    struct writer writer = writer_on(probe, MAX_KEY_SIZE);
     write_u8(&writer, served);
     write_bytes(&writer, path);
-    write_u8(&writer, 1);
+    write_u8(&writer, next);
+    return writer_bytes(&writer);
+}
 
-    struct store_row row;
-    if (!table_last_before(view, TABLE_CLAIMS, writer_bytes(&writer), &row) || row.key.length <= CLAIM_KEY_TAIL)
-        return false;
-    *zone = decode_zone(row.key.data + row.key.length - STORE_ID_SIZE, row.value);
-    return zone->served == served;
+static struct store_zone zone_of_claim(struct store_row claim)
+{
+    return decode_zone(claim.key.data + claim.key.length - STORE_ID_SIZE, claim.value);
+}
+
+/* The strongest claim to `path` if there is one, and otherwise the claim that sorts just before it. */
+static bool find_claim_up_to(const struct store_view *view, bool served, struct bytes path, struct store_row *claim)
+{
+    uint8_t probe[MAX_KEY_SIZE];
+    return table_last_before(view, TABLE_CLAIMS, claim_probe(served, path, 1, probe), claim) &&
+           claim->key.length > CLAIM_KEY_TAIL && claim->key.data[0] == served;
+}
+
+/* Only a zone with no other beneath it is remembered, because only then is it the answer for all names under it. */
+static void remember_claim_just_found(const struct store_view *view, struct store_row claim)
+{
+    size_t apex_end = claim.key.length - CLAIM_KEY_TAIL;
+    struct store_row next;
+    if (!table_next(view, TABLE_CLAIMS, &next) || !bytes_start_with(next.key, bytes_of(claim.key.data, apex_end)))
+        table_remember(view, TABLE_CLAIMS, bytes_of(claim.key.data, apex_end + 1), claim);
+}
+
+static bool recall_claim(const struct store_view *view, struct bytes path, struct store_row *claim)
+{
+    uint8_t probe[MAX_KEY_SIZE];
+    for (size_t length = 0, labels = 0; length < path.length && labels < REMEMBERED_ZONE_LABELS; labels++) {
+        length += 1 + path.data[length];
+        if (table_recall(view, TABLE_CLAIMS, claim_probe(true, bytes_of(path.data, length), 0, probe), claim))
+            return true;
+    }
+    return false;
 }
 
 bool store_find_served_zone(const struct store_view *view, struct bytes path, struct store_zone *zone)
 {
-    while (find_claim_up_to(view, true, path, zone)) {
+    struct store_row claim;
+    if (recall_claim(view, path, &claim)) {
+        *zone = zone_of_claim(claim);
+        return true;
+    }
+    while (find_claim_up_to(view, true, path, &claim)) {
+        *zone = zone_of_claim(claim);
         size_t shared = domain_paths_share(path, zone->apex);
-        if (shared == zone->apex.length)
+        if (shared == zone->apex.length) {
+            remember_claim_just_found(view, claim);
             return true;
+        }
         if (shared == path.length)
             break;
         /* A zone above the path would be above this neighbour as well. */
@@ -53,7 +106,11 @@ bool store_find_served_zone(const struct store_view *view, struct bytes path, st
 
 bool store_find_unserved_zone(const struct store_view *view, struct bytes path, struct store_zone *zone)
 {
-    return find_claim_up_to(view, false, path, zone) && bytes_equal(zone->apex, path);
+    struct store_row claim;
+    if (!find_claim_up_to(view, false, path, &claim))
+        return false;
+    *zone = zone_of_claim(claim);
+    return bytes_equal(zone->apex, path);
 }
 
 bool node_find_set(const struct store_node *node, uint16_t type, struct record_set *set)
@@ -74,7 +131,7 @@ static bool descend(const struct store_view *view, const struct store_zone *zone
 {
     uint8_t key[MAX_KEY_SIZE];
     struct store_row row;
-    if (!table_first(view, TABLE_ENTRIES, entry_key(zone->id, KIND_NAME, bytes_of(path.data, step), key), &row))
+    if (!find_entry_from(view, entry_key(zone->id, KIND_NAME, bytes_of(path.data, step), key), &row))
         return false;
     struct bytes found = bytes_after(row.key, ENTRY_KEY_HEAD);
     size_t shared = domain_paths_share(path, found);

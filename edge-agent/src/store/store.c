@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "store/format.h"
+#include "store/memo.h"
 #include "store/tables.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ static const char *const table_names[TABLE_COUNT] = {"scopes", "entries", "claim
 struct store_view {
     MDB_txn *transaction;
     MDB_cursor *cursors[TABLE_COUNT];
+    struct memo *memo; /* The writer's view has none, since its rows move. */
     int error;
 };
 
@@ -106,7 +108,7 @@ static int open_environment(struct store *store, const char *directory, enum sto
     if ((error = open_tables(store, access)) || (error = open_view(store, &store->reading, MDB_RDONLY)))
         return error;
     store_view_end(store);
-    return 0;
+    return (store->reading.memo = memo_create()) ? 0 : ENOMEM;
 }
 
 static bool means_damage(int error)
@@ -146,6 +148,7 @@ void store_close(struct store *store)
     for (size_t i = 0; i < TABLE_COUNT; i++)
         mdb_cursor_close(store->reading.cursors[i]);
     mdb_txn_abort(store->reading.transaction);
+    memo_destroy(store->reading.memo);
     mdb_env_close(store->environment);
     free(store);
 }
@@ -171,6 +174,7 @@ const struct store_view *store_view_begin(struct store *store)
         return NULL;
     for (size_t i = 0; i < TABLE_COUNT; i++)
         mdb_cursor_renew(view->transaction, view->cursors[i]);
+    memo_enter_generation(view->memo, store_view_generation(view));
     return view;
 }
 
@@ -226,6 +230,17 @@ bool table_last_before(const struct store_view *view, enum store_table table, st
 {
     bool has_later = move_cursor(view, table, MDB_SET_RANGE, key, row);
     return move_cursor(view, table, has_later ? MDB_PREV : MDB_LAST, key, row);
+}
+
+void table_remember(const struct store_view *view, enum store_table table, struct bytes prefix, struct store_row row)
+{
+    if (view->memo)
+        memo_add(view->memo, table, prefix, row);
+}
+
+bool table_recall(const struct store_view *view, enum store_table table, struct bytes prefix, struct store_row *row)
+{
+    return view->memo && memo_find(view->memo, table, prefix, row);
 }
 
 size_t table_size(const struct store_view *view, enum store_table table)

@@ -32,6 +32,13 @@ bool table_next(const struct store_view *view, enum store_table table, struct st
 /* The last row whose key sorts before `key`. */
 bool table_last_before(const struct store_view *view, enum store_table table, struct bytes key, struct store_row *row);
 
+/*
+ * A short cut for readers. Recall gives some row of this generation that was remembered and whose key starts with
+ * `prefix`, if it has one at hand. Neither moves the place that table_next goes on from.
+ */
+void table_remember(const struct store_view *view, enum store_table table, struct bytes prefix, struct store_row row);
+bool table_recall(const struct store_view *view, enum store_table table, struct bytes prefix, struct store_row *row);
+
 /* Reads every page in use, and checks the rows' order, number and checksums. */
 bool tables_are_intact(const struct store_view *view);
 
