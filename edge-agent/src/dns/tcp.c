@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum {
+    MAX_CONNECTIONS = 512,
     LENGTH_SIZE = 2,
     MAX_QUERY = 4096,
     GATHERED_OUTPUT = 4096, /* Replies to pipelined queries are gathered up to here, and sent together. */
@@ -32,7 +33,7 @@ struct service {
     struct list open; /* The one that has gone longest without a reply comes first. */
     struct list spare;
     size_t ever_used; /* The pages of the others have never been touched, and cost no memory. */
-    struct connection connections[DNS_MAX_TCP_CONNECTIONS];
+    struct connection connections[MAX_CONNECTIONS];
     struct tcp_socket {
         struct listener listener;
         struct service *service;
@@ -137,7 +138,7 @@ static void on_deadline(struct timer *timer)
 
 static struct connection *take_connection(struct service *service)
 {
-    if (list_is_empty(&service->spare) && service->ever_used < DNS_MAX_TCP_CONNECTIONS)
+    if (list_is_empty(&service->spare) && service->ever_used < MAX_CONNECTIONS)
         return &service->connections[service->ever_used++];
     if (list_is_empty(&service->spare))
         hang_up(CONTAINER_OF(service->open.next, struct connection, link));

@@ -10,12 +10,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-
-/* For the listening sockets, the store and the like. */
-enum {
-    FIXED_DESCRIPTORS = 3 * MAX_ENDPOINTS + 32
-};
 
 static int open_store(const struct config *config, enum store_access access, struct store **store)
 {
@@ -94,12 +88,6 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .sockets = sockets,
         .socket_count = config->http.count,
     };
-    struct rlimit descriptors;
-    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-        rlim_t reserved = FIXED_DESCRIPTORS + DNS_MAX_TCP_CONNECTIONS;
-        rlim_t half = descriptors.rlim_cur / 2;
-        http_limits_fit(&setup.options.limits, descriptors.rlim_cur - (reserved < half ? reserved : half));
-    }
     return http_service_start(&setup);
 }
 
