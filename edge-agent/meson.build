@@ -50,6 +50,7 @@ subdir('src/control')
 subdir('src/dns')
 subdir('src/process')
 subdir('src/http')
+subdir('tests')
 
 edge = declare_dependency(
   link_with: static_library('edge', edge_sources, include_directories: edge_includes, dependencies: edge_dependencies),

@@ -1,0 +1,98 @@
+/* Each attempt runs in a child of its own, and touches nothing but what this test made. */
+#include "../support/unit.h"
+#include "process/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    NOBODY = 65534,
+    NOT_ENTERED = 255,
+};
+
+static char own_file[] = "/tmp/selvedge-XXXXXX";
+
+/* The errno of the attempt, or 0 if it worked. */
+static int try_in(enum sandbox_profile profile, bool (*attempt)(void))
+{
+    pid_t child = fork();
+    if (child == 0) {
+        int outcome = NOT_ENTERED;
+        if (sandbox_enter(profile, (struct account){NOBODY, NOBODY}))
+            outcome = attempt() ? 0 : errno;
+        /* The sanitizer's own way out makes calls that the sandbox forbids. */
+        syscall(SYS_exit_group, outcome);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    return WEXITSTATUS(status);
+}
+
+static bool open_file(void)
+{
+    return open(own_file, O_RDONLY) >= 0;
+}
+
+static bool run_file(void)
+{
+    return syscall(SYS_execve, own_file, (char *[]){own_file, NULL}, NULL) == 0;
+}
+
+static bool map_code(void)
+{
+    return mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
+}
+
+static bool send_signal(void)
+{
+    return kill(getpid(), 0) == 0;
+}
+
+static bool make_local_socket(void)
+{
+    return socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+}
+
+static bool make_ip_socket(void)
+{
+    return socket(AF_INET, SOCK_STREAM, 0) >= 0;
+}
+
+TEST(no_child_can_reach_files_programs_or_other_processes)
+{
+    int fd = mkstemp(own_file);
+    assert_true(fd >= 0 && fchmod(fd, 0755) == 0 && close(fd) == 0);
+    for (enum sandbox_profile profile = SANDBOX_CHECKER; profile <= SANDBOX_SERVER; profile++) {
+        assert_int_equal(try_in(profile, open_file), EPERM);
+        assert_int_equal(try_in(profile, run_file), EPERM);
+        assert_int_equal(try_in(profile, map_code), EPERM);
+        assert_int_equal(try_in(profile, send_signal), EPERM);
+        assert_int_equal(try_in(profile, make_local_socket), EPERM);
+    }
+    unlink(own_file);
+}
+
+TEST(only_servers_can_make_connections)
+{
+    assert_int_equal(try_in(SANDBOX_SERVER, make_ip_socket), 0);
+    assert_int_equal(try_in(SANDBOX_CONTROL, make_ip_socket), EPERM);
+    assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_child_can_reach_files_programs_or_other_processes),
+        cmocka_unit_test(only_servers_can_make_connections),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
