@@ -1,11 +1,10 @@
-import struct
 from collections.abc import Sequence, Set
 from uuid import UUID
 
-from django.conf import settings
 from dns.rdatatype import NS, SOA
 
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.dns.exporting import apex_records
 from selvedge.dns.names import to_wire
 from selvedge.fleet.models import Entry
 from selvedge.zones.kinds import ZONE_TOPIC
@@ -13,11 +12,6 @@ from selvedge.zones.models import Zone
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.proto import edge_pb2
-
-NS_TTL = 86400
-# Also how long resolvers remember that a name does not exist, so a new record is never hidden for long.
-SOA_TTL = 300
-SOA_REFRESH, SOA_RETRY, SOA_EXPIRE = 10000, 2400, 604800
 
 
 def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) -> Compilation:
@@ -40,10 +34,9 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
 
 
 def apex_sets(name: str, name_servers: Sequence[str], version: int) -> edge_pb2.Zone:
-    timers = struct.pack("!5I", version % 2**32, SOA_REFRESH, SOA_RETRY, SOA_EXPIRE, SOA_TTL)
-    soa = to_wire(name_servers[0]) + to_wire(f"hostmaster.{settings.PLATFORM_ZONE}") + timers
+    soa, *servers = apex_records(name, name_servers, version)
     return edge_pb2.Zone(
         name=to_wire(name),
-        soa=edge_pb2.RecordSet(type=SOA, ttl=SOA_TTL, rdata=[soa]),
-        name_servers=edge_pb2.RecordSet(type=NS, ttl=NS_TTL, rdata=map(to_wire, name_servers)),
+        soa=edge_pb2.RecordSet(type=SOA, ttl=soa.ttl, rdata=[soa.value.rdata]),
+        name_servers=edge_pb2.RecordSet(type=NS, ttl=servers[0].ttl, rdata=[server.value.rdata for server in servers]),
     )
