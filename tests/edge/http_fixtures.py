@@ -8,11 +8,9 @@ import pytest
 
 from tests.edge import scopes
 from tests.edge.harness import LOOPBACK, Edge
-from tests.edge.http_peers import Origin, Visitor
+from tests.edge.http_peers import HOST, Origin, Visitor
 from tests.support.resolver import Resolver
 from tests.support.waiting import wait_for
-
-HOST = "www.site.test"
 
 
 class Proxy:

@@ -10,6 +10,7 @@ from tests.edge import scopes
 from tests.edge.harness import LOOPBACK
 from tests.support.waiting import PATIENCE_SECONDS
 
+HOST = "www.site.test"
 OK = "HTTP/1.1 200 OK"
 CHUNKED = "Transfer-Encoding: chunked"
 LAST_CHUNK = b"0\r\n\r\n"

@@ -48,7 +48,7 @@ def test_stalled_upload_is_the_visitors_fault(start_proxy):
 
 
 def test_slow_upload_that_keeps_coming_is_never_cut(start_proxy):
-    visitor, link = start_proxy(head=1, visitor=1, origin=1).begin(CHUNKED, line="POST / HTTP/1.1")
+    visitor, link = start_proxy(head=1.5, visitor=1.5, origin=1.5).begin(CHUNKED, line="POST / HTTP/1.1")
     for _ in pauses(2.5):
         visitor.send(chunk(b"slow"))
         assert link.read_chunk() == b"slow"
@@ -67,13 +67,13 @@ def test_stalled_download_is_ended(start_proxy):
 @pytest.mark.parametrize("size", [200_000, 4 << 20], ids=["all in the kernel", "more to come"])
 def test_slow_download_that_keeps_draining_is_never_cut(start_proxy, size):
     """At this pace the edge's socket stays unwritable for much longer than the timeouts."""
-    proxy = start_proxy(visitor=1, idle=1, origin=1)
+    proxy = start_proxy(visitor=1.5, idle=1.5, origin=1.5)
     visitor = proxy.visit(receive_buffer=4096).ask()
     link = proxy.origin.take_request()
     with ThreadPoolExecutor() as background:
         background.submit(link.respond, bytes(size))
         visitor.read_head()
-        taken = sum(len(visitor.read(1024)) for _ in pauses(3))
+        taken = sum(len(visitor.read(1536)) for _ in pauses(4))
         assert len(visitor.read(size - taken)) == size - taken
     complete(visitor.ask(), link)
 

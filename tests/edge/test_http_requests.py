@@ -2,11 +2,13 @@
 
 import re
 import socket
+from contextlib import closing
 
 import pytest
 
+from selvedge_deploy.ports import loopback_addresses
 from tests.edge import scopes
-from tests.edge.http_peers import CHUNKED, LAST_CHUNK, OK, chunk, complete, head
+from tests.edge.http_peers import CHUNKED, LAST_CHUNK, OK, Visitor, chunk, complete, head
 
 pytest_plugins = ["tests.edge.http_fixtures"]
 
@@ -37,6 +39,14 @@ def test_origin_gets_the_request_and_the_true_visitor(proxy):
     assert response.values("Set-Cookie") == ["a=1", "b=2"]
     assert re.fullmatch("[0-9a-f]{16}-edge-1", response["CF-Ray"])
     assert re.fullmatch(r"\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT", response["Date"])
+
+
+@pytest.mark.skipif("::1" not in loopback_addresses(), reason="this machine has no IPv6")
+def test_visitor_and_origin_may_use_ipv6(proxy):
+    origin = proxy.add_origin("::1").listen()
+    proxy.route(origin.record)
+    with closing(Visitor(socket.create_connection(("::1", proxy.edge.http[1])), "www.site.test")) as visitor:
+        assert complete(visitor.ask(), origin.accept())["CF-Connecting-IP"] == "::1"
 
 
 @pytest.mark.parametrize(

@@ -2,43 +2,34 @@
 
 #include <assert.h>
 
-#define KNOWN(name, kind)            \
-    {                                \
-        name, sizeof(name) - 1, kind \
-    }
-
-static const struct {
+struct known_field {
     const char *name;
-    size_t length;
     enum field_kind kind;
-} known_fields[] = {
-    KNOWN("authorization", FIELD_AUTHORIZATION),
-    KNOWN("cdn-loop", FIELD_CDN_LOOP),
-    KNOWN("cf-connecting-ip", FIELD_FORWARDING),
-    KNOWN("cf-ray", FIELD_RAY),
-    KNOWN("connection", FIELD_CONNECTION),
-    KNOWN("content-length", FIELD_CONTENT_LENGTH),
-    KNOWN("content-type", FIELD_CONTENT_TYPE),
-    KNOWN("date", FIELD_DATE),
-    KNOWN("expect", FIELD_EXPECT),
-    KNOWN("forwarded", FIELD_FORWARDING),
-    KNOWN("host", FIELD_HOST),
-    KNOWN("http2-settings", FIELD_HOP_BY_HOP),
-    KNOWN("keep-alive", FIELD_HOP_BY_HOP),
-    KNOWN("proxy", FIELD_HOP_BY_HOP), /* CGI would make it the origin's HTTP_PROXY. */
-    KNOWN("proxy-authenticate", FIELD_HOP_BY_HOP),
-    KNOWN("proxy-authorization", FIELD_HOP_BY_HOP),
-    KNOWN("proxy-connection", FIELD_HOP_BY_HOP),
-    KNOWN("te", FIELD_HOP_BY_HOP),
-    KNOWN("trailer", FIELD_HOP_BY_HOP),
-    KNOWN("transfer-encoding", FIELD_TRANSFER_ENCODING),
-    KNOWN("true-client-ip", FIELD_FORWARDING),
-    KNOWN("upgrade", FIELD_UPGRADE),
-    KNOWN("x-forwarded-for", FIELD_FORWARDING),
-    KNOWN("x-forwarded-host", FIELD_FORWARDING),
-    KNOWN("x-forwarded-port", FIELD_FORWARDING),
-    KNOWN("x-forwarded-proto", FIELD_FORWARDING),
-    KNOWN("x-real-ip", FIELD_FORWARDING),
+};
+
+/* By the length of the name. Every row ends with an empty entry. */
+static const struct known_field known_fields[][5] = {
+    [2] = {{"te", FIELD_HOP_BY_HOP}},
+    [4] = {{"date", FIELD_DATE}, {"host", FIELD_HOST}},
+    [5] = {{"proxy", FIELD_HOP_BY_HOP}}, /* CGI would make it the origin's HTTP_PROXY. */
+    [6] = {{"cf-ray", FIELD_RAY}, {"expect", FIELD_EXPECT}},
+    [7] = {{"trailer", FIELD_HOP_BY_HOP}, {"upgrade", FIELD_UPGRADE}},
+    [8] = {{"cdn-loop", FIELD_CDN_LOOP}},
+    [9] = {{"forwarded", FIELD_FORWARDING}, {"x-real-ip", FIELD_FORWARDING}},
+    [10] = {{"connection", FIELD_CONNECTION}, {"keep-alive", FIELD_HOP_BY_HOP}},
+    [12] = {{"content-type", FIELD_CONTENT_TYPE}},
+    [13] = {{"authorization", FIELD_AUTHORIZATION}},
+    [14] = {{"content-length", FIELD_CONTENT_LENGTH},
+            {"http2-settings", FIELD_HOP_BY_HOP},
+            {"true-client-ip", FIELD_FORWARDING}},
+    [15] = {{"x-forwarded-for", FIELD_FORWARDING}},
+    [16] = {{"cf-connecting-ip", FIELD_FORWARDING},
+            {"proxy-connection", FIELD_HOP_BY_HOP},
+            {"x-forwarded-host", FIELD_FORWARDING},
+            {"x-forwarded-port", FIELD_FORWARDING}},
+    [17] = {{"transfer-encoding", FIELD_TRANSFER_ENCODING}, {"x-forwarded-proto", FIELD_FORWARDING}},
+    [18] = {{"proxy-authenticate", FIELD_HOP_BY_HOP}},
+    [19] = {{"proxy-authorization", FIELD_HOP_BY_HOP}},
 };
 
 static bool resembles(struct bytes name, const char *known)
@@ -51,10 +42,12 @@ static bool resembles(struct bytes name, const char *known)
 
 enum field_kind http_field_kind(struct bytes name)
 {
-    for (size_t i = 0; i < COUNT_OF(known_fields); i++) {
+    if (name.length >= COUNT_OF(known_fields))
+        return FIELD_OTHER;
+    for (const struct known_field *known = known_fields[name.length]; known->name; known++) {
         /* CGI and its heirs cannot tell X_Forwarded_For from X-Forwarded-For, so such a twin must not get through. */
-        if (name.length == known_fields[i].length && resembles(name, known_fields[i].name))
-            return memchr(name.data, '_', name.length) ? FIELD_HOP_BY_HOP : known_fields[i].kind;
+        if (resembles(name, known->name))
+            return memchr(name.data, '_', name.length) ? FIELD_HOP_BY_HOP : known->kind;
     }
     return FIELD_OTHER;
 }

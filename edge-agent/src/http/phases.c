@@ -43,6 +43,7 @@ static enum http_failure find_site(struct exchange *exchange)
     struct store_route found;
     enum http_failure failure =
         store_find_route(view, exchange->request.host, &found) ? copy_route(exchange, &found) : FAILURE_UNKNOWN_HOST;
+    exchange->route.generation = store_view_generation(view);
     store_view_end(exchange->proxy->store);
     return failure;
 }

@@ -10,10 +10,11 @@ enum {
     HTTP_DATE_LENGTH = sizeof "Sun, 06 Nov 1994 08:49:37 GMT" - 1,
 };
 
-/* An origin that could not be connected to lately. A collision merely forgets one. */
-struct origin_outage {
-    uint64_t destination_hash;
-    uint64_t until;
+/* What was last learned about a destination. A collision merely forgets it. */
+struct origin_memo {
+    struct destination destination;
+    uint64_t allowed_in; /* A generation of the store. */
+    uint64_t outage_until;
 };
 
 struct proxy {
@@ -27,7 +28,7 @@ struct proxy {
     struct table tenants;
     struct pool pool;
     struct names names;
-    struct origin_outage outages[1024];
+    struct origin_memo memos[4096];
 
     uint64_t ray_counter;
     uint64_t secret;

@@ -53,6 +53,20 @@ static void test_hop_by_hop_fields_are_removed(void **state)
            .head = GET "My_Own: 1\r\n\r\n");
 }
 
+static void test_known_names_are_recognised_in_any_case(void **state)
+{
+    (void)state;
+    struct bytes list = BYTES("Authorization, CDN-Loop, CF-Connecting-IP, CF-Ray, Connection, Content-Length, "
+                              "Content-Type, Date, Expect, Forwarded, Host, HTTP2-Settings, Keep-Alive, Proxy, "
+                              "Proxy-Authenticate, Proxy-Authorization, Proxy-Connection, TE, Trailer, "
+                              "Transfer-Encoding, True-Client-IP, Upgrade, X-Forwarded-For, X-Forwarded-Host, "
+                              "X-Forwarded-Port, X-Forwarded-Proto, X-Real-IP");
+    for (struct bytes name; http_take_token(&list, &name);) {
+        assert_int_not_equal(http_field_kind(name), FIELD_OTHER);
+        assert_int_equal(http_field_kind(bytes_of(name.data, name.length - 1)), FIELD_OTHER);
+    }
+}
+
 static void test_connection_cannot_remove_framing_host_or_loop_marks(void **state)
 {
     (void)state;
@@ -133,8 +147,9 @@ static void test_malformed_heads_are_refused(void **state)
 static void test_request_must_name_one_valid_host(void **state)
 {
     (void)state;
-    EXPECT_REFUSALS(FAILURE_BAD_HOST, "GET / HTTP/1.1\r\n\r\n", "GET / HTTP/1.0\r\n\r\n", GET "Host: a.test\r\n\r\n",
-                    "GET http://a.test/ HTTP/1.1\r\n\r\n", "GET http://me@a.test/ HTTP/1.1\r\nHost: a\r\n\r\n");
+    EXPECT_REFUSALS(FAILURE_BAD_HOST, "GET / HTTP/1.1\r\n\r\n", "GET / HTTP/1.0\r\n\r\n",
+                    "GET / HTTP/1.1\r\nHost: a\r\nHost: a\r\n\r\n", "GET http://a.test/ HTTP/1.1\r\n\r\n",
+                    "GET http://me@a.test/ HTTP/1.1\r\nHost: a\r\n\r\n");
     const char *hosts[] = {"", ".", ".a", "a..b", "a b", "a,b", "a/b", "<a>", "a:x", "a:65536", "a:1:2", "[::1", "[x]"};
     for (size_t i = 0; i < COUNT_OF(hosts); i++)
         EXPECT(.input = repeated("GET / HTTP/1.1\r\nHost: ", hosts[i], 1, "\r\n\r\n"), .failure = FAILURE_BAD_HOST);
@@ -170,6 +185,7 @@ int main(void)
         cmocka_unit_test(test_targets_of_every_form_are_understood),
         cmocka_unit_test(test_persistence_follows_version_and_connection),
         cmocka_unit_test(test_hop_by_hop_fields_are_removed),
+        cmocka_unit_test(test_known_names_are_recognised_in_any_case),
         cmocka_unit_test(test_connection_cannot_remove_framing_host_or_loop_marks),
         cmocka_unit_test(test_only_a_websocket_upgrade_is_passed_on),
         cmocka_unit_test(test_requests_that_could_taint_a_connection_close_it),

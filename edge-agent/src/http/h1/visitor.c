@@ -93,7 +93,7 @@ static void set_clock(struct visitor *visitor, bool has_moved)
         return;
     stop_clock(visitor);
     visitor->wait = wait;
-    if (wait == WAIT_FOR_HEAD || wait == WAIT_FOR_NEXT_REQUEST || wait == WAIT_FOR_CLOSE)
+    if (!visitor->relay || wait == WAIT_FOR_HEAD)
         list_append(&proxy->waiting_visitors, &visitor->among_waiting);
     if (wait != WAIT_NOT_FOR_VISITOR)
         timer_start(proxy->loop, &visitor->patience, timeout_of(visitor));
@@ -130,6 +130,9 @@ static bool begin_request(struct visitor *visitor)
     visitor->relay = relay_create(visitor->proxy, stream, bytes_of_text(visitor->address));
     if (!visitor->relay)
         visitor->ending = RELAY_THEN_RESET;
+    /* Only the wait for the first head carries over. */
+    if (visitor->wait != WAIT_FOR_HEAD)
+        stop_clock(visitor);
     return true;
 }
 
@@ -219,6 +222,7 @@ bool visitor_evict(struct proxy *proxy)
 {
     if (list_is_empty(&proxy->waiting_visitors))
         return false;
-    destroy(CONTAINER_OF(proxy->waiting_visitors.next, struct visitor, among_waiting), stream_close);
+    struct visitor *visitor = CONTAINER_OF(proxy->waiting_visitors.next, struct visitor, among_waiting);
+    destroy(visitor, buffer_is_empty(&visitor->stream.out) ? stream_close : stream_reset);
     return true;
 }

@@ -20,9 +20,12 @@ static uint64_t hash_of(const struct dial *dial, const struct destination *desti
     return bytes_hash(bytes_of(destination, sizeof *destination), dial->proxy->pool.shelves.seed);
 }
 
-static struct origin_outage *outage_slot(struct proxy *proxy, uint64_t hash)
+static struct origin_memo *memo_on(struct proxy *proxy, const struct destination *destination, uint64_t hash)
 {
-    return &proxy->outages[hash % COUNT_OF(proxy->outages)];
+    struct origin_memo *memo = &proxy->memos[hash % COUNT_OF(proxy->memos)];
+    if (memcmp(&memo->destination, destination, sizeof *destination) != 0)
+        *memo = (struct origin_memo){.destination = *destination};
+    return memo;
 }
 
 static bool has_failed(const struct dial *dial, uint64_t hash)
@@ -48,7 +51,7 @@ static void note_failed_attempt(struct dial *dial, const struct destination *des
     dial->failure = failure;
     if (failure == FAILURE_EDGE_BUSY)
         return;
-    *outage_slot(proxy, hash) = (struct origin_outage){hash, loop_now(proxy->loop) + OUTAGE_MS};
+    memo_on(proxy, destination, hash)->outage_until = loop_now(proxy->loop) + OUTAGE_MS;
     if (!dial->origin->address.length)
         names_doubt(&proxy->names, dial->route->tenant, dial->origin->hostname);
 }
@@ -71,15 +74,19 @@ static enum http_failure failure_of(int error)
     }
 }
 
-/* By today's rules, also for a connection that is already open. */
-static enum http_failure judge(const struct dial *dial, const struct ip_address *address, uint16_t port)
+/* For every request, also where a connection is already open. A verdict holds until the store changes. */
+static enum http_failure judge(const struct dial *dial, struct origin_memo *memo)
 {
+    if (memo->allowed_in == dial->route->generation)
+        return FAILURE_NONE;
     const struct store_view *view = store_view_begin(dial->proxy->store);
     if (!view)
         return FAILURE_EDGE_BUSY;
     struct store_origin_policy policy;
     store_read_origin_policy(view, dial->route->organization_id, &policy);
-    bool is_allowed = origin_is_allowed(&policy, address, port);
+    bool is_allowed = origin_is_allowed(&policy, &memo->destination.address, load_u16(memo->destination.port));
+    if (is_allowed && store_view_generation(view) == dial->route->generation)
+        memo->allowed_in = dial->route->generation;
     store_view_end(dial->proxy->store);
     return is_allowed ? FAILURE_NONE : FAILURE_FORBIDDEN_ORIGIN;
 }
@@ -92,11 +99,11 @@ static void consider(struct dial *dial, const struct store_origin *origin, const
     put_u16(candidate.destination.port, origin->port);
 
     uint64_t hash = hash_of(dial, &candidate.destination);
-    const struct origin_outage *outage = outage_slot(dial->proxy, hash);
-    candidate.is_in_outage = outage->destination_hash == hash && outage->until > loop_now(dial->proxy->loop);
+    struct origin_memo *memo = memo_on(dial->proxy, &candidate.destination, hash);
+    candidate.is_in_outage = memo->outage_until > loop_now(dial->proxy->loop);
     if (has_failed(dial, hash) || (candidate.is_in_outage && best->origin))
         return;
-    enum http_failure objection = judge(dial, address, origin->port);
+    enum http_failure objection = judge(dial, memo);
     if (objection)
         note_obstacle(dial, objection);
     else

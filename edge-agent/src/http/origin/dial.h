@@ -11,6 +11,7 @@ enum {
 
 /* A copy of what the store said when the request began. */
 struct route {
+    uint64_t generation;
     struct tenant *tenant;
     uint8_t organization_id[STORE_ID_SIZE];
     const struct store_origin *origins;
