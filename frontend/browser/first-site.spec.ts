@@ -1,8 +1,6 @@
-import { execSync } from 'node:child_process'
-
 import { expect, test } from './support/fixtures'
-import { button, draftRecord, expectLive, field, heading, link, receipt, region, signIn } from './support/page'
-import { api, lookUp, stack, unique, visit } from './support/stack'
+import { button, copy, draftRecord, expectLive, field, heading, link, receipt, region, signIn } from './support/page'
+import { api, lookUp, run, stack, unique, visit } from './support/stack'
 
 test.describe('a newcomer', () => {
   test.use({ isSignedIn: false })
@@ -26,9 +24,8 @@ test.describe('a newcomer', () => {
 
     await link(page, 'Continue').click()
     await expect(page.getByText(`${domain} is active`)).toBeVisible()
-    await expect(page.getByRole('group', { name: 'curl command' })).toContainText(`www.${domain}`)
-    const dig = await page.getByRole('group', { name: 'dig command' }).innerText()
-    expect(execSync(dig, { encoding: 'utf8' })).toMatch(/status: NOERROR[^]*IN\s+A\s+127\.0\.0\.1/)
+    expect(await run(await copy(page, 'curl command'))).toContain('HTTP/1.1 200')
+    expect(await run(await copy(page, 'dig command'))).toMatch(/status: NOERROR[^]*IN\s+A\s+127\.0\.0\.1/)
 
     await link(page, 'Go to overview').click()
     await expect(region(page, 'Edges').getByText('Serving', { exact: true })).toHaveCount(stack.edges.length)
@@ -58,14 +55,14 @@ test('a site becomes active once its TXT proof is published, and moved when it i
   await button(page, 'Check now').click()
   await expect(page.getByText('Not proved when checked')).toBeVisible()
 
-  const name = await page.getByRole('group', { name: 'TXT record name' }).innerText()
-  const value = await page.getByRole('group', { name: 'TXT record value' }).innerText()
+  const name = await copy(page, 'TXT record name')
+  const value = await copy(page, 'TXT record value')
   await expect(button(page, 'Check now')).toBeEnabled()
-  await expect(await request.put(`${dnsHost}/${name.trim()}`, { data: value.trim() })).toBeOK()
+  await expect(await request.put(`${dnsHost}/${name}`, { data: value })).toBeOK()
   await button(page, 'Check now').click()
   await link(page, 'Go to overview').click()
 
-  await expect(await request.put(`${dnsHost}/${name.trim()}`, { data: 'withdrawn' })).toBeOK()
+  await expect(await request.put(`${dnsHost}/${name}`, { data: 'withdrawn' })).toBeOK()
   const zone_id = /zones\/(\w+)/.exec(page.url())?.[1] ?? ''
   const params = { path: { zone_id } }
   await api.PUT('/zones/{zone_id}/activation_check', { params })

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, utimes, writeFile } from 'node:fs/promises'
 
 import { expect, test } from './support/fixtures'
 import { button, expectLive, field, openDns, previewImport } from './support/page'
@@ -38,4 +38,23 @@ test('a file is sent as its bytes, whatever its encoding', async ({ page, zone }
   await button(page, 'Import 1 record').click()
   await expectLive(page, 'Imported 1 record')
   expect(await listRecords(zone)).toMatchObject([{ name: `note.${zone.name}`, comment: 'café' }])
+})
+
+test('a file corrected after a refusal is asked for again', async ({ page, zone }, testInfo) => {
+  const path = testInfo.outputPath('records.zone')
+  const picker = page.getByLabel('Zone file', { exact: true })
+  await writeFile(path, 'www 300 IN A wrong\n')
+  await utimes(path, 1e9, 1e9)
+  await openDns(page, zone)
+  await button(page, 'Import').click()
+  await picker.setInputFiles(path)
+  await button(page, 'Preview').click()
+  await expect(page.getByRole('alert')).toContainText('line 1:')
+
+  await writeFile(path, 'www 300 IN A 127.0.0.9\n')
+  await button(page, 'Preview').click()
+  await expect(page.getByRole('alert')).toContainText('Choose it again')
+  await picker.setInputFiles(path)
+  await button(page, 'Preview').click()
+  await expect(button(page, 'Import 1 record')).toBeEnabled()
 })

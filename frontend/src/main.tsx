@@ -24,7 +24,7 @@ createRoot(root).render(
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={router} />
-        <Notifications containerWidth={380} />
+        <Notifications containerWidth={420} notificationMaxHeight="70vh" zIndex={150} />
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

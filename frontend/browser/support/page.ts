@@ -32,6 +32,13 @@ export async function expectLive(page: Page, summary: string) {
   )
 }
 
+export async function copy(page: Page, label: string) {
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+  await button(page, `Copy ${label}`).click()
+  await expect(page.getByRole('group', { name: label, exact: true })).toContainText('Copied')
+  return page.evaluate(() => navigator.clipboard.readText())
+}
+
 export async function fill(scope: Scope, values: Record<string, string>) {
   for (const [name, value] of Object.entries(values)) await field(scope, name).fill(value)
 }

@@ -1,11 +1,13 @@
 /** The running local stack, reached as any client reaches it. */
 
+import { exec } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { Resolver } from 'node:dns/promises'
 import { readFileSync } from 'node:fs'
 import { get, type IncomingMessage } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { promisify } from 'node:util'
 
 import createClient from 'openapi-fetch'
 
@@ -61,6 +63,9 @@ export function lookUp(name: string, edge = stack.edges[0]) {
   resolver.setServers([edge.dns])
   return resolver.resolve4(name)
 }
+
+/** Runs a command that the dashboard offers, as if pasted into a terminal. */
+export const run = async (command: string) => (await promisify(exec)(command)).stdout
 
 export async function visit(host: string, edge = stack.edges[0]) {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {

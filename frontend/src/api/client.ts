@@ -39,6 +39,10 @@ export interface Answer<Data> {
 export async function answer<Data>(call: Promise<Outcome<Data>>): Promise<Answer<Data>> {
   const { data, error, response } = await call
   if (data !== undefined) return { data, headers: response.headers }
+  // The API's own words here are meant for scripts.
+  if (response.status === 401 && !response.url.endsWith('/session')) {
+    throw new ApiError(401, [{ message: 'Your sign-in had expired. Try again.' }])
+  }
   const problems = typeof error === 'object' ? problemsOf(error.errors ?? []) : []
   const fallback = { message: `Selvedge answered with HTTP status ${response.status}. Try again in a moment.` }
   throw new ApiError(response.status, problems.length > 0 ? problems : [fallback])

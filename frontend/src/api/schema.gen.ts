@@ -606,7 +606,7 @@ export interface components {
             };
             comment?: string | null;
             tags?: string[];
-            /** @description Cloudflare's. Refused unless false. */
+            /** @description Not supported: refused unless false. */
             private_routing?: boolean;
             id: string;
         };
@@ -633,7 +633,7 @@ export interface components {
             };
             comment?: string | null;
             tags?: string[];
-            /** @description Cloudflare's. Refused unless false. */
+            /** @description Not supported: refused unless false. */
             private_routing?: boolean;
             id: string;
         };
@@ -869,7 +869,7 @@ export interface components {
             };
             comment?: string | null;
             tags?: string[];
-            /** @description Cloudflare's. Refused unless false. */
+            /** @description Not supported: refused unless false. */
             private_routing?: boolean;
         };
         /** @description A result. */
@@ -1036,7 +1036,7 @@ export interface components {
             };
             comment?: string | null;
             tags?: string[];
-            /** @description Cloudflare's. Refused unless false. */
+            /** @description Not supported: refused unless false. */
             private_routing?: boolean;
         };
         /** @description A result. */
@@ -2040,6 +2040,8 @@ export interface operations {
                  *     * `desc` - desc
                  */
                 direction?: "asc" | "desc";
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
                 /**
                  * @description * `all` - all
                  *     * `any` - any
@@ -2115,7 +2117,10 @@ export interface operations {
     };
     create_dns_record: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
+            };
             header?: {
                 /** @description The object's ETag when it was read. */
                 "If-Match"?: string;
@@ -2153,7 +2158,10 @@ export interface operations {
     };
     get_dns_record: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
+            };
             header?: never;
             path: {
                 record_id: string;
@@ -2183,7 +2191,10 @@ export interface operations {
     };
     replace_dns_record: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
+            };
             header?: {
                 /** @description The object's ETag when it was read. */
                 "If-Match"?: string;
@@ -2257,7 +2268,10 @@ export interface operations {
     };
     edit_dns_record: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
+            };
             header?: {
                 /** @description The object's ETag when it was read. */
                 "If-Match"?: string;
@@ -2296,7 +2310,10 @@ export interface operations {
     };
     batch_dns_records: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
+            };
             header?: {
                 /** @description The object's ETag when it was read. */
                 "If-Match"?: string;
@@ -2355,6 +2372,10 @@ export interface operations {
                  *     * `desc` - desc
                  */
                 direction?: "asc" | "desc";
+                /** @description Not supported: refused unless false. */
+                include_generated_records?: boolean;
+                /** @description Not supported: refused unless false. */
+                include_shadow_metadata?: boolean;
                 /**
                  * @description * `all` - all
                  *     * `any` - any

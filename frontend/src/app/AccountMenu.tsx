@@ -5,7 +5,7 @@ import { Check, KeyRound, LogOut, Monitor, Moon, Sun } from 'lucide-react'
 
 import type { User } from '@/api/types'
 import { leave, signOut } from '@/features/accounts/session'
-import { showFailure } from '@/ui/showFailure'
+import { showFailure } from '@/ui/toasts'
 
 import classes from './Shell.module.css'
 
@@ -20,7 +20,7 @@ export function AccountMenu({ user }: { user: User }) {
   const signingOut = useMutation({
     mutationFn: signOut,
     onSuccess: leave,
-    onError: showFailure('You are still signed in'),
+    onError: showFailure('Could not sign out'),
   })
   return (
     <Menu position="bottom-end" width={250} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>

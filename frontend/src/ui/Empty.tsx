@@ -21,7 +21,12 @@ export function Empty({ icon: Icon, title, actions, fillsPage = false, children 
         <Icon size={22} />
       </ThemeIcon>
       <Title order={fillsPage ? 1 : 3}>{title}</Title>
-      <Text c="dimmed" size={fillsPage ? 'md' : 'sm'} maw="min(28rem, 100%)" style={{ overflowWrap: 'anywhere' }}>
+      <Text
+        c="dimmed"
+        size={fillsPage ? 'md' : 'sm'}
+        maw="min(28rem, 100%)"
+        style={{ overflowWrap: 'anywhere', textWrap: 'balance' }}
+      >
         {children}
       </Text>
       {actions && (

@@ -60,7 +60,10 @@ export const theme = createTheme({
         closeButtonProps: { 'aria-label': 'Close' },
       },
 
-      styles: { title: { font: '600 1.1875rem/1.3 var(--mantine-font-family-headings)', overflowWrap: 'anywhere' } },
+      styles: {
+        content: { border: '1px solid var(--line)' },
+        title: { font: '600 1.1875rem/1.3 var(--mantine-font-family-headings)', overflowWrap: 'anywhere' },
+      },
     }),
     Notification: Notification.extend({
       defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } },

@@ -1,9 +1,8 @@
-import { Group, Stack, Text } from '@mantine/core'
+import { Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import type { ReactNode } from 'react'
 
-import { Notice, toneIcons } from '@/ui/Notice'
-import type { Tone } from '@/ui/Status'
+import { Notice } from '@/ui/Notice'
+import { Report } from '@/ui/toasts'
 
 import { type EdgeCount, isComplete, progressOf, progressOfCount } from './progress'
 import { changeQuery } from './queries'
@@ -22,7 +21,7 @@ export interface Saved {
 export function Receipt({ summary, change, warnings }: Saved) {
   return (
     <Stack gap="xs">
-      {change ? <EdgeReport summary={summary} {...change} /> : <Report tone="good" label={summary} />}
+      {change ? <EdgeReport summary={summary} {...change} /> : <Report tone="good" title={summary} />}
       {warnings.map((warning) => (
         <Notice key={warning} tone="warning">
           {warning}
@@ -41,28 +40,6 @@ function EdgeReport({ summary, id, accountId, live, isWithheld }: NonNullable<Sa
     },
   })
   const progress = change ? progressOf(change) : live && progressOfCount(live)
-  return (
-    <Report tone={progress?.tone ?? 'neutral'} label={progress?.label ?? 'Saved'}>
-      {[summary, ...(progress?.exceptions ?? []), ...(isWithheld ? [WITHHELD] : [])].map((line) => (
-        <Text key={line} size="sm" c="dimmed">
-          {line}
-        </Text>
-      ))}
-    </Report>
-  )
-}
-
-function Report({ tone, label, children }: { tone: Tone; label: string; children?: ReactNode }) {
-  const Icon = toneIcons[tone]
-  return (
-    <Group gap={10} wrap="nowrap" align="flex-start" data-tone={tone}>
-      <Icon size={22} color="var(--tone)" />
-      <div style={{ minWidth: 0, overflowWrap: 'anywhere' }}>
-        <Text fz={15} lh="22px" fw={600} c="var(--mantine-color-text)">
-          {label}
-        </Text>
-        {children}
-      </div>
-    </Group>
-  )
+  const lines = [summary, ...(progress?.exceptions ?? []), ...(isWithheld ? [WITHHELD] : [])]
+  return <Report tone={progress?.tone ?? 'neutral'} title={progress?.label ?? 'Saved'} lines={lines} />
 }

@@ -1,8 +1,8 @@
-import { notifications } from '@mantine/notifications'
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 
 import type { Answer } from '@/api/client'
 import type { ApiMessage, Zone } from '@/api/types'
+import { showToast } from '@/ui/toasts'
 
 import { parseLiveHeader } from './progress'
 import { Receipt, type Saved } from './Receipt'
@@ -44,8 +44,7 @@ export function useSave<Result, Input = void>({ send, zone, summary, onSaved, on
 function showReceipt(saved: Saved) {
   const { change, warnings } = saved
   const isEverywhere = !change || (!!change.live?.total && change.live.serving === change.live.total)
-  notifications.clean()
-  notifications.show({
+  showToast({
     role: 'status',
     'aria-label': 'Receipt',
     message: <Receipt {...saved} />,

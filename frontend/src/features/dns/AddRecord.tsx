@@ -20,7 +20,7 @@ export function AddRecord({ zone, onClose }: { zone: Zone; onClose: () => void }
     onSaved: onClose,
   })
   return (
-    <Box mb="lg" style={{ borderBlock: '1px solid var(--line)' }}>
+    <Box style={{ borderTop: '1px solid var(--line)' }}>
       <RecordForm label="New record" initial={blankDraft} save={save} onCancel={onClose} />
     </Box>
   )

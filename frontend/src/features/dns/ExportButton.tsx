@@ -5,7 +5,7 @@ import { Download } from 'lucide-react'
 import { api, body } from '@/api/client'
 import type { Zone } from '@/api/types'
 import { zonePath } from '@/features/zones/queries'
-import { showFailure } from '@/ui/showFailure'
+import { showFailure } from '@/ui/toasts'
 
 import { download } from './zoneFile'
 
@@ -14,7 +14,7 @@ export function ExportButton({ zone }: { zone: Zone }) {
     mutationFn: () =>
       body(api.GET('/zones/{zone_id}/dns_records/export', { params: zonePath(zone.id), parseAs: 'blob' })),
     onSuccess: (file) => download(file, `${zone.ascii_name}.zone`),
-    onError: showFailure('The records were not exported'),
+    onError: showFailure('Could not export the records'),
   })
   return (
     <Button

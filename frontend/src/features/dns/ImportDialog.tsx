@@ -15,7 +15,7 @@ import { useReturnFocus } from '@/ui/useReturnFocus'
 import classes from './Import.module.css'
 import { ImportSource, noSource, type Source } from './ImportSource'
 import { RecordPreview } from './RecordTable'
-import { lineAtFault } from './zoneFile'
+import { lineAtFault, refuseIfChanged } from './zoneFile'
 
 interface Upload {
   file: Blob
@@ -23,7 +23,8 @@ interface Upload {
 }
 
 /** The file goes as bytes: read as text, its encoding and line ends would be changed on the way. */
-function sendZoneFile(zone: Zone, { file, proxied }: Upload, { dryRun }: { dryRun: boolean }) {
+async function sendZoneFile(zone: Zone, { file, proxied }: Upload, { dryRun }: { dryRun: boolean }) {
+  await refuseIfChanged(file)
   return answer(
     api.POST('/zones/{zone_id}/dns_records/import', {
       params: { ...zonePath(zone.id), query: { dry_run: dryRun } },

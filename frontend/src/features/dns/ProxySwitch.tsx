@@ -3,7 +3,7 @@ import { Switch } from '@mantine/core'
 import { answer, api } from '@/api/client'
 import type { DnsRecord, Zone } from '@/api/types'
 import { useSave } from '@/features/changes/useSave'
-import { showFailure } from '@/ui/showFailure'
+import { showFailure } from '@/ui/toasts'
 
 import { recordLabel, recordPath } from './queries'
 
@@ -15,7 +15,7 @@ export function ProxySwitch({ zone, record, disabled }: { zone: Zone; record: Dn
     send: (proxied: boolean) =>
       answer(api.PATCH('/zones/{zone_id}/dns_records/{record_id}', { params, body: { proxied } })),
     summary: ({ proxied }) => `${label} is now ${proxied ? 'proxied' : 'DNS only'}`,
-    onError: showFailure(`${label} was not changed`),
+    onError: showFailure(`Could not change ${label}`),
   })
   const isOn = save.isPending ? save.variables : record.proxied
   return (

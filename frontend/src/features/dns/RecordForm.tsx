@@ -143,7 +143,7 @@ export function RecordForm({ label, initial, save, remedy, extraAction, onCancel
         />
       )}
       {errors.rest && (
-        <Notice tone="bad" title="The record was not saved" action={remedy}>
+        <Notice tone="bad" title="Could not save the record" action={remedy}>
           {errors.rest}
         </Notice>
       )}

@@ -77,7 +77,7 @@ export function Records({ zone, filter, onFilter }: Props) {
       {isImporting && <ImportDialog zone={zone} onClose={importing.close} />}
       {isAdding && <AddRecord zone={zone} onClose={adding.close} />}
       {!isZoneEmpty && (
-        <ModuleBody>
+        <ModuleBody pt={isAdding ? 'lg' : 0}>
           <Group gap="xs" role="search">
             <SearchBox label="Search records" value={filter.search} onChange={(search) => narrow({ search })} />
             <NativeSelect

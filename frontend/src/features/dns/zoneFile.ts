@@ -6,6 +6,15 @@ export async function lineAtFault(file: Blob, refusal: string): Promise<string |
   return line && line.length > 200 ? `${line.slice(0, 200)}…` : line
 }
 
+/** A browser will not send a file that was edited after it was chosen, and would report only a network error. */
+export async function refuseIfChanged(file: Blob) {
+  try {
+    await file.slice(0, 1).arrayBuffer()
+  } catch (cause) {
+    throw new Error('The file has changed since you chose it. Choose it again.', { cause })
+  }
+}
+
 export function download(file: Blob, name: string) {
   const link = document.createElement('a')
   link.href = URL.createObjectURL(file)

@@ -7,7 +7,7 @@ import { useSave } from '@/features/changes/useSave'
 import { zonePath } from '@/features/zones/queries'
 import { Confirm } from '@/ui/Confirm'
 import { Module } from '@/ui/Module'
-import { showFailure } from '@/ui/showFailure'
+import { showFailure } from '@/ui/toasts'
 
 const help = (
   <p>
@@ -24,7 +24,7 @@ export function PauseZone({ zone }: { zone: Zone }) {
     send: () => answer(api.PATCH('/zones/{zone_id}', { params: zonePath(zone.id), body: change })),
     summary: ({ paused }) => `${paused ? 'Paused' : 'Resumed'} ${zone.ascii_name}`,
     onSaved: confirmation.close,
-    onError: zone.paused ? showFailure('The site is still paused') : undefined,
+    onError: zone.paused ? showFailure('Could not resume the site') : undefined,
   })
   return (
     <Module

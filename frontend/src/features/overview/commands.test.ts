@@ -5,7 +5,9 @@ import { digCommand, visitCommand } from './commands'
 test('the usual ports go unsaid, and an IPv6 edge gets its brackets', () => {
   const ports = { dns_port: 53, http_port: 80 }
   expect(digCommand('shop.test', 'A', '::1', ports)).toBe('dig @::1 shop.test A')
-  expect(visitCommand('shop.test', '::1', ports)).toBe("curl -i --resolve 'shop.test:80:[::1]' http://shop.test/")
+  expect(visitCommand('shop.test', '::1', ports)).toBe(
+    "curl -I --noproxy '*' --resolve 'shop.test:80:[::1]' http://shop.test/",
+  )
 })
 
 test('other ports are named', () => {

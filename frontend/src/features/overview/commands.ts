@@ -14,6 +14,14 @@ export const siteUrl = (name: string, { http_port }: Reach) =>
 /** Goes straight to the edge, so it works before the name servers are changed. */
 export function visitCommand(name: string, edgeAddress: string, reach: Reach): string {
   const address = edgeAddress.includes(':') ? `[${edgeAddress}]` : edgeAddress
-  const words = ['curl', '-i', '--resolve', `${name}:${reach.http_port}:${address}`, siteUrl(name, reach)]
+  const words = [
+    'curl',
+    '-I',
+    '--noproxy',
+    '*',
+    '--resolve',
+    `${name}:${reach.http_port}:${address}`,
+    siteUrl(name, reach),
+  ]
   return words.map(shellWord).join(' ')
 }
