@@ -65,14 +65,14 @@ edge: build/edge/build.ninja
 
 build/edge/build.ninja: | run-tools
 	@echo Building the edge
-	@meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat build/edge/meson-logs/meson-log.txt; false; }
+	@meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 checked-edge: build/edge-checked/build.ninja
 	@ninja -C build/edge-checked --quiet
 
 build/edge-checked/build.ninja: | test-tools
 	CC=clang meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true -Dwerror=true -Doptimization=1 \
-		-Db_sanitize=address,undefined -Db_lundef=false
+		-Db_sanitize=address,undefined -Db_lundef=false >/dev/null || { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 $(DASHBOARD): $(DASHBOARD_SOURCES) | run-tools
 	@echo Building the dashboard
@@ -88,19 +88,22 @@ lint-python: test-tools $(CONTRACT)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/lint-imports
-	@$(OFFLINE) mypy
+	@$(OFFLINE) .venv/bin/mypy
 	@$(OFFLINE) PYTHONWARNINGS='ignore:Got an error checking' django-admin makemigrations --check --dry-run
 
 lint-edge: checked-edge
+	@echo clang-format, clang-tidy
 	@clang-format --dry-run --Werror $(C_SOURCES)
-	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/edge-checked
+	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/edge-checked \
+		--extra-arg=-fno-caret-diagnostics
 
 lint-dashboard: openapi
 	$(NPM) lint
 	$(NPM) api:check -- ../build/openapi.json
 
-test-edge: checked-edge
+test-edge: checked-edge $(CONTRACT)
 	meson test -C build/edge-checked --print-errorlogs
+	SELVEDGE_EDGE_BINARY=build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
 
 test-dashboard: test-tools
 	$(NPM) test
