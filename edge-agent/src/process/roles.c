@@ -36,7 +36,10 @@ static int serve(const struct config *config, enum sandbox_profile profile, stru
 int run_preparer(const struct config *config)
 {
     struct store *store;
-    return control_tls_create(&config->tls) ? open_store(config, STORE_WRITE, &store) : EXIT_FAILURE;
+    int status = control_tls_create(&config->tls) ? open_store(config, STORE_WRITE, &store) : EXIT_FAILURE;
+    if (status != EXIT_SUCCESS)
+        return status;
+    return sandbox_enter(SANDBOX_CONTROL, config->account) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int run_checker(const struct config *config)

@@ -7,7 +7,7 @@ enum {
     EXIT_DAMAGED_STORE = 3
 };
 
-/* Makes the store if there is none and tries the certificates, so that the supervisor never touches either. */
+/* Makes the store if there is none, and tries the certificates and the sandbox, so that a bad set-up fails at once. */
 int run_preparer(const struct config *config);
 
 int run_checker(const struct config *config);

@@ -10,7 +10,6 @@
 #include <linux/landlock.h>
 #include <seccomp.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -73,7 +72,6 @@ static const struct permission {
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFL},
     {SERVER, .call = SCMP_SYS(getsockname)},
     {SERVER, .call = SCMP_SYS(getsockopt)},
-    {SERVER, SCMP_SYS(ioctl), 1, UINT32_MAX, TIOCOUTQ},
     {SERVER, .call = SCMP_SYS(recvfrom)},
     {SERVER, .call = SCMP_SYS(recvmmsg)},
     {SERVER, .call = SCMP_SYS(sendmmsg)},

@@ -9,6 +9,7 @@
 enum {
     BACKLOG = 65535, /* The kernel lowers this to net.core.somaxconn. */
     UDP_BUFFER = 4 << 20,
+    DNS_TCP_BUFFER = 64 << 10, /* Left to itself, the kernel would keep megabytes for a client that never reads. */
     BIND_ATTEMPTS = 100,
     BIND_PAUSE_US = 10000,
     KEEPALIVE_SECONDS = 20,
@@ -105,7 +106,8 @@ bool sockets_open(const struct config *config, struct sockets *sockets)
         struct server_sockets *server = &sockets->servers[core];
         for (size_t i = 0; i < config->dns.count; i++)
             if (!open_share(&config->dns.items[i], SOCK_DGRAM, core == 0, &server->dns_udp[i]) ||
-                !open_share(&config->dns.items[i], SOCK_STREAM, core == 0, &server->dns_tcp[i]))
+                !open_share(&config->dns.items[i], SOCK_STREAM, core == 0, &server->dns_tcp[i]) ||
+                !set(server->dns_tcp[i], SOL_SOCKET, SO_SNDBUF, DNS_TCP_BUFFER))
                 return false;
         for (size_t i = 0; i < config->http.count; i++)
             if (!open_share(&config->http.items[i], SOCK_STREAM, core == 0, &server->http[i]))

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -88,11 +89,22 @@ TEST(only_servers_can_make_connections)
     assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
 }
 
+/* This one comes last, because the process cannot get Landlock back. */
+TEST(kernel_without_landlock_still_gets_the_rest)
+{
+    scmp_filter_ctx older_kernel = seccomp_init(SCMP_ACT_ALLOW);
+    assert_int_equal(seccomp_rule_add(older_kernel, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0), 0);
+    assert_int_equal(seccomp_load(older_kernel), 0);
+    seccomp_release(older_kernel);
+    assert_int_equal(try_in(SANDBOX_SERVER, open_file), EPERM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_child_can_reach_files_programs_or_other_processes),
         cmocka_unit_test(only_servers_can_make_connections),
+        cmocka_unit_test(kernel_without_landlock_still_gets_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
