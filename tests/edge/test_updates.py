@@ -46,6 +46,11 @@ def test_delta_puts_and_deletes(edge, shop):
     assert edge.ask("old.shop.test").rcode() == dns.rcode.NXDOMAIN
 
 
+def test_deleting_a_key_of_an_unknown_kind_is_no_fault(edge, shop):
+    edge.push(shop.delta({bytes([77]): None}))
+    assert edge.inventory()[shop.id].version == shop.version
+
+
 def test_whole_scope_replaces_what_is_held_even_with_a_lower_version(edge, shop):
     edge.push(Scope(zone("shop.test", "www A 192.0.2.4").entries, shop.id, version=0))
     assert edge.values(WWW) == ["192.0.2.4"]

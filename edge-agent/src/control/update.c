@@ -40,15 +40,16 @@ static int compare_edits(const void *a, const void *b)
 /* Sorting brings duplicates together, puts the zone before its names, and lets LMDB fill its pages in order. */
 static bool list_edits(struct plan *plan, const Selvedge__Update *update, struct problem *problem)
 {
-    plan->edit_count = update->n_puts + update->n_deletes;
-    plan->edits = arena_allocate(plan->context.arena, plan->edit_count * sizeof *plan->edits);
-    if (!plan->edits)
+    size_t count = update->n_puts + update->n_deletes;
+    if (!(plan->edits = arena_allocate(plan->context.arena, count * sizeof *plan->edits)))
         return out_of_memory(problem);
-    for (size_t i = 0; i < plan->edit_count; i++) {
-        struct edit *edit = &plan->edits[i];
-        *edit = (struct edit){.put = i < update->n_puts ? update->puts[i] : NULL};
-        struct bytes key = bytes_of_field(edit->put ? edit->put->key : update->deletes[i - update->n_puts]);
-        if (!entry_translate_key(&plan->context, key, &edit->key, problem))
+    for (size_t i = 0; i < count; i++) {
+        struct edit edit = {.put = i < update->n_puts ? update->puts[i] : NULL};
+        struct bytes key = bytes_of_field(edit.put ? edit.put->key : update->deletes[i - update->n_puts]);
+        /* A key that would be refused is not held, so deleting it is no fault. */
+        if (entry_translate_key(&plan->context, key, &edit.key, problem))
+            plan->edits[plan->edit_count++] = edit;
+        else if (edit.put || problem->outcome != SELVEDGE__RESULT__OUTCOME__REFUSED)
             return false;
     }
     qsort(plan->edits, plan->edit_count, sizeof *plan->edits, compare_edits);

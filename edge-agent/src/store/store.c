@@ -188,6 +188,12 @@ uint64_t store_view_generation(const struct store_view *view)
     return mdb_txn_id(view->transaction);
 }
 
+static _Noreturn void give_up(int error)
+{
+    log_error("cannot go on with the store: %s", mdb_strerror(error));
+    abort();
+}
+
 static bool move_cursor(const struct store_view *view, enum store_table table, MDB_cursor_op operation,
                         struct bytes sought, struct store_row *row)
 {
@@ -198,10 +204,8 @@ static bool move_cursor(const struct store_view *view, enum store_table table, M
     int error = mdb_cursor_get(view->cursors[table], &key, &value, operation);
     if (error == MDB_NOTFOUND)
         return false;
-    if (error || value.mv_size < CHECKSUM_SIZE) {
-        log_error("cannot read the store: %s", mdb_strerror(error ? error : MDB_CORRUPTED));
-        abort();
-    }
+    if (error || value.mv_size < CHECKSUM_SIZE)
+        give_up(error ? error : MDB_CORRUPTED);
     *row = (struct store_row){from_lmdb(key), bytes_of(value.mv_data, value.mv_size - CHECKSUM_SIZE)};
     return true;
 }
@@ -342,5 +346,8 @@ const char *store_commit(struct store *store)
         mdb_txn_abort(view->transaction);
     else
         view->error = mdb_txn_commit(view->transaction);
+    /* After a panic LMDB refuses all work until it is opened again. */
+    if (view->error == MDB_PANIC || means_damage(view->error))
+        give_up(view->error);
     return view->error ? mdb_strerror(view->error) : NULL;
 }

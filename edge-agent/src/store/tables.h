@@ -1,8 +1,8 @@
 /*
  * The store as sorted tables of bytes. format.h says what the bytes mean.
  *
- * A read that meets a damaged page aborts the process, because no answer built on it could be trusted. The supervisor
- * then checks the store.
+ * A read or write that meets a damaged page aborts the process, because no answer built on it could be trusted. The
+ * supervisor then checks the store.
  */
 #pragma once
 
