@@ -14,7 +14,7 @@ from tests.edge.harness import LOOPBACK, Edge
 from tests.edge.peers import knot, nsd
 from tests.edge.scopes import zone
 
-QUERIES = 300_000
+QUERIES = 200_000
 ROUNDS = 5
 CHANGES_PER_SECOND = 10
 

@@ -17,10 +17,16 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
+#include <sys/time.h>
 
 /* Each client has one batch under way, and all together fit a default socket buffer. */
-enum { CLIENTS = 3, BATCH = 64, REPLY_SIZE = 1232, PATIENCE_SECONDS = 10 };
+enum {
+    CLIENTS = 3,
+    BATCH = 64,
+    REPLY_SIZE = 1232,
+    SPINS = 1000,
+    PATIENCE_SECONDS = 10
+};
 
 struct client {
     int fd;
@@ -63,7 +69,7 @@ static void check(struct client *client, const uint8_t *reply, size_t length)
         errx(1, "a reply is wrong: rcode %u with %u answers", reply[3] & 15, reply[7]);
 }
 
-/* It spins, so that no server pays for waking it. */
+/* It spins before it sleeps, so that on a quiet machine no server pays for waking it. */
 static unsigned receive_batch(struct client *client)
 {
     static uint8_t replies[BATCH][REPLY_SIZE];
@@ -74,9 +80,10 @@ static unsigned receive_batch(struct client *client)
         messages[i].msg_hdr = (struct msghdr){.msg_iov = &vectors[i], .msg_iovlen = 1};
     }
     unsigned answered = client->awaited;
-    for (time_t deadline = time(NULL) + PATIENCE_SECONDS; client->awaited;) {
-        int count = recvmmsg(client->fd, messages, client->awaited, MSG_DONTWAIT, NULL);
-        if (count < 0 && (errno != EAGAIN || time(NULL) > deadline))
+    for (unsigned tries = 0; client->awaited; tries++) {
+        int count =
+            recvmmsg(client->fd, messages, client->awaited, tries < SPINS ? MSG_DONTWAIT : MSG_WAITFORONE, NULL);
+        if (count < 0 && (errno != EAGAIN || tries >= SPINS))
             err(1, "a query was not answered");
         for (int i = 0; i < count; i++, client->awaited--)
             check(client, replies[i], messages[i].msg_len);
@@ -109,6 +116,8 @@ int main(int argc, char **argv)
     static struct client clients[CLIENTS];
     for (unsigned i = 0; i < CLIENTS; i++) {
         clients[i].fd = socket(AF_INET, SOCK_DGRAM, 0);
+        struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+        setsockopt(clients[i].fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
         if (connect(clients[i].fd, (struct sockaddr *)&server, sizeof server) != 0)
             err(1, "cannot connect");
         send_batch(&clients[i]);
