@@ -31,6 +31,11 @@ if get_option('b_sanitize') != 'none'
 elif get_option('optimization') != '0'
   add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2', language: 'c')
 endif
+# Not b_lto by default, which would also slow down the linking of every test.
+if get_option('buildtype') == 'release' and cc.get_id() == 'gcc'
+  add_project_arguments('-flto=auto', language: 'c')
+  add_project_link_arguments('-flto=auto', language: 'c')
+endif
 if get_option('fuzzers')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
