@@ -1,0 +1,23 @@
+"""`make bench`, or `make bench ARGS="dns proxy"` for some of it. docs/performance.md describes the methods."""
+
+import subprocess
+import sys
+
+BENCHMARKS = ("dns", "startup", "proxy", "changes", "imports")
+
+
+def main(names):
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        sys.exit(f"There is no benchmark called {unknown[0]}. Choose from: {', '.join(BENCHMARKS)}")
+    failed = []
+    for name in names or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        # Each has a process of its own, since some pin themselves to a core.
+        if subprocess.run([sys.executable, "-m", f"tests.bench.{name}"], check=False).returncode:
+            failed.append(name)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
