@@ -47,6 +47,7 @@ DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).
 
 _public = urlsplit(PUBLIC_URL)
 SECRET_KEY = _required("SELVEDGE_SECRET_KEY")
+SECRET_KEY_FALLBACKS = _listed("SELVEDGE_OLD_SECRET_KEYS")
 ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1", "[::1]", *_listed("SELVEDGE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
@@ -56,6 +57,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "drf_spectacular",
     "selvedge.changes",
+    "selvedge.mail",
     "selvedge.accounts",
     "selvedge.organizations",
     "selvedge.zones",

@@ -3,7 +3,8 @@
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from selvedge.accounts.actions import TokenDraft, create_token, create_user
+from selvedge.accounts.actions.tokens import TokenDraft, create_token
+from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.actors import actor_for
 from selvedge.accounts.models import User
 from selvedge.accounts.policies import everything

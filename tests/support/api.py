@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import dataclass
+from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 
 def policy(groups, resources, effect="allow"):
@@ -54,16 +56,44 @@ class Member(Api):
 
     def __init__(self, name):
         # This module is loaded before Django is set up.
-        from selvedge.accounts import actions, actors, policies
+        from selvedge.accounts import actors, policies
+        from selvedge.accounts.actions import tokens, users
         from selvedge.changes.actors import SYSTEM
         from selvedge.organizations.actions import create_organization
 
-        self.user = actions.create_user(f"{name}@example.test", self.password, actor=SYSTEM)
+        self.user = users.create_user(f"{name}@example.test", self.password, actor=SYSTEM)
         self.actor = actors.actor_for(self.user)
         self.organization = create_organization(name.title(), owner=self.user, actor=self.actor)
         self.account = f"/accounts/{self.organization.id.hex}"
-        draft = actions.TokenDraft("everything", policies.everything())
-        self.client = Api.with_token(actions.create_token(self.user, draft, actor=self.actor)[1]).client
+        draft = tokens.TokenDraft("everything", policies.everything())
+        self.client = Api.with_token(tokens.create_token(self.user, draft, actor=self.actor)[1]).client
+
+    def browser(self, **sign_in):
+        """Signed in just now, with the user's strongest factor. Arguments are columns of the SignIn."""
+        from selvedge.accounts.authentication.browsers import SIGN_IN_COOKIE
+        from selvedge.accounts.secrets import digest, new_secret
+
+        self.user.refresh_from_db()
+        secret, columns = new_secret(), {"factor": self.user.strongest_factor, **sign_in}
+        self.user.sign_ins.create(digest=digest(secret), expires_on=timezone.now() + timedelta(days=1), **columns)
+        client = Client()
+        client.cookies[SIGN_IN_COOKIE] = secret
+        return Api(client)
+
+    def role(self, name):
+        """Its id."""
+        return next(role["id"] for role in self.get(f"{self.account}/roles") if role["name"] == name)
+
+    def invite(self, email, *roles, **terms):
+        """Roles are names, or objects as the API takes them."""
+        chosen = [self.role(role) if isinstance(role, str) else role for role in roles]
+        return self.call("POST", f"{self.account}/members", {"email": email, "roles": chosen, **terms})
+
+    def admit(self, other, *roles, **terms):
+        """Invites `other`, who accepts. Returns the member's path."""
+        invitation = self.invite(other.user.email, *roles, send_mail=False, **terms)
+        other.call("PUT", f"/memberships/{invitation['id']}", {"status": "accepted"})
+        return f"{self.account}/members/{invitation['id']}"
 
     def token(self, *policies):
         return Api.with_token(self.call("POST", "/user/tokens", {"name": "narrow", "policies": policies})["value"])

@@ -5,6 +5,7 @@ import shutil
 import socket
 
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, settings
 
 from selvedge_deploy.postgres import Postgres
@@ -39,11 +40,18 @@ settings.load_profile("conformance" if os.environ.get("SELVEDGE_CONFORMANCE") ==
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_fixture_setup(fixturedef):
-    if fixturedef.argname == "django_db_setup" and not POSTGRES.server:
+def pytest_fixture_setup(fixturedef, request):
+    if fixturedef.argname != "django_db_setup":
+        return (yield)
+    if not POSTGRES.server:
         POSTGRES.start()
         REDIS.start()
-    return (yield)
+    result = yield
+    # Django empties every table after a test that commits, which the audit trail refuses.
+    with request.getfixturevalue("django_db_blocker").unblock(), connection.cursor() as cursor:
+        for table in ("changes_change", "changes_edit"):
+            cursor.execute(f"ALTER TABLE {table} DISABLE TRIGGER never_emptied")
+    return result
 
 
 def pytest_unconfigure():

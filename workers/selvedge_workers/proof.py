@@ -44,8 +44,9 @@ def _examine(zone: Zone) -> Finding:
         servers = {target_of(record) for record in parent.at(zone.name) if record.type == "NS"}
     else:
         servers = asyncio.run(delegation_of(zone.name))
-    if servers.intersection(zone.organization.name_servers):
-        return Finding(Proof.DELEGATION)
+    names_former_servers = bool(servers.intersection(zone.former_name_servers))
+    if servers.intersection(zone.organization.name_servers) or (names_former_servers and zone.status == Status.ACTIVE):
+        return Finding(Proof.DELEGATION, names_former_servers=names_former_servers)
 
     if zone.is_served and any(map(is_ours, servers)):
         texts = []

@@ -5,8 +5,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from selvedge.accounts.actions import forget_expired_sign_ins
+from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
 from selvedge.fleet.models import Lookup
+from selvedge.organizations.actions.members import remove_ended_memberships
 from selvedge.zones.models import Zone
 from selvedge_workers import lookups, proof, publishing
 from selvedge_workers.celery import app
@@ -61,3 +62,4 @@ def sweep() -> None:
 def tidy() -> None:
     publishing.forget_removed_entries()
     forget_expired_sign_ins()
+    remove_ended_memberships()

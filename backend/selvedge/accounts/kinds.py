@@ -19,6 +19,6 @@ register(
         nouns=("API token", "API tokens"),
         describe=lambda token: f"the API token {token['name']}",
         permission=Permission.TOKENS_READ,
-        owner_column="user_id",
+        owner_columns=("user_id", "organization_id"),
     )
 )

@@ -15,18 +15,38 @@ class Level(StrEnum):
 
 class Permission(StrEnum):
     USER_READ = "user:read"
+    USER_WRITE = "user:edit"
+    MEMBERSHIPS_READ = "memberships:read"
+    MEMBERSHIPS_WRITE = "memberships:edit"
+    OPERATE = "platform:operate"
     TOKENS_READ = "tokens:read"
     TOKENS_WRITE = "tokens:edit"
     ORGANIZATION_READ = "organization:read"
+    ORGANIZATION_WRITE = "organization:edit"
+    MEMBERS_READ = "member:read"
+    MEMBERS_WRITE = "member:edit"
+    ORGANIZATION_TOKENS_READ = "organization_tokens:read"
+    ORGANIZATION_TOKENS_WRITE = "organization_tokens:edit"
+    AUDIT_READ = "auditlogs:read"
     ZONE_READ = "zone:read"
     ZONE_WRITE = "zone:edit"
     DNS_READ = "dns_records:read"
     DNS_WRITE = "dns_records:edit"
+    ANALYTICS_READ = "analytics:read"
+    CACHE_PURGE = "cache_purge:edit"
+    FIREWALL_READ = "waf:read"
+    FIREWALL_WRITE = "waf:edit"
+    TLS_READ = "ssl:read"
+    TLS_WRITE = "ssl:edit"
+    APPS_READ = "app:read"
+    APPS_WRITE = "app:edit"
 
 
 # What routes declare that need no permission.
 ANYONE = "anyone"
 ANY_CREDENTIAL = "any credential"
+# A signed-in browser. No token or key may change how its owner signs in.
+BROWSER = "a signed-in browser"
 
 
 @dataclass(frozen=True)
@@ -54,13 +74,33 @@ GROUPS = {
     group.permission: group
     for group in (
         Group(_P.USER_READ, "User Details Read", Level.USER),
+        Group(_P.USER_WRITE, "User Details Write", Level.USER, (_P.USER_READ,)),
+        Group(_P.MEMBERSHIPS_READ, "Memberships Read", Level.USER),
+        Group(_P.MEMBERSHIPS_WRITE, "Memberships Write", Level.USER, (_P.MEMBERSHIPS_READ,)),
+        Group(_P.OPERATE, "Platform Operator", Level.USER),
         Group(_P.TOKENS_READ, "API Tokens Read", Level.USER),
         Group(_P.TOKENS_WRITE, "API Tokens Write", Level.USER, (_P.TOKENS_READ,)),
         Group(_P.ORGANIZATION_READ, "Account Settings Read", Level.ORGANIZATION),
+        Group(_P.ORGANIZATION_WRITE, "Account Settings Write", Level.ORGANIZATION, (_P.ORGANIZATION_READ,)),
+        Group(_P.MEMBERS_READ, "Members Read", Level.ORGANIZATION),
+        Group(_P.MEMBERS_WRITE, "Members Write", Level.ORGANIZATION, (_P.MEMBERS_READ,)),
+        Group(_P.ORGANIZATION_TOKENS_READ, "Account API Tokens Read", Level.ORGANIZATION),
+        Group(
+            _P.ORGANIZATION_TOKENS_WRITE, "Account API Tokens Write", Level.ORGANIZATION, (_P.ORGANIZATION_TOKENS_READ,)
+        ),
+        Group(_P.AUDIT_READ, "Audit Logs Read", Level.ORGANIZATION),
         Group(_P.ZONE_READ, "Zone Read", Level.ZONE, (), "c8fed203ed3043cba015a93ad1616f1f"),
         Group(_P.ZONE_WRITE, "Zone Write", Level.ZONE, (_P.ZONE_READ,)),
         Group(_P.DNS_READ, "DNS Read", Level.ZONE, (_P.ZONE_READ,), "82e64a83756745bbbb1c9c2701bf816b"),
         Group(_P.DNS_WRITE, "DNS Write", Level.ZONE, (_P.ZONE_READ, _P.DNS_READ), "4755a26eedb94da69e1066d98aa820be"),
+        Group(_P.ANALYTICS_READ, "Analytics Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.CACHE_PURGE, "Cache Purge", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.FIREWALL_READ, "Zone WAF Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.FIREWALL_WRITE, "Zone WAF Write", Level.ZONE, (_P.ZONE_READ, _P.FIREWALL_READ)),
+        Group(_P.TLS_READ, "SSL and Certificates Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.TLS_WRITE, "SSL and Certificates Write", Level.ZONE, (_P.ZONE_READ, _P.TLS_READ)),
+        Group(_P.APPS_READ, "Apps Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.APPS_WRITE, "Apps Write", Level.ZONE, (_P.ZONE_READ, _P.APPS_READ)),
     )
 }
 GROUPS_BY_ID = {group.id: group for group in GROUPS.values()}

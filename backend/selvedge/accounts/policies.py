@@ -8,7 +8,6 @@ from uuid import UUID
 
 from selvedge.accounts.permissions import GROUPS, GROUPS_BY_ID, Level, Permission
 from selvedge.api.fields import ID_PATTERN
-from selvedge.changes.scopes import ScopeRef
 
 Policy = Mapping[str, Any]
 _RESOURCE = re.compile(rf"({'|'.join(map(re.escape, Level))})\.(\*|{ID_PATTERN})")
@@ -30,8 +29,8 @@ class Reach:
     def includes_user(self, user_id: UUID) -> bool:
         return self.everywhere or user_id in self.ids[Level.USER]
 
-    def includes_zone(self, zone: ScopeRef) -> bool:
-        by_id = zone.id in self.ids[Level.ZONE] or zone.organization_id in self.ids[Level.ORGANIZATION]
+    def includes(self, organization_id: UUID, zone_id: UUID | None) -> bool:
+        by_id = zone_id in self.ids[Level.ZONE] or organization_id in self.ids[Level.ORGANIZATION]
         return self.everywhere or by_id
 
 

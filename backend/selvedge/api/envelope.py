@@ -10,7 +10,16 @@ from django.http import HttpRequest, JsonResponse
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from selvedge.api.errors import ApiError, Invalid, MethodNotAllowed, NotFound, ServerFault, TooLarge, Unavailable
+from selvedge.api.errors import (
+    ApiError,
+    Invalid,
+    MethodNotAllowed,
+    NotFound,
+    ServerFault,
+    TooLarge,
+    TooManyRequests,
+    Unavailable,
+)
 
 logger = logging.getLogger(__name__)
 MAX_ERRORS = 20
@@ -24,7 +33,10 @@ def success(result: Any, *, messages: Sequence[Message] = (), result_info: Mappi
 
 def failure(*errors: ApiError) -> JsonResponse:
     body = {"result": None, "success": False, "errors": [error.as_json() for error in errors], "messages": []}
-    return JsonResponse(body, status=errors[0].status, json_dumps_params={"separators": (",", ":")})
+    response = JsonResponse(body, status=errors[0].status, json_dumps_params={"separators": (",", ":")})
+    if isinstance(errors[0], TooManyRequests):
+        response["Retry-After"] = str(errors[0].retry_after)
+    return response
 
 
 def field_errors(detail: Any, path: tuple[str, ...] = ()) -> Iterator[Invalid]:

@@ -63,6 +63,15 @@ class TooLarge(ApiError):
     code = 7013
 
 
+class TooManyRequests(ApiError):
+    status = 429
+    code = 971
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class ServerFault(ApiError):
     status = 500
     code = 10001

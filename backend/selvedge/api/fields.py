@@ -39,6 +39,19 @@ class TimeField(serializers.DateTimeField):
         return value.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
+class NameField(serializers.CharField):
+    """One line that a person chose, and that will be shown in lists, mail and exports."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_length": 100, **options})
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", text):
+            raise serializers.ValidationError("This must be one line, without control characters.")
+        return text
+
+
 class Input(serializers.Serializer[Any]):
     """A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out."""
 

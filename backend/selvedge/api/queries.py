@@ -74,13 +74,16 @@ def ordering(query: Mapping[str, Any], *columns: str) -> list[str]:
 
 
 class Page:
-    def __init__(self, rows: QuerySet[Any], query: Mapping[str, Any]) -> None:
+    def __init__(self, rows: QuerySet[Any] | list[Any], query: Mapping[str, Any]) -> None:
         self.number: int = query["page"]
         self.size: int = query["per_page"]
         start = (self.number - 1) * self.size
         self.rows = list(rows[start : start + self.size])
         is_last = len(self.rows) < self.size and (self.rows or start == 0)
-        self.total = start + len(self.rows) if is_last else rows.count()
+        if is_last:
+            self.total = start + len(self.rows)
+        else:
+            self.total = len(rows) if isinstance(rows, list) else rows.count()
 
     def respond(self, result: Any) -> Response:
         info = {

@@ -26,6 +26,7 @@ class Route:
     needs: str
     query: type[Query]
     body: SerializerClass | None
+    sensitive: bool
 
 
 def route(
@@ -36,14 +37,15 @@ def route(
     many: bool = False,
     query: type[Query] = Query,
     body: SerializerClass | None = None,
+    sensitive: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Declares a handler's permission, parameters and shapes, for the view to enforce and for the OpenAPI document.
 
-    A `result` of None means plain text without the envelope.
+    A `result` of None means plain text without the envelope. A `sensitive` route asks a browser for fresh proof.
     """
 
     def declare(handler: Handler) -> Handler:
-        handler.route = Route(needs, query, body)  # type: ignore[attr-defined]
+        handler.route = Route(needs, query, body, sensitive)  # type: ignore[attr-defined]
         shape: Shape = "page" if issubclass(query, PagedQuery) else "list" if many else "object"
         answer: dict[Any, Any] = {200: enveloped(result, shape)} if result else {(200, "text/plain"): str}
         ids = [id_parameter(name) for name in inspect.signature(handler).parameters if name.endswith("_id")]

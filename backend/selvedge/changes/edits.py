@@ -13,10 +13,16 @@ class RowEdit(NamedTuple):
     object_id: UUID
     before: Snapshot | None
     after: Snapshot | None
+    # Set if the row was not edited, but something happened to it.
+    event: str = ""
+
+    @property
+    def action(self) -> str:
+        return self.event or ("create" if self.before is None else "delete" if self.after is None else "update")
 
     @property
     def verb(self) -> str:
-        return "added" if self.before is None else "deleted" if self.after is None else "changed"
+        return {"create": "added", "update": "changed", "delete": "deleted"}[self.action]
 
     @property
     def subject(self) -> str:

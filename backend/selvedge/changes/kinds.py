@@ -11,6 +11,8 @@ from uuid import UUID
 
 from django.db import models
 
+from selvedge.changes.actors import Actor
+
 Snapshot = dict[str, Any]
 Topics = Callable[[Snapshot | None, Snapshot | None], Iterable[str]]
 
@@ -30,8 +32,10 @@ class Kind:
     # Needed to read an edit of this kind.
     permission: str
     touches: Topics = nothing_served
-    # The column with the id of the scope that owns the row. Deleting that owner deletes the row, as an edit.
-    owner_column: str | None = None
+    # Columns that may hold the id of a scope that owns the row. Deleting that owner deletes the row, as an edit.
+    owner_columns: tuple[str, ...] = ()
+    # Raises if this actor may not have this row, before or after an edit.
+    guard: Callable[[Actor, Snapshot], None] | None = None
     # Secrets and running state, which edits neither hold nor restore.
     unrecorded: tuple[str, ...] = ()
     # Raise it when snapshots change shape, since stored edits are never rewritten.
@@ -43,6 +47,16 @@ class Kind:
         return [
             field for field in concrete if not (field.primary_key or field.generated or field.name in self.unrecorded)
         ]
+
+    @property
+    def is_scope(self) -> bool:
+        return isinstance(getattr(self.model, "scope", None), property)
+
+    def owned_by(self, *scope_ids: UUID) -> models.QuerySet[Any]:
+        owned = models.Q(pk__in=[])
+        for column in self.owner_columns:
+            owned |= models.Q(**{f"{column}__in": scope_ids})
+        return self.model._default_manager.filter(owned)
 
     def snapshot(self, row: models.Model) -> Snapshot:
         return {field.attname: _to_json(getattr(row, field.attname)) for field in self.fields}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection, models, transaction
@@ -33,10 +34,20 @@ class OpenChange:
         self.topics: set[str] = set()
         # Set it to replace the summary that is made from the edits.
         self.summary = ""
+        self.succeeded = True
+        self.shared_with: set[UUID] = set()
 
     def add(self, edit: RowEdit) -> None:
+        if edit.kind.guard:
+            for snapshot in filter(None, (edit.before, edit.after)):
+                edit.kind.guard(self.actor, snapshot)
         self.edits.append(edit)
         self.topics.update(edit.kind.touches(edit.before, edit.after))
+
+    def happened(self, event: str, subject: models.Model, summary: str, **details: Any) -> None:
+        """Records for the audit log what edits no recorded column, such as a sign-in or a new password."""
+        self.edits.append(RowEdit(kind_of(type(subject)), subject.pk, None, details, event))
+        self.summary = summary
 
     def touch(self, *topics: str) -> None:
         """Has these compiled again, though no recorded row changed."""
@@ -79,11 +90,18 @@ class OpenChange:
             self.add(RowEdit(kind, row.pk, kind.snapshot(row), None))
         rows.delete()
 
-    def delete_owned_rows(self) -> None:
-        """Empties the scope, before its owner is deleted."""
-        for kind in registered().values():
-            if kind.owner_column:
-                self.delete_all(kind.model._default_manager.filter(**{kind.owner_column: self.scope.id}))
+    def delete_with_all_it_owns(self, owner: models.Model) -> None:
+        """Deletes the scope's owner. A row that is a scope itself, as a zone is, goes in a change of its own."""
+        for kind in reversed(list(registered().values())):
+            rows = kind.owned_by(self.scope.id)
+            if not kind.is_scope:
+                self.delete_all(rows)
+                continue
+            for row in rows:
+                with changing(row, actor=self.actor) as inner:
+                    inner.delete_with_all_it_owns(row)
+        self.delete(owner)
+        self.summary = f"Deleted {self.edits[-1].subject}"
 
 
 @contextmanager
@@ -98,15 +116,19 @@ def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
             yield joined
         return
     with transaction.atomic():
-        version = _lock(owner.scope)
+        authorized = owner.scope
+        version = _lock(authorized)
         if isinstance(owner, models.Model) and not owner._state.adding:
             reload(owner)
+        if owner.scope.organization_id != authorized.organization_id:
+            raise NotFound(f"{authorized.name} has just moved to another organization.")
         change = OpenChange(owner.scope, actor, version + 1)
         token = _open.set((*enclosing, change))
         try:
             yield change
         finally:
             _open.reset(token)
+        change.scope = owner.scope  # the block may have moved or renamed it
         _store(change)
 
 
@@ -165,20 +187,35 @@ def _store_record(change: OpenChange) -> None:
         version=change.version,
         organization_id=scope.organization_id,
         zone_id=scope.id if scope.kind == ScopeKind.ZONE else None,
+        shared_with=sorted({*change.shared_with, *scope.audience()}) or None,
         scope_name=scope.name,
         actor_id=actor.user_id,
         actor_email=actor.email,
         actor_token_id=actor.token_id,
+        actor_token_name=actor.token_name,
+        actor_via=actor.via.value,
         actor_ip=actor.ip,
+        request_line=actor.request_line,
+        user_agent=actor.user_agent,
+        succeeded=change.succeeded,
         summary=change.summary or summarize(change.edits),
         permissions=sorted({str(edit.kind.permission) for edit in change.edits}),
         reaches_edges=bool(change.topics),
     )
     copy_values(
         Edit,
-        ["change_id", "position", "kind", "format", "object_id", "before", "after"],
+        ["change_id", "position", "kind", "action", "format", "object_id", "before", "after"],
         (
-            (record.id, position, edit.kind.name, edit.kind.format, edit.object_id, edit.before, edit.after)
+            (
+                record.id,
+                position,
+                edit.kind.name,
+                edit.action,
+                edit.kind.format,
+                edit.object_id,
+                edit.before,
+                edit.after,
+            )
             for position, edit in enumerate(change.edits)
         ),
     )

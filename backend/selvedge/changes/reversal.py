@@ -31,4 +31,6 @@ def reverse(earlier: Change, *, actor: Actor) -> None:
     scope = ScopeRef(ScopeKind(earlier.scope.kind), earlier.scope_id, earlier.scope_name, earlier.organization_id)
     with changing(scope, actor=actor) as change:
         for edit in earlier.edits.order_by("-position"):
+            if edit.action not in ("create", "update", "delete"):
+                raise Invalid(f"This cannot be taken back: {earlier.summary}.")
             apply(change, RowEdit(kinds[edit.kind], edit.object_id, before=edit.after, after=edit.before))

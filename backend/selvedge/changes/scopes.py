@@ -1,6 +1,7 @@
 """A scope is the unit of order: its changes are numbered and made one at a time, and scopes wait for no other."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Protocol
 from uuid import UUID
 
@@ -20,6 +21,8 @@ class ScopeRef:
     id: UUID
     name: str = ""
     organization_id: UUID | None = None
+    # Other organizations whose audit logs show its changes. Asked only when there is a change.
+    audience: Callable[[], Iterable[UUID]] = field(default=tuple, compare=False)
 
     @property
     def scope(self) -> "ScopeRef":

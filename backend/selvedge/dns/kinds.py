@@ -15,6 +15,6 @@ register(
         describe=lambda record: f"the {record['type']} record {record['name']}",
         permission=Permission.DNS_READ,
         touches=_touches,
-        owner_column="zone_id",
+        owner_columns=("zone_id",),
     )
 )

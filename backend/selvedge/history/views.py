@@ -16,19 +16,19 @@ from selvedge.changes.models import Change
 from selvedge.fleet.models import Arrival
 from selvedge.fleet.receipts import Version, receipts
 from selvedge.history.serializers import ChangeQuery, ChangeSerializer
-from selvedge.organizations.authorization import restrict
-from selvedge.organizations.views import OrganizationScopedView
+from selvedge.organizations.views.base import OrganizationScopedView
 
 
 class HistoryView(OrganizationScopedView):
     def readable_changes(self, account_id: UUID) -> QuerySet[Change]:
         """Those whose every edit the caller may read."""
-        self.require_membership(account_id)
+        self.enter(account_id)
         everyones = Change.objects.all()
-        changes = restrict(everyones.filter(organization_id=account_id), self.actor, self.permission)
+        changes = self.rights.restrict(everyones.filter(organization_id=account_id), self.permission)
         for needed in {kind.permission for kind in registered().values()} - {self.permission}:
             if isinstance(needed, Permission) and GROUPS[needed].level != Level.USER:
-                changes &= everyones.exclude(permissions__contains=[needed]) | restrict(everyones, self.actor, needed)
+                without = everyones.exclude(permissions__contains=[needed])
+                changes &= without | self.rights.restrict(everyones, needed)
         arrivals = Arrival.objects.filter(scope=OuterRef("scope"), version__gte=OuterRef("version")).order_by("version")
         return changes.annotate(arrived_on=Subquery(arrivals.values("arrived_on")[:1]))
 

@@ -1,19 +1,45 @@
-"""The one authorization function."""
+"""What an actor may do. `Rights.restrict` is the one authorization function."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
 
-from selvedge.accounts.actors import UserActor
-from selvedge.accounts.permissions import GROUPS, Level, Permission
+from selvedge.accounts.actors import Principal
+from selvedge.accounts.models import Factor
+from selvedge.accounts.permissions import Level, Permission
 from selvedge.accounts.policies import Reach, reach
-from selvedge.changes.scopes import ScopeRef
-from selvedge.organizations.models import Membership
-from selvedge.organizations.roles import roles_with
+from selvedge.api.errors import Forbidden
+from selvedge.changes.actors import Via
+from selvedge.organizations.models import Membership, end_of
+from selvedge.organizations.roles import GRANTABLE, Assignment, roles_by_id
 
 Row = TypeVar("Row", bound=Model)
+
+
+class FactorRequired(Forbidden):
+    code = 9121
+
+
+class ApiAccessOff(Forbidden):
+    code = 9122
+
+
+@dataclass
+class Standing:
+    """An actor's place in one organization."""
+
+    membership_id: UUID | None = None
+    ends_on: datetime | None = None
+    last_used_on: datetime | None = None
+    # Why nothing is allowed for now. The permissions are then empty.
+    bar: Forbidden | None = None
+    everywhere: frozenset[Permission] = frozenset()
+    on_zones: dict[Permission, set[UUID]] = field(default_factory=dict)
 
 
 class Ownership(NamedTuple):
@@ -26,43 +52,102 @@ class Ownership(NamedTuple):
 # Anything else is reached through its zone or organization, or has columns of the usual names.
 _OWNERSHIP = {"organizations.Organization": Ownership("id", None), "zones.Zone": Ownership("organization_id", "id")}
 _USUAL = Ownership("organization_id", "zone_id")
-_NOTHING = Q(pk__in=[])
 
 
-def restrict(rows: QuerySet[Row], actor: UserActor, permission: Permission) -> QuerySet[Row]:
-    """The rows on which `actor` holds `permission`: by a role, and within the token's policies if there is a token."""
-    ownership = _OWNERSHIP.get(rows.model._meta.label, _USUAL)
-    memberships = Membership.objects.filter(user_id=actor.user_id, roles__overlap=roles_with(permission))
-    rows = rows.filter(**{f"{ownership.organization}__in": memberships.values("organization_id")})
-    if actor.policies is None:
-        return rows
-    allowed, denied = (reach(actor.policies, permission, effect) for effect in ("allow", "deny"))
-    if denied.everywhere:
-        return rows.none()
-    if not allowed.everywhere:
-        rows = rows.filter(_within(allowed, ownership))
-    return rows.exclude(_within(denied, ownership))
+class Rights:
+    """Roles add up, and a token's policies then narrow them. Read afresh for each request, so removals act at once."""
+
+    def __init__(self, actor: Principal) -> None:
+        self.actor = actor
+        self._reaches: dict[Permission, tuple[Reach, Reach]] = {}
+        if actor.organization_id:
+            self.standings = {actor.organization_id: Standing(everywhere=GRANTABLE)}
+        else:
+            self.standings = _standings_of_user(actor)
+
+    def restrict(self, rows: QuerySet[Row], permission: Permission) -> QuerySet[Row]:
+        """The rows on which the actor holds `permission`."""
+        columns = _OWNERSHIP.get(rows.model._meta.label, _USUAL)
+        allowed, denied = self._reach(permission)
+        if denied.everywhere:
+            return rows.none()
+        whole = [key for key, standing in self.standings.items() if permission in standing.everywhere]
+        by_role = Q(**{f"{columns.organization}__in": whole})
+        for organization_id, standing in self.standings.items():
+            if columns.zone and (zone_ids := standing.on_zones.get(permission)):
+                # The organization too, because the zone may have moved to another.
+                by_role |= Q(**{columns.organization: organization_id, f"{columns.zone}__in": zone_ids})
+        condition = by_role if allowed.everywhere else by_role & _within(allowed, columns)
+        return rows.filter(condition & ~_within(denied, columns))
+
+    def holds(self, permission: Permission, organization_id: UUID, zone_id: UUID | None = None) -> bool:
+        """What `restrict` would say of that zone or, without one, of the organization."""
+        standing = self.standings.get(organization_id, Standing())
+        if permission not in standing.everywhere and zone_id not in standing.on_zones.get(permission, ()):
+            return False
+        allowed, denied = self._reach(permission)
+        return allowed.includes(organization_id, zone_id) and not denied.includes(organization_id, zone_id)
+
+    def held(self, organization_id: UUID, zone_id: UUID | None = None) -> list[Permission]:
+        return [permission for permission in Permission if self.holds(permission, organization_id, zone_id)]
+
+    def may_grant(self, permission: Permission, organization_id: UUID, zone_ids: Iterable[UUID] | None) -> bool:
+        """Without zones, on all of them, which a token that is denied any one of them cannot."""
+        if zone_ids is not None:
+            return all(self.holds(permission, organization_id, zone_id) for zone_id in zone_ids)
+        return self.holds(permission, organization_id) and not self._reach(permission)[1].ids[Level.ZONE]
+
+    def _reach(self, permission: Permission) -> tuple[Reach, Reach]:
+        """Where the token's policies allow it, and where they deny it."""
+        if permission not in self._reaches:
+            policies = self.actor.policies
+            allowed = Reach(everywhere=True) if policies is None else reach(policies, permission, "allow")
+            self._reaches[permission] = allowed, reach(policies or [], permission, "deny")
+        return self._reaches[permission]
 
 
-def _within(places: Reach, ownership: Ownership) -> Q:
-    condition = _NOTHING
-    for column, level in ((ownership.organization, Level.ORGANIZATION), (ownership.zone, Level.ZONE)):
+def _within(places: Reach, columns: Ownership) -> Q:
+    condition = Q(pk__in=[])
+    for column, level in ((columns.organization, Level.ORGANIZATION), (columns.zone, Level.ZONE)):
         if column and places.ids[level]:
             condition |= Q(**{f"{column}__in": places.ids[level]})
     return condition
 
 
-def permissions_on_zones(actor: UserActor, zones: Sequence[ScopeRef]) -> dict[UUID, list[Permission]]:
-    """What `restrict` would allow on each zone, in one query. For showing to the caller; it guards nothing."""
-    memberships = Membership.objects.filter(user_id=actor.user_id, organization__in={z.organization_id for z in zones})
-    roles = {organization: set(keys) for organization, keys in memberships.values_list("organization_id", "roles")}
-    held: dict[UUID, list[Permission]] = {zone.id: [] for zone in zones}
-    for permission in (group.permission for group in GROUPS.values() if group.level == Level.ZONE):
-        allowed = Reach(everywhere=True) if actor.policies is None else reach(actor.policies, permission, "allow")
-        denied = reach(actor.policies or [], permission, "deny")
-        granting = roles_with(permission)
-        for zone in zones:
-            by_role = zone.organization_id and roles.get(zone.organization_id, set()).intersection(granting)
-            if by_role and allowed.includes_zone(zone) and not denied.includes_zone(zone):
-                held[zone.id].append(permission)
-    return held
+def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
+    assert actor.user_id, "a null user would match every invitation"
+    now = timezone.now()
+    rows = Membership.objects.filter(user_id=actor.user_id).values_list(
+        *("id", "organization_id", "assignments", "api_access_enabled", "organization__required_factor"),
+        *("ends_on", "ends_after_days_unused", "last_used_on"),
+    )
+    standings: dict[UUID, Standing] = {}
+    assigned: list[tuple[Standing, Assignment]] = []
+    for key, organization_id, assignments, api_access, factor, ends_on, days_unused, last_used_on in rows:
+        if (end := end_of(ends_on, days_unused, last_used_on)) and end <= now:
+            continue
+        standing = standings[organization_id] = Standing(key, ends_on, last_used_on, _bar(actor, factor, api_access))
+        if not standing.bar:
+            standing.everywhere = _OF_EVERY_MEMBER
+            assigned += ((standing, Assignment.from_json(stored)) for stored in assignments)
+    roles = roles_by_id({assignment.role_id for _, assignment in assigned})
+    for standing, (role_id, zone_ids) in assigned:
+        permissions = roles[role_id].permissions if role_id in roles else frozenset()
+        if zone_ids is None:
+            standing.everywhere |= permissions
+        else:
+            for permission in permissions:
+                standing.on_zones.setdefault(permission, set()).update(zone_ids)
+    return standings
+
+
+_OF_EVERY_MEMBER = frozenset({Permission.ORGANIZATION_READ})
+
+
+def _bar(actor: Principal, required_factor: int, api_access: bool) -> Forbidden | None:
+    if actor.factor < required_factor:
+        needed = "a security key" if required_factor == Factor.SECURITY_KEY else "a second factor"
+        return FactorRequired(f"This organization requires {needed}. Add one to your profile, and sign in with it.")
+    if not api_access and actor.via != Via.DASHBOARD:
+        return ApiAccessOff("This organization has switched API access off for you.")
+    return None

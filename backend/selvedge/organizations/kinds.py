@@ -1,7 +1,13 @@
 from selvedge.accounts.permissions import Permission
-from selvedge.changes.kinds import Kind, register
+from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.changes.scopes import EVERYTHING
-from selvedge.organizations.models import Membership, Organization
+from selvedge.organizations.models import CustomRole, Membership, Organization
+
+
+def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
+    is_served_alike = before and after and before["allowed_origin_ranges"] == after["allowed_origin_ranges"]
+    return [] if is_served_alike else [EVERYTHING]
+
 
 register(
     Kind(
@@ -10,7 +16,17 @@ register(
         nouns=("organization", "organizations"),
         describe=lambda organization: f"the organization {organization['name']}",
         permission=Permission.ORGANIZATION_READ,
-        touches=lambda before, after: [EVERYTHING],
+        touches=_touches,
+    )
+)
+register(
+    Kind(
+        "role",
+        CustomRole,
+        nouns=("custom role", "custom roles"),
+        describe=lambda role: f"the role {role['name']}",
+        permission=Permission.MEMBERS_READ,
+        owner_columns=("organization_id",),
     )
 )
 register(
@@ -18,8 +34,9 @@ register(
         "membership",
         Membership,
         nouns=("member", "members"),
-        describe=lambda membership: "a member",
-        permission=Permission.ORGANIZATION_READ,
-        owner_column="organization_id",
+        describe=lambda member: f"the {'member' if member['user_id'] else 'invitation of'} {member['email']}",
+        permission=Permission.MEMBERS_READ,
+        owner_columns=("organization_id",),
+        unrecorded=("last_used_on", "invitation_digest"),
     )
 )

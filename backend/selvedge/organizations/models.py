@@ -1,4 +1,5 @@
 import secrets
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from django.conf import settings
@@ -6,13 +7,17 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from selvedge.accounts.models import User
+from selvedge.accounts.models import Factor, User
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 
 
 def new_name_server_label() -> str:
     """Random, so that no later organization is given the name servers that a forgotten delegation points to."""
     return "".join(secrets.choice("bcdfghjklmnprstvz") + secrets.choice("aeiou") for _ in range(6))
+
+
+def name_servers_of(label: str) -> list[str]:
+    return [f"{label}-{number}.ns.{settings.PLATFORM_ZONE}" for number in (1, 2)]
 
 
 class Organization(models.Model):
@@ -23,6 +28,11 @@ class Organization(models.Model):
     name_server_label = models.TextField(unique=True, default=new_name_server_label)
     # Private ranges in which the operator lets this organization's origins be.
     allowed_origin_ranges = ArrayField(models.TextField(), default=list)
+    required_factor = models.SmallIntegerField(choices=Factor, default=Factor.PASSWORD.value)
+    # The strictest among a user's organizations apply to all of that user's sign-ins.
+    idle_timeout_minutes = models.IntegerField(null=True)
+    absolute_timeout_minutes = models.IntegerField(null=True)
+    abuse_contact_email = models.TextField(blank=True)
     created_on = models.DateTimeField(default=timezone.now)
 
     @property
@@ -31,14 +41,52 @@ class Organization(models.Model):
 
     @property
     def name_servers(self) -> list[str]:
-        return [f"{self.name_server_label}-{number}.ns.{settings.PLATFORM_ZONE}" for number in (1, 2)]
+        return name_servers_of(self.name_server_label)
+
+
+class CustomRole(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    organization = models.ForeignKey(Organization, models.PROTECT, related_name="custom_roles")
+    name = models.TextField()
+    description = models.TextField(blank=True)
+    permissions = ArrayField(models.TextField())
+
+
+def end_of(ends_on: datetime | None, days_unused: int | None, last_used_on: datetime | None) -> datetime | None:
+    """When a membership ends, unless it is used before then."""
+    lapses_on = last_used_on + timedelta(days=days_unused) if days_unused and last_used_on else None
+    return min(filter(None, (ends_on, lapses_on)), default=None)
 
 
 class Membership(models.Model):
+    """Without a user, an invitation."""
+
     id = models.UUIDField(primary_key=True, default=uuid4)
-    organization = models.ForeignKey(Organization, models.PROTECT, related_name="memberships")
-    user = models.ForeignKey(User, models.PROTECT, related_name="memberships", db_index=False)
-    roles = ArrayField(models.TextField())
+    organization = models.ForeignKey(Organization, models.PROTECT, related_name="memberships", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships", null=True)
+    email = models.TextField(db_index=True)
+    # [{"role": id, "zones": [id, …] or null for the whole organization}]. `roles.Assignment` reads and writes them.
+    assignments = models.JSONField()
+    api_access_enabled = models.BooleanField(default=True)
+    ends_on = models.DateTimeField(null=True)
+    ends_after_days_unused = models.IntegerField(null=True)
+    # The operator, here by the organization's consent.
+    is_operator_visit = models.BooleanField(default=False)
+    created_on = models.DateTimeField(default=timezone.now)
+    last_used_on = models.DateTimeField(null=True)
+
+    # Null if the platform or the organization's own token invited.
+    invited_by = models.UUIDField(null=True)
+    invited_by_operator = models.BooleanField(default=False)
+    invitation_digest = models.BinaryField(null=True, unique=True)
+    invitation_expires_on = models.DateTimeField(null=True)
+    # Only a link that nobody else has seen shows that its holder reads that mailbox.
+    invitation_was_mailed = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "organization"], name="one_membership_per_user")]
+        constraints = [models.UniqueConstraint(fields=["organization", "email"], name="one_membership_per_address")]
+
+    @property
+    def has_ended(self) -> bool:
+        end = end_of(self.ends_on, self.ends_after_days_unused, self.last_used_on)
+        return end is not None and end <= timezone.now()

@@ -1,7 +1,7 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.changes.scopes import EVERYTHING
-from selvedge.zones.models import Zone, ZoneGrant
+from selvedge.zones.models import Zone, ZoneGrant, ZoneTransfer
 
 # The zone's own entry. Every publication compiles it, for the SOA's serial.
 ZONE_TOPIC = "zone"
@@ -20,6 +20,7 @@ register(
         describe=lambda zone: f"the zone {zone['name']}",
         permission=Permission.ZONE_READ,
         touches=_touches,
+        owner_columns=("organization_id",),
         unrecorded=("check_due_on", "checked_on", "check_problem"),
     )
 )
@@ -30,6 +31,16 @@ register(
         nouns=("grant", "grants"),
         describe=lambda grant: f"the grant of {grant['name']}",
         permission=Permission.ZONE_READ,
-        owner_column="zone_id",
+        owner_columns=("zone_id",),
+    )
+)
+register(
+    Kind(
+        "zone_transfer",
+        ZoneTransfer,
+        nouns=("offer to move a zone", "offers to move a zone"),
+        describe=lambda offer: "the offer to move the zone",
+        permission=Permission.ZONE_READ,
+        owner_columns=("zone_id",),
     )
 )

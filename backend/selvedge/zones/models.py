@@ -1,6 +1,7 @@
 import secrets
 from uuid import uuid4
 
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import OpClass
 from django.db import models
 from django.db.models.functions import Reverse
@@ -8,7 +9,7 @@ from django.db.models.lookups import StartsWith
 from django.utils import timezone
 
 from selvedge.changes.scopes import ScopeKind, ScopeRef
-from selvedge.organizations.models import Organization
+from selvedge.organizations.models import Organization, name_servers_of
 from selvedge.zones.names import ancestors
 
 
@@ -48,6 +49,8 @@ class Zone(models.Model):
     proof = models.TextField(choices=Proof, blank=True)
     paused = models.BooleanField(default=False)
     verification_key = models.TextField(default=new_verification_key)
+    # Of organizations that it was moved from. A delegation to those still counts, until it names the present ones.
+    former_name_server_labels = ArrayField(models.TextField(), default=list)
     created_on = models.DateTimeField(default=timezone.now)
     modified_on = models.DateTimeField(default=timezone.now)
     activated_on = models.DateTimeField(null=True)
@@ -72,6 +75,10 @@ class Zone(models.Model):
         return ScopeRef(ScopeKind.ZONE, self.id, self.name, self.organization_id)
 
     @property
+    def former_name_servers(self) -> list[str]:
+        return [server for label in self.former_name_server_labels for server in name_servers_of(label)]
+
+    @property
     def verification_name(self) -> str:
         return f"_selvedge-verify.{self.name}"
 
@@ -87,3 +94,14 @@ class ZoneGrant(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["zone", "grantee_id", "name"], name="one_grant_per_name")]
+
+
+class ZoneTransfer(models.Model):
+    """An offer to move the zone to another organization."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    zone = models.OneToOneField(Zone, models.PROTECT)
+    recipient_id = models.UUIDField(db_index=True)
+    # Null if the organization's own token did.
+    offered_by = models.UUIDField(null=True)
+    expires_on = models.DateTimeField()

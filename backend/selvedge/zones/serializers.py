@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from selvedge.accounts.permissions import GROUPS, Level
 from selvedge.api.fields import IdField, IdSerializer, Input, NamedSerializer, Output, TimeField
 from selvedge.zones.filters import ZONE_TYPES
 from selvedge.zones.models import Status, Zone
@@ -55,7 +56,7 @@ class LastCheckSerializer(Output):
 
 
 class ZoneSerializer(Output):
-    """The context's `permissions` maps each zone's id to what the caller holds on it."""
+    """Needs the caller's `rights` in its context."""
 
     id = IdField()
     name = serializers.SerializerMethodField(help_text="In Unicode, as at Cloudflare.")
@@ -66,6 +67,9 @@ class ZoneSerializer(Output):
     type = serializers.CharField(default="full")
     development_mode = serializers.IntegerField(default=0)
     name_servers = serializers.ListField(source="organization.name_servers", child=serializers.CharField())
+    former_name_servers = serializers.ListField(
+        child=serializers.CharField(), help_text="After a move between accounts, until the delegation is changed."
+    )
     vanity_name_servers = serializers.ListField(child=serializers.CharField(), default=list)
     original_name_servers = serializers.ListField(child=serializers.CharField(), allow_null=True)
     original_registrar = serializers.CharField(allow_null=True)
@@ -93,7 +97,8 @@ class ZoneSerializer(Output):
         return {"id": zone.organization_id.hex, "name": zone.organization.name, "type": "organization"}
 
     def get_permissions(self, zone: Zone) -> list[str]:
-        return [f"#{permission}" for permission in self.context["permissions"][zone.id]]
+        held = self.context["rights"].held(zone.organization_id, zone.id)
+        return [f"#{permission}" for permission in held if GROUPS[permission].level == Level.ZONE]
 
 
 class GranteeSerializer(Input):
@@ -112,3 +117,15 @@ class GrantSerializer(NamedSerializer):
     @extend_schema_field(IdSerializer)
     def get_account(self, grant: Any) -> dict[str, str]:
         return {"id": grant.grantee_id.hex}
+
+
+class NewTransferSerializer(Input):
+    account = GranteeSerializer()
+
+
+class TransferSerializer(Output):
+    id = IdField()
+    zone = NamedSerializer()
+    from_account = NamedSerializer(source="zone.organization")
+    to_account_id = IdField(source="recipient_id")
+    expires_on = TimeField()

@@ -139,3 +139,14 @@ def test_the_local_stack_asks_only_its_resolver(site_of, owner, resolver):
 @pytest.mark.parametrize("address", ["127.0.0.1", "10.0.0.1", "169.254.1.1", "100.64.0.1", "224.0.0.1", "0.0.0.0"])
 def test_a_parents_server_must_have_a_public_address(address):
     assert not delegation.may_contact(address)
+
+
+def test_a_moved_zone_stays_proved_by_its_old_delegation_until_that_changes(claim, registry, owner, stranger):
+    registry.delegations["example.com"] = owner.organization.name_servers
+    checked(claim)
+    offer = owner.call("POST", f"{claim.path}/transfer", {"account": {"id": stranger.organization.id.hex}})
+    stranger.call("PUT", f"{stranger.account}/zone_transfers/{offer['id']}")
+    claim.member = stranger
+    assert checked(claim)["status"] == "active"
+    registry.delegations["example.com"] = stranger.organization.name_servers
+    assert checked(claim)["former_name_servers"] == []

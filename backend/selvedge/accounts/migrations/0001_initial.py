@@ -13,6 +13,24 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="PlatformSettings",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.UUID("00000000-0000-0000-0000-000000000000"), primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "sign_up",
+                    models.TextField(
+                        choices=[("open", "Open"), ("invitation", "Invitation"), ("closed", "Closed")],
+                        default="invitation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="TokenSecret",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -25,7 +43,18 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("email", models.TextField(unique=True)),
+                ("email_verified", models.BooleanField(default=False)),
                 ("password_hash", models.TextField()),
+                (
+                    "strongest_factor",
+                    models.SmallIntegerField(choices=[(0, "Password"), (1, "Code"), (2, "Security Key")], default=0),
+                ),
+                ("is_operator", models.BooleanField(default=False)),
+                ("first_name", models.TextField(blank=True)),
+                ("last_name", models.TextField(blank=True)),
+                ("country", models.TextField(blank=True)),
+                ("telephone", models.TextField(blank=True)),
+                ("zipcode", models.TextField(blank=True)),
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -34,6 +63,11 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("digest", models.BinaryField(unique=True)),
+                (
+                    "factor",
+                    models.SmallIntegerField(choices=[(0, "Password"), (1, "Code"), (2, "Security Key")], default=0),
+                ),
+                ("proved_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("expires_on", models.DateTimeField(db_index=True)),
                 (
@@ -48,6 +82,7 @@ class Migration(migrations.Migration):
             name="ApiToken",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("organization_id", models.UUIDField(db_index=True, null=True)),
                 ("name", models.TextField()),
                 ("policies", models.JSONField()),
                 (
@@ -70,7 +105,10 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="tokens", to="accounts.user"
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tokens",
+                        to="accounts.user",
                     ),
                 ),
             ],

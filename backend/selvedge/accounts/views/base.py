@@ -4,17 +4,31 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from rest_framework.request import Request
 
-from selvedge.accounts.actors import UserActor, actor_for
-from selvedge.accounts.authentication import Caller, authenticate, client_ip
-from selvedge.accounts.permissions import GROUPS, Level, Permission
+from selvedge.accounts.actors import Principal
+from selvedge.accounts.authentication.browsers import browser_caller, refuse_forgery, require_fresh_proof
+from selvedge.accounts.authentication.callers import Caller, from_request
+from selvedge.accounts.authentication.tokens import api_caller
+from selvedge.accounts.models import User
+from selvedge.accounts.permissions import BROWSER, GROUPS, Level, Permission
 from selvedge.accounts.policies import reach
 from selvedge.api.errors import Forbidden
 from selvedge.api.views import ApiView
+from selvedge.changes.actors import Actor, Via
 from selvedge.changes.recording import collecting
 
 
 def lacking(permission: Permission) -> Forbidden:
     return Forbidden(f"This needs the permission {GROUPS[permission].name}.")
+
+
+class PublicView(ApiView):
+    """For browsers that need not be signed in."""
+
+    actor: Actor
+
+    def admit(self, request: Request) -> None:
+        refuse_forgery(request)
+        self.actor = from_request(Actor(via=Via.DASHBOARD), request)
 
 
 class AuthenticatedView(ApiView):
@@ -25,22 +39,44 @@ class AuthenticatedView(ApiView):
     """
 
     caller: Caller
-    actor: UserActor
+    actor: Principal
 
     @property
     def permission(self) -> Permission:
         return Permission(self.route.needs)
 
+    @property
+    def user(self) -> User:
+        if self.caller.user is None:
+            raise Forbidden("An account's token belongs to no user.")
+        return self.caller.user
+
     def admit(self, request: Request) -> None:
-        self.caller = authenticate(request)
-        self.actor = actor_for(self.caller.user, token=self.caller.token, ip=client_ip(request))
-        needs, policies = self.route.needs, self.actor.policies
-        if policies is not None and isinstance(needs, Permission) and GROUPS[needs].level == Level.USER:
-            allowed, denied = (
-                reach(policies, needs, effect).includes_user(self.actor.user_id) for effect in ("allow", "deny")
-            )
-            if denied or not allowed:
+        self.caller = api_caller(request) or browser_caller(request)
+        self.actor = self.caller.actor
+        needs = self.route.needs
+        if needs == BROWSER and not self.caller.sign_in:
+            raise Forbidden("This can be done only in a signed-in browser, not with an API token or key.")
+        if isinstance(needs, Permission) and GROUPS[needs].level == Level.USER:
+            if not self._holds_on_own_user(needs):
                 raise lacking(needs)
+            self.require_proof()
+        elif needs == BROWSER:
+            self.require_proof()
+
+    def require_proof(self) -> None:
+        """Called once the permission is settled, so that nobody is asked for proof only to be refused."""
+        if self.route.sensitive and self.caller.sign_in:
+            require_fresh_proof(self.caller.sign_in)
+
+    def _holds_on_own_user(self, permission: Permission) -> bool:
+        user, policies = self.user, self.actor.policies
+        if permission == Permission.OPERATE and not user.is_operator:
+            return False
+        if policies is None:
+            return True
+        allowed, denied = (reach(policies, permission, effect).includes_user(user.id) for effect in ("allow", "deny"))
+        return allowed and not denied
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with collecting() as changes:

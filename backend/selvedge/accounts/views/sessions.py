@@ -5,10 +5,10 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from selvedge.accounts import actions
-from selvedge.accounts.authentication import SIGN_IN_COOKIE, refuse_forgery, signed_in_user
+from selvedge.accounts.actions import sign_ins as actions
+from selvedge.accounts.authentication.browsers import SIGN_IN_COOKIE, current_sign_in, refuse_forgery
 from selvedge.accounts.permissions import ANYONE
-from selvedge.accounts.serializers import CredentialsSerializer, SessionSerializer
+from selvedge.accounts.serializers.sessions import CredentialsSerializer, SessionSerializer
 from selvedge.api.envelope import success
 from selvedge.api.views import ApiView, route
 
@@ -21,7 +21,8 @@ class SessionView(ApiView):
     @route("get_session", needs=ANYONE, result=SessionSerializer)
     def get(self, request: Request) -> Response:
         """Who is signed in, if anyone. Sets the `csrftoken` cookie, whose value writes send as `X-CSRFToken`."""
-        return success(SessionSerializer({"user": signed_in_user(request)}).data)
+        sign_in = current_sign_in(request)
+        return success(SessionSerializer({"user": sign_in and sign_in.user}).data)
 
     @route("sign_in", needs=ANYONE, body=CredentialsSerializer, result=SessionSerializer)
     def post(self, request: Request) -> Response:

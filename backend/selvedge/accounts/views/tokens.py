@@ -4,11 +4,11 @@ from django.utils import timezone
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from selvedge.accounts import actions
-from selvedge.accounts.authentication import BadToken
+from selvedge.accounts.actions import tokens as actions
+from selvedge.accounts.authentication.tokens import BadToken
 from selvedge.accounts.models import ApiToken
 from selvedge.accounts.permissions import ANY_CREDENTIAL, GROUPS, Permission
-from selvedge.accounts.serializers import (
+from selvedge.accounts.serializers.tokens import (
     GroupQuery,
     GroupSerializer,
     NewTokenSerializer,
@@ -29,7 +29,7 @@ from selvedge.changes.recording import changing
 class TokensView(AuthenticatedView):
     @route("list_tokens", needs=Permission.TOKENS_READ, query=TokenQuery, result=TokenSerializer)
     def get(self, request: Request) -> Response:
-        tokens = self.caller.user.tokens.select_related("secret").order_by(*ordering(self.query, "issued_on"))
+        tokens = self.user.tokens.select_related("secret").order_by(*ordering(self.query, "issued_on"))
         if not self.query["include_expired"]:
             tokens = tokens.exclude(expires_on__lte=timezone.now())
         page = Page(tokens, self.query)
@@ -37,13 +37,13 @@ class TokensView(AuthenticatedView):
 
     @route("create_token", needs=Permission.TOKENS_WRITE, body=TokenInputSerializer, result=NewTokenSerializer)
     def post(self, request: Request) -> Response:
-        token, secret = actions.create_token(self.caller.user, actions.TokenDraft(**self.body()), actor=self.actor)
+        token, secret = actions.create_token(self.user, actions.TokenDraft(**self.body()), actor=self.actor)
         return success({**TokenSerializer(token).data, "value": secret})
 
 
 class TokenView(AuthenticatedView):
     def token(self, token_id: UUID) -> ApiToken:
-        if token := self.caller.user.tokens.filter(id=token_id).first():
+        if token := self.user.tokens.filter(id=token_id).first():
             return token
         raise NotFound("There is no such API token.")
 
@@ -53,7 +53,7 @@ class TokenView(AuthenticatedView):
 
     @route("replace_token", needs=Permission.TOKENS_WRITE, body=TokenInputSerializer, result=TokenSerializer)
     def put(self, request: Request, token_id: UUID) -> Response:
-        with changing(self.caller.user, actor=self.actor):
+        with changing(self.user, actor=self.actor):
             token = self.token(token_id)
             self.refuse_if_stale(TokenSerializer(token).data)
             draft = actions.TokenDraft(**{"enabled": token.enabled, **self.body()})
@@ -62,7 +62,7 @@ class TokenView(AuthenticatedView):
 
     @route("delete_token", needs=Permission.TOKENS_WRITE, result=IdSerializer)
     def delete(self, request: Request, token_id: UUID) -> Response:
-        with changing(self.caller.user, actor=self.actor):
+        with changing(self.user, actor=self.actor):
             token = self.token(token_id)
             self.refuse_if_stale(TokenSerializer(token).data)
             actions.delete_token(token, actor=self.actor)

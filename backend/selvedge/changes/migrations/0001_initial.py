@@ -1,6 +1,7 @@
 import uuid
 
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -19,11 +20,20 @@ class Migration(migrations.Migration):
                 ("version", models.BigIntegerField()),
                 ("organization_id", models.UUIDField(null=True)),
                 ("zone_id", models.UUIDField(null=True)),
+                (
+                    "shared_with",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), null=True, size=None),
+                ),
                 ("scope_name", models.TextField()),
                 ("actor_id", models.UUIDField(null=True)),
                 ("actor_email", models.TextField()),
                 ("actor_token_id", models.UUIDField(null=True)),
+                ("actor_token_name", models.TextField()),
+                ("actor_via", models.TextField()),
                 ("actor_ip", models.GenericIPAddressField(null=True)),
+                ("request_line", models.TextField()),
+                ("user_agent", models.TextField()),
+                ("succeeded", models.BooleanField(default=True)),
                 ("summary", models.TextField()),
                 ("permissions", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
                 ("reaches_edges", models.BooleanField()),
@@ -49,6 +59,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Secret",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("ciphertext", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Edit",
             fields=[
                 (
@@ -59,6 +76,7 @@ class Migration(migrations.Migration):
                 ),
                 ("position", models.IntegerField()),
                 ("kind", models.TextField()),
+                ("action", models.TextField()),
                 ("format", models.SmallIntegerField()),
                 ("object_id", models.UUIDField()),
                 ("before", models.JSONField(null=True)),
@@ -101,6 +119,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="change",
             index=models.Index(fields=["organization_id", "-created_on"], name="changes_of_organization"),
+        ),
+        migrations.AddIndex(
+            model_name="change",
+            index=django.contrib.postgres.indexes.GinIndex(
+                condition=models.Q(("shared_with__isnull", False)), fields=["shared_with"], name="shared_changes"
+            ),
         ),
         migrations.AddConstraint(
             model_name="change",

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from selvedge.accounts.actions import create_user
+from selvedge.accounts.actions.users import create_user
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.kinds import registered
@@ -32,6 +32,12 @@ def one_of_everything(owner):
     organization = create_organization("New", owner=user, actor=SYSTEM)
     yield
     yield allow_origins(organization, ["10.0.0.0/8"], actor=SYSTEM)
+    role = owner.call("POST", f"{owner.account}/roles", {"name": "Own", "permission_keys": ["dns_records:read"]})
+    yield
+    member = owner.invite("guest@example.test", {"id": role["id"]}, send_mail=False)
+    yield
+    yield owner.call("PUT", f"{owner.account}/members/{member['id']}", {"roles": [owner.role("DNS")]})
+    yield owner.call("DELETE", f"{owner.account}/members/{member['id']}")
     token = {"name": "t", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.*": "*"})]}
     path = f"/user/tokens/{owner.call('POST', '/user/tokens', token)['id']}"
     yield
@@ -47,6 +53,7 @@ def one_of_everything(owner):
     yield owner.call("POST", f"{zone}/grants", {"name": "a.shop.test", "account": {"id": organization.id.hex}})
     yield import_zone_file(Zone.objects.get(), ZONE_FILE, proxied=False, actor=owner.actor)
     yield from random_record_edits(owner, f"{zone}/dns_records")
+    yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
 
 

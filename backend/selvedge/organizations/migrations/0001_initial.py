@@ -29,18 +29,54 @@ class Migration(migrations.Migration):
                     "allowed_origin_ranges",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
+                (
+                    "required_factor",
+                    models.SmallIntegerField(choices=[(0, "Password"), (1, "Code"), (2, "Security Key")], default=0),
+                ),
+                ("idle_timeout_minutes", models.IntegerField(null=True)),
+                ("absolute_timeout_minutes", models.IntegerField(null=True)),
+                ("abuse_contact_email", models.TextField(blank=True)),
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CustomRole",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("permissions", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="custom_roles",
+                        to="organizations.organization",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
             name="Membership",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("roles", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                ("email", models.TextField(db_index=True)),
+                ("assignments", models.JSONField()),
+                ("api_access_enabled", models.BooleanField(default=True)),
+                ("ends_on", models.DateTimeField(null=True)),
+                ("ends_after_days_unused", models.IntegerField(null=True)),
+                ("is_operator_visit", models.BooleanField(default=False)),
+                ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_used_on", models.DateTimeField(null=True)),
+                ("invited_by", models.UUIDField(null=True)),
+                ("invited_by_operator", models.BooleanField(default=False)),
+                ("invitation_digest", models.BinaryField(null=True, unique=True)),
+                ("invitation_expires_on", models.DateTimeField(null=True)),
+                ("invitation_was_mailed", models.BooleanField(default=False)),
                 (
                     "user",
                     models.ForeignKey(
-                        db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="memberships",
                         to="accounts.user",
@@ -49,6 +85,7 @@ class Migration(migrations.Migration):
                 (
                     "organization",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="memberships",
                         to="organizations.organization",
@@ -57,7 +94,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(fields=("user", "organization"), name="one_membership_per_user")
+                    models.UniqueConstraint(fields=("organization", "email"), name="one_membership_per_address")
                 ],
             },
         ),

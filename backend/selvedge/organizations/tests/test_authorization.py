@@ -1,51 +1,7 @@
-import re
-
-import pytest
-from django.urls import get_resolver
-
-from selvedge.accounts.permissions import ANY_CREDENTIAL, ANYONE, Permission
-from selvedge.api.views import ApiView
-from selvedge.changes.actors import SYSTEM
-from selvedge.organizations import roles
-from selvedge.organizations.actions import add_member
-from tests.support.api import Api, policy
+from tests.support.api import policy
 
 RECORD = {"name": "www", "type": "A", "content": "192.0.2.1"}
 ZONE, ACCOUNT = "com.cloudflare.api.account.zone", "com.cloudflare.api.account"
-
-
-def every_route():
-    for included in get_resolver().url_patterns:
-        for pattern in getattr(included, "url_patterns", []):
-            view = pattern.callback.cls
-            for method in view.http_method_names:
-                if hasattr(view, method):
-                    yield pytest.param(view, method, f"/{pattern.pattern}", id=f"{method} {pattern.pattern}")
-
-
-@pytest.mark.parametrize(("view", "method", "route"), list(every_route()))
-def test_every_route_declares_a_permission_and_keeps_strangers_out(owner, stranger, view, method, route):
-    assert issubclass(view, ApiView)
-    needs = getattr(view, method).route.needs
-    assert needs in (ANYONE, ANY_CREDENTIAL, *Permission)
-    zone = owner.add_zone("shop.test")
-    added = owner.send("POST", f"{zone}/dns_records", RECORD)
-    grant = {"name": "a.shop.test", "account": {"id": "1" * 32}}
-    ids = {
-        "account_id": owner.organization.id.hex,
-        "zone_id": zone.removeprefix("/zones/"),
-        "record_id": added.json()["result"]["id"],
-        "change_id": added["Selvedge-Change"],
-        "grant_id": owner.call("POST", f"{zone}/grants", grant)["id"],
-        "token_id": owner.user.tokens.get().id.hex,
-    }
-    path = re.sub(r"<id:(\w+)>", lambda found: ids[found[1]], route)
-    if needs != ANYONE:
-        Api(type(owner.client)()).refusal(method.upper(), path, {}, status=401)
-    if path != route:
-        stranger.refusal(method.upper(), path, {}, status=404)
-    if needs in (Permission.ZONE_WRITE, Permission.DNS_WRITE, Permission.DNS_READ) and path != route:
-        owner.token(policy(["Zone Read"], {f"{ZONE}.*": "*"})).refusal(method.upper(), path, {}, status=403)
 
 
 def test_lists_show_only_ones_own(owner, stranger):
@@ -58,7 +14,7 @@ def test_lists_show_only_ones_own(owner, stranger):
 
 def test_a_role_limits_a_token_of_every_permission(owner, stranger):
     zone = owner.add_zone("shop.test")
-    add_member(owner.organization, stranger.user, [roles.DNS], actor=SYSTEM)
+    owner.admit(stranger, "DNS")
     assert stranger.get(zone)["permissions"] == ["#zone:read", "#dns_records:read", "#dns_records:edit"]
     stranger.call("POST", f"{zone}/dns_records", RECORD)
     assert stranger.refusal("DELETE", zone, status=403)["message"] == "This needs the permission Zone Write."

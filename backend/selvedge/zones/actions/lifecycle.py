@@ -4,6 +4,7 @@ from django.db import IntegrityError
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing
+from selvedge.organizations.actions import keep_from_deletion
 from selvedge.organizations.models import Organization
 from selvedge.zones.actions.proof import Finding, record_finding
 from selvedge.zones.models import Proof, Zone
@@ -17,6 +18,7 @@ def create_zone(organization: Organization, name: str, *, actor: Actor) -> Zone:
     if is_within(zone.name, settings.PLATFORM_ZONE):
         raise Invalid(f"{settings.PLATFORM_ZONE} belongs to the platform.", code=1002, pointer="/name")
     with changing(zone, actor=actor) as change:
+        keep_from_deletion(organization)
         try:
             zone.save()
         except IntegrityError:
@@ -36,6 +38,4 @@ def set_paused(zone: Zone, paused: bool, *, actor: Actor) -> None:
 
 def delete_zone(zone: Zone, *, actor: Actor) -> None:
     with changing(zone, actor=actor) as change:
-        change.delete_owned_rows()
-        change.delete(zone)
-        change.summary = f"Deleted the zone {zone.name}"
+        change.delete_with_all_it_owns(zone)

@@ -26,6 +26,8 @@ class Finding:
     problem: str = ""
     # False if a server did not answer, which says nothing about who controls the name.
     conclusive: bool = True
+    # Whether the delegation still names an organization that the zone was moved from.
+    names_former_servers: bool = True
 
 
 def request_check(zone: Zone) -> None:
@@ -55,6 +57,8 @@ def record_finding(zone: Zone, finding: Finding, *, actor: Actor) -> None:
         with change.editing(zone):
             if finding.proof:
                 _prove(zone, finding.proof)
+                if not finding.names_former_servers:
+                    zone.former_name_server_labels = []
                 change.summary = f"Proved control of {zone.name}"
             elif finding.conclusive and zone.status == Status.ACTIVE:
                 zone.status = Status.MOVED

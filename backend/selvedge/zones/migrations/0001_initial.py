@@ -1,5 +1,6 @@
 import uuid
 
+import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.db.models.functions.text
@@ -37,6 +38,10 @@ class Migration(migrations.Migration):
                 ),
                 ("paused", models.BooleanField(default=False)),
                 ("verification_key", models.TextField(default=selvedge.zones.models.new_verification_key)),
+                (
+                    "former_name_server_labels",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("modified_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("activated_on", models.DateTimeField(null=True)),
@@ -70,6 +75,16 @@ class Migration(migrations.Migration):
                         to="zones.zone",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ZoneTransfer",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("recipient_id", models.UUIDField(db_index=True)),
+                ("offered_by", models.UUIDField(null=True)),
+                ("expires_on", models.DateTimeField()),
+                ("zone", models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to="zones.zone")),
             ],
         ),
         migrations.AddIndex(

@@ -6,12 +6,14 @@ from uuid import UUID
 
 from django.db import transaction
 
-from selvedge.accounts.actions import create_user
+from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import User
 from selvedge.api.commands import ActionCommand
 from selvedge.changes.actors import SYSTEM
-from selvedge.organizations.actions import add_member, create_organization, find_organization
-from selvedge.organizations.roles import ROLES, SUPER_ADMINISTRATOR
+from selvedge.organizations.actions import Terms, add_member, create_organization, find_organization
+from selvedge.organizations.roles import BUILT_IN, SUPER_ADMINISTRATOR
+
+ROLES = {role.name: role for role in BUILT_IN.values()}
 
 
 class Command(ActionCommand):
@@ -22,7 +24,7 @@ class Command(ActionCommand):
         where = parser.add_mutually_exclusive_group(required=True)
         where.add_argument("--new-organization", metavar="NAME")
         where.add_argument("--join", metavar="ACCOUNT_ID", type=UUID)
-        parser.add_argument("--role", choices=ROLES, help="with --join; the default is super-administrator")
+        parser.add_argument("--role", choices=ROLES, help="with --join; the default is Super Administrator")
 
     @transaction.atomic
     def handle(self, *args: Any, **options: Any) -> None:
@@ -32,7 +34,7 @@ class Command(ActionCommand):
             user = create_user(options["email"], password, actor=SYSTEM)
         if options["join"]:
             organization = find_organization(options["join"])
-            add_member(organization, user, [ROLES.get(options["role"], SUPER_ADMINISTRATOR)], actor=SYSTEM)
+            add_member(organization, user, Terms.of(ROLES.get(options["role"], SUPER_ADMINISTRATOR)), actor=SYSTEM)
         else:
             organization = create_organization(options["new_organization"], owner=user, actor=SYSTEM)
         self.stdout.write(f"{user.email} is a member of {organization.name} ({organization.id.hex}).")

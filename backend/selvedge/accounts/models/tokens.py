@@ -4,28 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from selvedge.changes.scopes import ScopeKind, ScopeRef
-
-
-class User(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid4)
-    email = models.TextField(unique=True)  # lower case
-    password_hash = models.TextField()
-    created_on = models.DateTimeField(default=timezone.now)
-
-    @property
-    def scope(self) -> ScopeRef:
-        return ScopeRef(ScopeKind.USER, self.id, self.email)
-
-
-class SignIn(models.Model):
-    """A browser's session. Its cookie is stored only as a hash."""
-
-    id = models.UUIDField(primary_key=True, default=uuid4)
-    user = models.ForeignKey(User, models.CASCADE, related_name="sign_ins")
-    digest = models.BinaryField(unique=True)
-    created_on = models.DateTimeField(default=timezone.now)
-    expires_on = models.DateTimeField(db_index=True)
+from selvedge.accounts.models.users import User
 
 
 class TokenSecret(models.Model):
@@ -37,8 +16,11 @@ class TokenSecret(models.Model):
 
 
 class ApiToken(models.Model):
+    """Owned by a user or by an organization."""
+
     id = models.UUIDField(primary_key=True, default=uuid4)
-    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens", null=True)
+    organization_id = models.UUIDField(null=True, db_index=True)
     secret = models.OneToOneField(TokenSecret, models.PROTECT)
     name = models.TextField()
     policies = models.JSONField()

@@ -17,20 +17,6 @@ MAX_RANGES = 100
 TOKEN_STATUSES = ["active", "disabled", "expired"]
 
 
-class CredentialsSerializer(Input):
-    email = serializers.CharField(max_length=320)
-    password = serializers.CharField(max_length=1024, trim_whitespace=False)
-
-
-class SessionUserSerializer(Output):
-    id = IdField()
-    email = serializers.CharField()
-
-
-class SessionSerializer(Output):
-    user = SessionUserSerializer(allow_null=True)
-
-
 class GroupQuery(Query):
     name = serializers.CharField(required=False)
     scope = serializers.CharField(required=False)
@@ -39,6 +25,7 @@ class GroupQuery(Query):
 class GroupSerializer(Output):
     id = serializers.CharField()
     name = serializers.CharField()
+    key = serializers.CharField(source="permission", help_text="As roles and `permissions` lists name it.")
     scopes = serializers.SerializerMethodField()
 
     def get_scopes(self, group: Group) -> list[str]:

@@ -1,0 +1,24 @@
+import uuid
+
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="OutgoingMail",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("recipient", models.TextField()),
+                ("subject", models.TextField()),
+                ("body", models.BinaryField()),
+                ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_on", models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True)),
+            ],
+        ),
+    ]

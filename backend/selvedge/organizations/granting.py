@@ -1,0 +1,41 @@
+"""Nobody grants what they do not hold, or takes it from someone who holds more."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from uuid import UUID
+
+from selvedge.accounts.actors import Principal
+from selvedge.accounts.permissions import GROUPS, Permission
+from selvedge.api.errors import Forbidden, Invalid
+from selvedge.changes.actors import Actor
+from selvedge.organizations.authorization import Rights, Standing
+from selvedge.organizations.roles import Assignment, roles_of
+
+
+class Grantor:
+    """Make it with the organization locked, so that its rights cannot change before the grant is saved."""
+
+    def __init__(self, actor: Actor, organization_id: UUID) -> None:
+        self._organization_id = organization_id
+        # The system, and the operator setting up a new organization, act as plain Actors and are not limited.
+        self._rights = Rights(actor) if isinstance(actor, Principal) else None
+
+    def require(self, permissions: Iterable[Permission], zone_ids: frozenset[UUID] | None = None) -> None:
+        if self._rights is None:
+            return
+        for permission in sorted(permissions):
+            if not self._rights.may_grant(permission, self._organization_id, zone_ids):
+                raise Forbidden(f"This involves the permission {GROUPS[permission].name}, which you do not hold there.")
+
+    def require_assignments(self, assignments: Iterable[Assignment]) -> None:
+        roles = roles_of(self._organization_id)
+        for role_id, zone_ids in assignments:
+            if role_id not in roles:
+                raise Invalid(f"This organization has no role {role_id.hex}.", pointer="/roles")
+            # Every member has that one, whatever their roles.
+            self.require(roles[role_id].permissions - {Permission.ORGANIZATION_READ}, zone_ids)
+
+    def require_until(self, ends_on: datetime | None) -> None:
+        own_end = self._rights and self._rights.standings.get(self._organization_id, Standing()).ends_on
+        if own_end and (ends_on is None or ends_on > own_end):
+            raise Forbidden(f"Your membership ends on {own_end:%Y-%m-%d}, so you cannot give access beyond that.")

@@ -1,0 +1,74 @@
+"""Moving a zone to another organization: one offers it, and the other accepts."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from selvedge.accounts.actors import actor_for
+from selvedge.accounts.models import User
+from selvedge.api.errors import Forbidden, Invalid
+from selvedge.changes.actors import Actor
+from selvedge.changes.recording import changing, reload
+from selvedge.organizations.actions import keep_from_deletion
+from selvedge.organizations.granting import Grantor
+from selvedge.organizations.models import Organization
+from selvedge.organizations.roles import GRANTABLE
+from selvedge.zones.models import Zone, ZoneTransfer
+
+OFFER_LIFETIME = timedelta(days=7)
+
+
+def offer_zone(zone: Zone, recipient_id: UUID, *, actor: Actor) -> ZoneTransfer:
+    """The recipient is not looked up, so that this cannot be used to find out which accounts exist."""
+    with changing(zone, actor=actor) as change:
+        Grantor(actor, zone.organization_id).require(GRANTABLE)  # it gives away everything in the zone
+        if recipient_id == zone.organization_id:
+            raise Invalid(f"{zone.name} is in that account already.", pointer="/account/id")
+        change.delete_all(ZoneTransfer.objects.filter(zone=zone))
+        offer = ZoneTransfer.objects.create(
+            zone=zone, recipient_id=recipient_id, offered_by=actor.user_id, expires_on=timezone.now() + OFFER_LIFETIME
+        )
+        change.created(offer)
+        change.summary = f"Offered {zone.name} to another organization"
+    return offer
+
+
+def drop_offer(offer: ZoneTransfer, *, actor: Actor) -> None:
+    """Withdraws or declines it."""
+    with changing(offer.zone, actor=actor) as change:
+        reload(offer)
+        change.delete(offer)
+
+
+def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -> Zone:
+    zone = offer.zone
+    with changing(zone, actor=actor) as change:
+        reload(offer)
+        keep_from_deletion(recipient)
+        giver = zone.organization
+        _require_offer_still_stands(offer, giver)
+        change.shared_with.add(giver.id)
+        change.delete(offer)
+        change.delete_all(zone.grants.all())
+        try:
+            with change.editing(zone):
+                zone.organization = recipient
+                # Only a proof carries over. An unproved zone must not lend out the giver's forgotten delegations.
+                labels = [*zone.former_name_server_labels, giver.name_server_label] if zone.is_served else []
+                zone.former_name_server_labels = sorted(set(labels) - {recipient.name_server_label})
+        except IntegrityError:
+            raise Invalid(f"{recipient.name} has a zone {zone.name} already. Delete that one first.") from None
+        change.summary = f"Moved {zone.name} from {giver.name} to {recipient.name}"
+    return zone
+
+
+def _require_offer_still_stands(offer: ZoneTransfer, giver: Organization) -> None:
+    """Or someone about to be removed could take a zone with them."""
+    if offer.offered_by is None:
+        return
+    try:
+        Grantor(actor_for(User.objects.get(id=offer.offered_by)), giver.id).require(GRANTABLE)
+    except (User.DoesNotExist, Forbidden):
+        raise Invalid("Whoever made this offer may no longer do so. Ask for a new one.") from None

@@ -1,0 +1,3 @@
+from selvedge.zones.views.base import ZoneScopedView
+
+__all__ = ["ZoneScopedView"]
