@@ -63,6 +63,8 @@ INSTALLED_APPS = [
     "selvedge.zones",
     "selvedge.dns",
     "selvedge.fleet",
+    "selvedge.operators",
+    "selvedge.sso",
 ]
 MIDDLEWARE = ["selvedge.api.middleware.conventions"]
 ROOT_URLCONF = "selvedge.urls"

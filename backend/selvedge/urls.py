@@ -3,7 +3,19 @@ from django.urls import include, path, re_path
 from selvedge.api import envelope, service
 from selvedge.dashboard import dashboard
 
-APPS_WITH_ROUTES = ["dns", "zones", "accounts", "organizations", "fleet", "traffic", "history"]
+APPS_WITH_ROUTES = [
+    "dns",
+    "zones",
+    "accounts",
+    "organizations",
+    "fleet",
+    "traffic",
+    "history",
+    "tokens",
+    "signup",
+    "sso",
+    "operators",
+]
 
 urlpatterns = [
     *(path("client/v4/", include(f"selvedge.{app}.urls")) for app in APPS_WITH_ROUTES),

@@ -19,7 +19,8 @@ export interface paths {
          */
         get: operations["list_accounts"];
         put?: never;
-        post?: never;
+        /** @description The caller becomes its Super Administrator. */
+        post: operations["create_account"];
         delete?: never;
         options?: never;
         head?: never;
@@ -40,9 +41,21 @@ export interface paths {
          *     looks that up.
          */
         get: operations["get_account"];
-        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_account"];
         post?: never;
-        delete?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_account"];
         options?: never;
         head?: never;
         patch?: never;
@@ -87,6 +100,294 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/deletion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What deleting the account would take with it. Its audit trail always stays. */
+        get: operations["preview_account_deletion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_members"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["invite_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/members/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_member"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["edit_member"];
+        post?: never;
+        /** @description Also withdraws an invitation. */
+        delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/members/{member_id}/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A new link with a new lifetime. The old one stops working. */
+        post: operations["reissue_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/roles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_roles"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_role"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/roles/{role_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_role"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_role"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_role"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/zone_transfers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_zone_transfers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/zone_transfers/{transfer_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Accepts the offer, and answers with the zone's id. */
+        put: operations["accept_zone"];
+        post?: never;
+        /** @description Withdraws or declines the offer. */
+        delete: operations["drop_zone_transfer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invitations/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invitations/lookup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["look_up_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/memberships": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_memberships"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/memberships/{membership_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_membership"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["answer_invitation"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["leave_account"];
         options?: never;
         head?: never;
         patch?: never;
@@ -140,6 +441,35 @@ export interface paths {
          *     looks that up.
          */
         get: operations["get_user"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_user"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_user"];
+        trace?: never;
+    };
+    "/user/deletion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What deleting the user would take with it. Their lines in audit logs always stay. */
+        get: operations["preview_user_deletion"];
         put?: never;
         post?: never;
         delete?: never;
@@ -536,11 +866,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/transfer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Offers the zone to another account for seven days. Only a Super Administrator can. */
+        post: operations["offer_zone"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** @description A result. */
+        /** @description Needs the caller's `rights` in its context. */
         Account: {
             id: string;
             name: string;
@@ -548,10 +895,20 @@ export interface components {
             type?: string;
             /** Format: date-time */
             created_on: string;
-            readonly settings: {
-                [key: string]: unknown;
-            };
+            readonly settings: components["schemas"]["AccountSettings"];
             name_servers: string[];
+            /** @description What the caller holds on all of it. */
+            readonly permissions: string[];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccountInputRequest: {
+            name: string;
+            /**
+             * @description * `standard` - standard
+             * @enum {string}
+             */
+            type?: "standard";
+            settings?: components["schemas"]["AccountSettingsRequest"];
         };
         /** @description A result. */
         AccountPage: {
@@ -572,12 +929,56 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Account"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccountSettings: {
+            enforce_twofactor?: boolean;
+            /** @description Implies `enforce_twofactor`. */
+            enforce_security_key?: boolean;
+            idle_timeout_minutes?: number | null;
+            absolute_timeout_minutes?: number | null;
+            abuse_contact_email?: (string) | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccountSettingsRequest: {
+            enforce_twofactor?: boolean;
+            /** @description Implies `enforce_twofactor`. */
+            enforce_security_key?: boolean;
+            idle_timeout_minutes?: number | null;
+            absolute_timeout_minutes?: number | null;
+            abuse_contact_email?: (string) | null;
+        };
         /** @description A result. */
         Actor: {
             id: string | null;
             /** @description Empty if the platform made the change. */
             email: string;
             token_id: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AnswerRequest: {
+            /**
+             * @description * `accepted` - accepted
+             *     * `rejected` - rejected
+             * @enum {string}
+             */
+            status: "accepted" | "rejected";
+        };
+        /** @description A result. */
+        Area: {
+            read: boolean;
+            write: boolean;
+        };
+        /** @description A result. */
+        AssignedRole: {
+            id: string;
+            name: string;
+            description: string;
+            is_built_in: boolean;
+            readonly permission_keys: string[];
+            readonly permissions: {
+                [key: string]: components["schemas"]["Area"];
+            };
+            zones: string[] | null;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         BatchDeleteRequest: {
@@ -711,6 +1112,27 @@ export interface components {
             password: string;
         };
         /** @description A result. */
+        Deletion: {
+            losses: components["schemas"]["Loss"][];
+            /** @description Why it would be refused. */
+            obstacles: string[];
+        };
+        /** @description A result. */
+        DeletionResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Deletion"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        DeliveryRequest: {
+            /**
+             * @description If false, the result has the link instead.
+             * @default true
+             */
+            send_mail?: boolean;
+        };
+        /** @description A result. */
         EdgeReceipt: {
             name: string;
             /**
@@ -767,6 +1189,8 @@ export interface components {
         Group: {
             id: string;
             name: string;
+            /** @description As roles and `permissions` lists name it. */
+            key: string;
             readonly scopes: string[];
         };
         /** @description A result. */
@@ -823,11 +1247,198 @@ export interface components {
             message: string;
         };
         /** @description A result. */
+        Invitation: {
+            email: string;
+            account: components["schemas"]["Named"];
+            roles: string[];
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        InvitationInputRequest: {
+            roles?: components["schemas"]["RoleChoiceRequest"][];
+            policies?: components["schemas"]["MemberPolicyRequest"][];
+            api_access_enabled?: boolean;
+            /** Format: date-time */
+            ends_on?: string | null;
+            ends_after_days_unused?: number | null;
+            /**
+             * @description If false, the result has the link instead.
+             * @default true
+             */
+            send_mail?: boolean;
+            /** Format: email */
+            email: string;
+            /**
+             * @description * `pending` - pending
+             * @enum {string}
+             */
+            status?: "pending";
+        };
+        /** @description A result. */
+        InvitationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Invitation"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        InvitationSecretRequest: {
+            token: string;
+        };
+        /** @description Needs the organization's `roles` in its context. */
+        InvitedMember: {
+            id: string;
+            email: string;
+            /**
+             * @description * `accepted` - accepted
+             *     * `pending` - pending
+             *     * `rejected` - rejected
+             * @enum {string}
+             */
+            readonly status: "accepted" | "pending" | "rejected";
+            readonly user: components["schemas"]["MemberUser"];
+            readonly roles: components["schemas"]["AssignedRole"][];
+            /** @description Empty: `roles` says it all, and a client that sends back both would double every edit. */
+            readonly policies: {
+                [key: string]: unknown;
+            }[];
+            api_access_enabled: boolean;
+            /** Format: date-time */
+            ends_on: string | null;
+            ends_after_days_unused: number | null;
+            has_ended: boolean;
+            is_operator_visit: boolean;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            last_used_on: string | null;
+            /** Format: date-time */
+            invitation_expires_on: string | null;
+            readonly invitation_has_expired: boolean;
+            /** @description Null if it was mailed. */
+            invitation_link: string | null;
+        };
+        /** @description A result. */
+        InvitedMemberResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["InvitedMember"];
+        };
+        /** @description A result. */
         LastCheck: {
             /** Format: date-time */
             checked_on: string;
             /** @description Empty if control was proved. */
             problem: string;
+        };
+        /** @description A result. */
+        Loss: {
+            kind: string;
+            noun: string;
+            count: number;
+        };
+        /** @description Needs the organization's `roles` in its context. */
+        Member: {
+            id: string;
+            email: string;
+            /**
+             * @description * `accepted` - accepted
+             *     * `pending` - pending
+             *     * `rejected` - rejected
+             * @enum {string}
+             */
+            readonly status: "accepted" | "pending" | "rejected";
+            readonly user: components["schemas"]["MemberUser"];
+            readonly roles: components["schemas"]["AssignedRole"][];
+            /** @description Empty: `roles` says it all, and a client that sends back both would double every edit. */
+            readonly policies: {
+                [key: string]: unknown;
+            }[];
+            api_access_enabled: boolean;
+            /** Format: date-time */
+            ends_on: string | null;
+            ends_after_days_unused: number | null;
+            has_ended: boolean;
+            is_operator_visit: boolean;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            last_used_on: string | null;
+            /** Format: date-time */
+            invitation_expires_on: string | null;
+            readonly invitation_has_expired: boolean;
+        };
+        /** @description A result. */
+        MemberPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Member"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description Cloudflare's other way to say it: permission groups are roles, and resource groups are the account or zones. */
+        MemberPolicyRequest: {
+            /**
+             * @description * `allow` - allow
+             * @enum {string}
+             */
+            access: "allow";
+            permission_groups: components["schemas"]["ReferenceRequest"][];
+            resource_groups: components["schemas"]["ReferenceRequest"][];
+        };
+        /** @description A result. */
+        MemberResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Member"];
+        };
+        /** @description A result. */
+        MemberUser: {
+            id: string | null;
+            email: string;
+            first_name: string | null;
+            last_name: string | null;
+            two_factor_authentication_enabled: boolean;
+            has_security_key: boolean;
+        };
+        /** @description Needs the caller's `rights`, and the `roles` that are assigned, in its context. */
+        Membership: {
+            readonly roles: string[];
+            /** @description Why the caller can do nothing there for now. */
+            readonly barred: components["schemas"]["Cause"] | null;
+            id: string;
+            account: components["schemas"]["Named"];
+            /**
+             * @description * `accepted` - accepted
+             *     * `pending` - pending
+             *     * `rejected` - rejected
+             * @enum {string}
+             */
+            readonly status: "accepted" | "pending" | "rejected";
+            readonly permissions: {
+                [key: string]: components["schemas"]["Area"];
+            };
+            api_access_enabled: boolean;
+            /** Format: date-time */
+            ends_on: string | null;
+        };
+        /** @description A result. */
+        MembershipPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Membership"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        MembershipResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Membership"];
         };
         /** @description A result. */
         Message: {
@@ -840,6 +1451,15 @@ export interface components {
         Named: {
             id: string;
             name: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewAccountRequest: {
+            name: string;
+            /**
+             * @description * `standard` - standard
+             * @enum {string}
+             */
+            type?: "standard";
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewGrantRequest: {
@@ -903,6 +1523,10 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["NewToken"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewTransferRequest: {
+            account: components["schemas"]["GranteeRequest"];
         };
         /** @description Cloudflare's options that we lack, which are refused unless they have their default value. */
         NewZoneRequest: {
@@ -968,6 +1592,14 @@ export interface components {
             resources: {
                 [key: string]: unknown;
             };
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ProfileRequest: {
+            first_name?: string | null;
+            last_name?: string | null;
+            country?: string | null;
+            telephone?: string | null;
+            zipcode?: string | null;
         };
         /** @description The context's `zone` is the records' zone. */
         Record: {
@@ -1047,6 +1679,10 @@ export interface components {
             result: components["schemas"]["Record"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ReferenceRequest: {
+            id: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         RequestIp: {
             in?: string[];
             not_in?: string[];
@@ -1063,6 +1699,44 @@ export interface components {
             count: number;
             total_count: number;
             total_pages: number;
+        };
+        /** @description A result. */
+        Role: {
+            id: string;
+            name: string;
+            description: string;
+            is_built_in: boolean;
+            readonly permission_keys: string[];
+            readonly permissions: {
+                [key: string]: components["schemas"]["Area"];
+            };
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RoleChoiceRequest: {
+            id: string;
+            /** @description Limits the role to these zones. A bare id may stand for this whole object. */
+            zones?: string[];
+        };
+        /** @description Validates into the fields of a RoleDraft. */
+        RoleInputRequest: {
+            name: string;
+            description?: string;
+            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "cache_purge:edit" | "dns_records:edit" | "dns_records:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_tokens:edit" | "organization_tokens:read" | "ssl:edit" | "ssl:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read")[];
+        };
+        /** @description A result. */
+        RolePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Role"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        RoleResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Role"];
         };
         /** @description A result. */
         Session: {
@@ -1083,6 +1757,15 @@ export interface components {
         /** @description A result. */
         Source: {
             pointer: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TermsRequest: {
+            roles?: components["schemas"]["RoleChoiceRequest"][];
+            policies?: components["schemas"]["MemberPolicyRequest"][];
+            api_access_enabled?: boolean;
+            /** Format: date-time */
+            ends_on?: string | null;
+            ends_after_days_unused?: number | null;
         };
         /** @description A result. */
         Token: {
@@ -1163,20 +1846,59 @@ export interface components {
             result: components["schemas"]["TokenStatus"];
         };
         /** @description A result. */
+        Transfer: {
+            id: string;
+            zone: components["schemas"]["Named"];
+            from_account: components["schemas"]["Named"];
+            to_account_id: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        TransferPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Transfer"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        TransferResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Transfer"];
+        };
+        /** @description A result. */
         User: {
             id: string;
             email: string;
+            first_name: string | null;
+            last_name: string | null;
+            two_factor_authentication_enabled: boolean;
+            has_security_key: boolean;
+            country: string | null;
+            telephone: string | null;
+            zipcode: string | null;
+            email_verified: boolean;
+            is_operator: boolean;
+            /** @default false */
+            suspended?: boolean;
+            can_create_accounts: boolean;
             /** Format: date-time */
             created_on: string;
             organizations: components["schemas"]["UserOrganization"][];
         };
-        /** @description A result. */
+        /** @description Needs the caller's `rights`, and the `roles` that are assigned, in its context. */
         UserOrganization: {
+            readonly roles: string[];
+            /** @description Why the caller can do nothing there for now. */
+            readonly barred: components["schemas"]["Cause"] | null;
             id: string;
             name: string;
             /** @default member */
             status?: string;
-            readonly roles: string[];
+            /** @description What the caller holds on all of it. */
             readonly permissions: string[];
         };
         /** @description A result. */
@@ -1186,7 +1908,7 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["User"];
         };
-        /** @description The context's `permissions` maps each zone's id to what the caller holds on it. */
+        /** @description Needs the caller's `rights` in its context. */
         Zone: {
             id: string;
             /** @description In Unicode, as at Cloudflare. */
@@ -1207,6 +1929,8 @@ export interface components {
             /** @default 0 */
             development_mode?: number;
             name_servers: string[];
+            /** @description After a move between accounts, until the delegation is changed. */
+            former_name_servers: string[];
             vanity_name_servers?: string[];
             original_name_servers: string[] | null;
             original_registrar: string | null;
@@ -1315,6 +2039,42 @@ export interface operations {
             };
         };
     };
+    create_account: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccountRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_account: {
         parameters: {
             query?: never;
@@ -1332,6 +2092,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AccountResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_account: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_account: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {
@@ -1395,6 +2227,765 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChangeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_account_deletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_members: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /**
+                 * @description * `user.email` - user.email
+                 *     * `user.first_name` - user.first_name
+                 *     * `user.last_name` - user.last_name
+                 *     * `status` - status
+                 */
+                order?: "user.email" | "user.first_name" | "user.last_name" | "status";
+                page?: number;
+                per_page?: number;
+                search?: string;
+                /**
+                 * @description * `accepted` - accepted
+                 *     * `pending` - pending
+                 *     * `rejected` - rejected
+                 */
+                status?: "accepted" | "pending" | "rejected";
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    invite_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitedMemberResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TermsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reissue_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DeliveryRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitedMemberResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_roles: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_role: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_role: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                role_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_role: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                role_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_role: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                role_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_zone_transfers: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TransferPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    accept_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                transfer_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    drop_zone_transfer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                transfer_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationSecretRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MembershipResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    look_up_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationSecretRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_memberships: {
+        parameters: {
+            query?: {
+                "account.name"?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                name?: string;
+                /**
+                 * @description * `id` - id
+                 *     * `account.name` - account.name
+                 *     * `status` - status
+                 */
+                order?: "id" | "account.name" | "status";
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description * `accepted` - accepted
+                 *     * `pending` - pending
+                 *     * `rejected` - rejected
+                 */
+                status?: "accepted" | "pending" | "rejected";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MembershipPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_membership: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                membership_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MembershipResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    answer_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                membership_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MembershipResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    leave_account: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                membership_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {
@@ -1544,6 +3135,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UserResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ProfileRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_user_deletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletionResponse"];
                 };
             };
             "4XX": {
@@ -2660,6 +4346,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    offer_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTransferRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TransferResponse"];
                 };
             };
             "4XX": {

@@ -1,0 +1,1 @@
+"""How someone becomes a user."""
