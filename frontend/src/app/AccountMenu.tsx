@@ -1,12 +1,14 @@
 import { Menu, useMantineColorScheme } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { Link } from '@tanstack/react-router'
-import { Check, KeyRound, LogOut, Monitor, Moon, Sun } from 'lucide-react'
+import { Check, LogOut, Monitor, Moon, Sun } from 'lucide-react'
 
 import type { User } from '@/api/types'
 import { leave, signOut } from '@/features/accounts/session'
+import { useUser } from '@/features/organizations/queries'
 import { showFailure } from '@/ui/toasts'
 
+import { accountLinks } from './navigation'
 import classes from './Shell.module.css'
 
 const themes = [
@@ -17,6 +19,8 @@ const themes = [
 
 export function AccountMenu({ user }: { user: User }) {
   const { colorScheme, setColorScheme } = useMantineColorScheme()
+  const details = useUser()
+  const links = accountLinks.filter(({ isShown }) => isShown?.(details) ?? true)
   const signingOut = useMutation({
     mutationFn: signOut,
     onSuccess: leave,
@@ -33,9 +37,11 @@ export function AccountMenu({ user }: { user: User }) {
         <Menu.Label fz="sm" c="var(--mantine-color-text)" style={{ overflowWrap: 'anywhere' }}>
           {user.email}
         </Menu.Label>
-        <Menu.Item component={Link} to="/api-tokens" leftSection={<KeyRound size={15} />}>
-          API tokens
-        </Menu.Item>
+        {links.map(({ name, icon: Icon, to }) => (
+          <Menu.Item key={name} component={Link} to={to} leftSection={<Icon size={15} />}>
+            {name}
+          </Menu.Item>
+        ))}
         <Menu.Divider />
         {themes.map(({ scheme, name, Icon }) => (
           <Menu.Item

@@ -5,15 +5,17 @@ interface Props {
   title: string
   /** What the page is about, such as a site's name. It tells browser tabs apart. */
   subject?: string
+  /** The open tab, likewise. */
+  section?: string
   description?: ReactNode
   aside?: ReactNode
   children: ReactNode
 }
 
-export function Page({ title, subject, description, aside, children }: Props) {
+export function Page({ title, subject, section, description, aside, children }: Props) {
   return (
     <Stack gap="lg">
-      <DocumentTitle parts={[title, subject]} />
+      <DocumentTitle parts={[section, title, subject]} />
       <Group justify="space-between" mb={4}>
         <div style={{ minWidth: 0, overflowWrap: 'anywhere' }}>
           <Title order={1}>{title}</Title>

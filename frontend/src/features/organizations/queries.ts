@@ -1,4 +1,4 @@
-import { keepPreviousData, queryOptions } from '@tanstack/react-query'
+import { keepPreviousData, queryOptions, useSuspenseQuery } from '@tanstack/react-query'
 
 import { api, result } from '@/api/client'
 
@@ -7,4 +7,22 @@ export const organizationsQuery = (search = '') =>
     queryKey: ['organizations', search],
     queryFn: () => result(api.GET('/accounts', { params: { query: { name: search || undefined, per_page: 50 } } })),
     placeholderData: keepPreviousData,
+  })
+
+/** The signed-in user, with every organization that they are in and what they hold there. */
+export const userQuery = queryOptions({
+  queryKey: ['user'],
+  queryFn: () => result(api.GET('/user')),
+})
+
+/** Every page behind the sign-in has it loaded already. */
+export const useUser = () => useSuspenseQuery(userQuery).data
+
+export const accountPath = (accountId: string) => ({ path: { account_id: accountId } })
+
+/** With its settings, which `userQuery` leaves out. */
+export const organizationQuery = (accountId: string) =>
+  queryOptions({
+    queryKey: ['organization', accountId],
+    queryFn: () => result(api.GET('/accounts/{account_id}', { params: accountPath(accountId) })),
   })

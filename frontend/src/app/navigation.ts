@@ -1,0 +1,15 @@
+import { KeyRound, Settings } from 'lucide-react'
+
+import type { Permission } from '@/api/permissions'
+import type { UserDetails } from '@/api/types'
+import type { Tab } from '@/ui/TabbedPage'
+
+/** The tabs of an organization. Without `needs`, a member neither sees a tab nor opens it by its address. */
+export const organizationTabs: (Tab & { needs: Permission })[] = [
+  { name: 'Settings', icon: Settings, to: '/organizations/$accountId/settings', needs: 'organization:read' },
+]
+
+/** The menu behind the user's initial. */
+export const accountLinks: (Tab & { isShown?: (user: UserDetails) => boolean })[] = [
+  { name: 'API tokens', icon: KeyRound, to: '/api-tokens' },
+]

@@ -1,0 +1,39 @@
+/** The routes that the features' routes hang from. */
+
+import { createRootRoute, createRoute, redirect } from '@tanstack/react-router'
+
+import { sessionQuery } from '@/features/accounts/session'
+import { userQuery } from '@/features/organizations/queries'
+import { zoneQuery } from '@/features/zones/queries'
+
+import { OrganizationLayout } from '../OrganizationLayout'
+import { preload } from '../queryClient'
+import { Shell } from '../Shell'
+
+export type Params = Record<string, unknown>
+
+export const root = createRootRoute({
+  beforeLoad: async () => ({ session: await preload(sessionQuery) }),
+})
+
+export const signedIn = createRoute({
+  getParentRoute: () => root,
+  id: 'signed-in',
+  beforeLoad: async ({ context, location: { href } }) => {
+    if (!context.session.user) redirect({ to: '/sign-in', search: href === '/' ? {} : { next: href }, throw: true })
+    return { user: await preload(userQuery) }
+  },
+  component: Shell,
+})
+
+export const organization = createRoute({
+  getParentRoute: () => signedIn,
+  path: 'organizations/$accountId',
+  component: OrganizationLayout,
+})
+
+export const zone = createRoute({
+  getParentRoute: () => signedIn,
+  path: 'zones/$zoneId',
+  loader: ({ params }) => preload(zoneQuery(params.zoneId)),
+})

@@ -1,0 +1,7 @@
+import { Copyable } from '@/ui/Copyable'
+
+import { useOrganization } from './useOrganization'
+
+export function SettingsPage() {
+  return <Copyable label="account ID" text={useOrganization().id} />
+}

@@ -1,0 +1,55 @@
+import { Link, type LinkProps, useMatchRoute } from '@tanstack/react-router'
+import type { LucideIcon } from 'lucide-react'
+import { type ReactNode, useEffect, useRef } from 'react'
+
+import { Page } from './Page'
+import classes from './TabbedPage.module.css'
+
+export interface Tab {
+  name: string
+  icon: LucideIcon
+  /** Its parameters are those of the present address. */
+  to: NonNullable<LinkProps['to']>
+}
+
+interface Props {
+  title: string
+  description?: ReactNode
+  aside?: ReactNode
+  tabs: readonly Tab[]
+  /** The open tab's modules: usually an `<Outlet />`. */
+  children: ReactNode
+}
+
+/** The tab that the address is at or beneath. Of /profile and /profile/security, the longer wins. */
+export function useOpenTab<Item extends Tab>(tabs: readonly Item[]): Item | undefined {
+  const matchRoute = useMatchRoute()
+  return tabs.filter(({ to }) => matchRoute({ to, fuzzy: true })).sort((a, b) => b.to.length - a.to.length)[0]
+}
+
+/** A heading and a row of tabs, each with an address of its own. */
+export function TabbedPage({ tabs, children, ...page }: Props) {
+  const open = useOpenTab(tabs)
+  const row = useRef<HTMLElement>(null)
+  // On a phone the row is wider than the screen.
+  useEffect(() => {
+    row.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' })
+  }, [open?.to])
+  return (
+    <Page {...page} section={open?.name}>
+      <nav ref={row} className={classes.tabs} aria-label="Sections">
+        {tabs.map(({ name, icon: Icon, to }) => (
+          <Link
+            key={name}
+            className={classes.tab}
+            to={to}
+            activeOptions={{ exact: to !== open?.to, includeSearch: false }}
+          >
+            <Icon size={16} /> {name}
+          </Link>
+        ))}
+      </nav>
+      {children}
+    </Page>
+  )
+}
