@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("dns", "startup", "proxy", "changes", "imports")
+BENCHMARKS = ("dns", "startup", "proxy", "changes", "imports", "reads")
 
 
 def main(names):

@@ -1,0 +1,96 @@
+"""Requests that Schemathesis makes from the OpenAPI document, valid and invalid: none may end in a 5xx."""
+
+import json
+import os
+import socket
+from ipaddress import ip_address
+
+import pytest
+import schemathesis
+from django.db import connection, transaction
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from drf_spectacular.generators import SchemaGenerator
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+
+from selvedge.accounts.models import Factor, User
+from selvedge.accounts.permissions import ANYONE, BROWSER
+from tests.support.api import policy
+
+EXAMPLES = 200 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 10
+DOCUMENT = json.loads(json.dumps(SchemaGenerator().get_schema(public=True)))
+OPERATIONS = [found.ok() for found in schemathesis.openapi.from_dict(DOCUMENT).get_all_operations()]
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """A generated body may name any host as an identity provider."""
+
+    def confined(original, host_of):
+        def call(*arguments, **options):
+            if (host := host_of(arguments)) is not None and not is_loopback(host):
+                raise OSError(f"{host!r} is not on this machine")
+            return original(*arguments, **options)
+
+        return call
+
+    def peer(arguments):
+        return arguments[-1][0] if isinstance(arguments[-1], tuple) else None
+
+    monkeypatch.setattr(socket, "getaddrinfo", confined(socket.getaddrinfo, lambda arguments: arguments[0]))
+    for method in ("connect", "connect_ex", "sendto"):
+        monkeypatch.setattr(socket.socket, method, confined(getattr(socket.socket, method), peer))
+
+
+def is_loopback(host):
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+@pytest.fixture
+def ids(owner):
+    """Real objects, since a request for one that does not exist ends before its body is read."""
+    User.objects.update(is_operator=True, strongest_factor=Factor.SECURITY_KEY)
+    zone = owner.add_zone("shop.test")
+    token = {"name": "spare", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.zone.*": "*"})]}
+    role = {"name": "Own", "permission_keys": ["zone:read"]}
+    return {
+        "account_id": owner.organization.id.hex,
+        "zone_id": zone.removeprefix("/zones/"),
+        "record_id": owner.call("POST", f"{zone}/dns_records", {"name": "a", "type": "A", "content": "192.0.2.1"})[
+            "id"
+        ],
+        "member_id": owner.invite("guest@example.test", "DNS", send_mail=False)["id"],
+        "membership_id": owner.get("/memberships")[0]["id"],
+        "role_id": owner.call("POST", f"{owner.account}/roles", role)["id"],
+        "token_id": owner.call("POST", "/user/tokens", token)["id"],
+    }
+
+
+def send(caller, case, ids):
+    path = case.path.format_map({name: ids.get(name, "f" * 32) for name in case.path_parameters or {}})
+    query = {name: "" if value is None else value for name, value in (case.query or {}).items()}
+    if case.media_type == "multipart/form-data" and isinstance(case.body, dict):
+        body = encode_multipart(BOUNDARY, {name: str(value) for name, value in case.body.items()})
+        return caller.client.generic(case.method, f"/client/v4{path}", body, MULTIPART_CONTENT, query_params=query)
+    body = case.body if isinstance(case.body, bytes) else json.dumps(case.body, default=str).encode()
+    return caller.send(case.method, path, body if case.media_type else None, query_params=query)
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
+def test_no_request_causes_a_server_error(owner, ids, operation):
+    is_for_browsers = operation.definition.raw["x-permission"] in (ANYONE, BROWSER)
+
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode]))
+    def check(case):
+        with transaction.atomic():
+            response = send(owner.browser() if is_for_browsers else owner, case, ids)
+            connection.check_constraints()  # as a commit would
+            transaction.set_rollback(True)
+        assert response.status_code < 500, response.content
+
+    check()
