@@ -6,6 +6,7 @@ import random
 import dns.flags
 import dns.rcode
 import dns.rdatatype
+import pytest
 
 from tests.edge.harness import ask
 from tests.edge.peers import knot
@@ -69,6 +70,7 @@ def essence(reply):
     return reply.rcode(), dns.flags.to_text(reply.flags), reply.edns, *lines
 
 
+@pytest.mark.timeout(900)
 def test_answers_agree_with_knot(edge, tmp_path):
     chance = random.Random(4592)
     generated = {apex: generate(chance, apex) for apex in (f"z{n}.{'co.' * (n % 3)}test" for n in range(ZONES))}
