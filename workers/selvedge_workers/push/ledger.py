@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db import connection
+from django.utils import timezone
 
 from selvedge.fleet.background import DatabaseThreads, announce
+from selvedge.fleet.models import Publication
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
 
 
@@ -87,6 +90,13 @@ def _columns(notes: Sequence[Note]) -> list[list[object]]:
 def write_inventory(notes: Sequence[Note]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(_HOLDINGS, _columns(notes))
+
+
+def write_late_arrivals() -> None:
+    """When an edge drops out, what only that edge was missing has arrived everywhere else."""
+    recent = Publication.objects.filter(published_on__gt=timezone.now() - timedelta(minutes=1))
+    with connection.cursor() as cursor:
+        cursor.execute(_ARRIVALS, [list(recent.values_list("scope_id", flat=True))])
 
 
 def _write_and_announce(notes: Sequence[Note]) -> None:

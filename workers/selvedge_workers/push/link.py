@@ -12,7 +12,7 @@ from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Backlog, Held, Lane
 from selvedge_workers.push.connection import Connection, ProtocolError, connect
-from selvedge_workers.push.ledger import Ledger, Note, write_inventory
+from selvedge_workers.push.ledger import Ledger, Note, write_inventory, write_late_arrivals
 from selvedge_workers.push.parcels import Packer, Want
 from selvedge_workers.push.targets import Target, Targets
 
@@ -71,6 +71,7 @@ class Link:
                     problem = str(group.exceptions[0]) or "it did not answer in time"
                     logger.warning("Cannot reach %s: %s", self.lease.name, problem)
                     await self._services.database.run(leases.report_down, self.lease.edge_id, problem)
+                    await self._services.database.run(write_late_arrivals)
             await asyncio.sleep(RECONNECT_SECONDS[min(self._failures, len(RECONNECT_SECONDS) - 1)])
             self._failures += 1
 
