@@ -8,6 +8,8 @@ x-settings: &settings
   SELVEDGE_SECRET_KEY: ${SELVEDGE_SECRET_KEY:?make one with `openssl rand -hex 32`}
   SELVEDGE_PLATFORM_ZONE: ${SELVEDGE_PLATFORM_ZONE:?the zone under which name servers are named}
   SELVEDGE_URL: ${SELVEDGE_URL:-http://localhost:8000}
+  SELVEDGE_SMTP_URL: ${SELVEDGE_SMTP_URL:-}
+  SELVEDGE_MAIL_FROM: ${SELVEDGE_MAIL_FROM:-}
   SELVEDGE_DNS_PORT: ${EDGE_DNS_PORT:-53}
   SELVEDGE_HTTP_PORT: ${EDGE_HTTP_PORT:-80}
 
@@ -91,6 +93,12 @@ services:
     <<: *control-plane
     command: >-
       celery --app selvedge_workers worker -Q slow --concurrency=2
+      --without-gossip --without-mingle --without-heartbeat
+
+  mail:
+    <<: *control-plane
+    command: >-
+      celery --app selvedge_workers worker -Q mail --pool=threads --concurrency=4
       --without-gossip --without-mingle --without-heartbeat
 
   beat:

@@ -9,6 +9,8 @@ import dj_database_url
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 
+from selvedge.mail.relay import Relay
+
 django_stubs_ext.monkeypatch()
 
 
@@ -43,6 +45,8 @@ EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
 FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
 FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
 FLEET_KEY = os.environ.get("SELVEDGE_FLEET_KEY", "")
+SMTP_RELAY = Relay.parse(_url) if (_url := os.environ.get("SELVEDGE_SMTP_URL")) else None
+MAIL_FROM = os.environ.get("SELVEDGE_MAIL_FROM") or f"Selvedge <no-reply@{urlsplit(PUBLIC_URL).hostname}>"
 DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).parents[2] / "frontend" / "dist")
 
 _public = urlsplit(PUBLIC_URL)

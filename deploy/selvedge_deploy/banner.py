@@ -11,7 +11,11 @@ def render(folder: DataFolder, ports: Ports, state: State, *, has_demo: bool) ->
     facts = [("Dashboard", f"http://localhost:{ports.api}"), ("Email", state.email), ("Password", state.password)]
     if has_demo:
         facts.append(("Demo site", site))
-    facts += [("API token", f"in {folder.stack_file}"), ("Logs", f"in {folder.logs}")]
+    facts += [
+        ("API token", f"in {folder.stack_file}"),
+        ("Mail", f"in {folder.mail}; `selvedge mail` prints the latest"),
+        ("Logs", f"in {folder.logs}"),
+    ]
 
     commands = [f"dig @127.0.0.1 -p {edge.dns} {demo.HOST if has_demo else f'{PLATFORM_ZONE} SOA'}"]
     if has_demo:

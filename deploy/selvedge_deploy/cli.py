@@ -6,9 +6,11 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from selvedge_deploy import mailbox
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder, default_folder
 from selvedge_deploy.pki import Authority
@@ -34,6 +36,13 @@ def _manage(options: argparse.Namespace) -> None:
     if options.data_dir or "SELVEDGE_DATABASE_URL" not in environment:
         environment |= DataFolder(options.data_dir or default_folder()).running_environment()
     os.execve(sys.executable, [sys.executable, "-m", "django", options.command, *options.arguments], environment)
+
+
+def _mail(options: argparse.Namespace) -> None:
+    folder = DataFolder(options.data_dir or default_folder()).mail
+    if not (messages := list(islice(mailbox.Mailbox(folder).newest_first(options.to), options.last))):
+        raise StackError(f"{folder} holds no mail{f' to {options.to}' if options.to else ''}.")
+    print(*map(mailbox.render, reversed(messages)), sep="\n\n")
 
 
 def _certify(options: argparse.Namespace) -> None:
@@ -81,6 +90,11 @@ def _parser() -> argparse.ArgumentParser:
     manage.set_defaults(run=_manage)
     manage.add_argument("command")
     manage.add_argument("arguments", nargs=argparse.REMAINDER)
+
+    mail = commands.add_parser("mail", parents=[located], help="print the latest mail that the local stack has sent")
+    mail.set_defaults(run=_mail)
+    mail.add_argument("--to", metavar="ADDRESS", help="only mail to this address")
+    mail.add_argument("--last", type=_number(1, 1000), default=1, metavar="N", help="how many (default: 1)")
 
     certify = commands.add_parser("certify", help="issue a certificate for mutual TLS between workers and edges")
     certify.set_defaults(run=_certify)

@@ -33,6 +33,7 @@ class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.logs = self.path / "logs"
+        self.mail = self.path / "mail"
         self.stack_file = self.path / "stack.json"
         self.processes_file = self.path / "processes.json"
         self._state_file = self.path / "state.json"

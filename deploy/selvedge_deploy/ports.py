@@ -9,7 +9,7 @@ from selvedge_deploy.errors import StackError
 
 PLATFORM_ZONE = "selvedge.localhost"
 MOST_EDGES = 16
-API, DEMO_ORIGIN, CONTROL, DNS, HTTP, HTTPS = 0, 1, 20, 53, 80, 443
+API, DEMO_ORIGIN, SMTP, CONTROL, DNS, HTTP, HTTPS = 0, 1, 2, 20, 53, 80, 443
 HIGHEST_BASE = 65535 - (HTTPS + MOST_EDGES - 1)
 
 
@@ -24,6 +24,7 @@ class EdgePorts:
 @dataclass(frozen=True)
 class Ports:
     api: int
+    smtp: int
     demo_origin: int | None
     edges: dict[str, EdgePorts]
 
@@ -32,6 +33,7 @@ class Ports:
         """Each edge's ports are one higher than those of the edge before it."""
         return cls(
             api=base + API,
+            smtp=base + SMTP,
             demo_origin=base + DEMO_ORIGIN if demo else None,
             edges={
                 f"edge-{index + 1}": EdgePorts(*(base + offset + index for offset in (CONTROL, DNS, HTTP, HTTPS)))
@@ -46,11 +48,12 @@ class Ports:
     @property
     def reserved(self) -> list[int]:
         """The ports that no record may name as its origin."""
-        return sorted([self.api, *(port for edge in self.edges.values() for port in vars(edge).values())])
+        return sorted([self.api, self.smtp, *(port for edge in self.edges.values() for port in vars(edge).values())])
 
     def refuse_busy(self) -> None:
         """Edges bind with SO_REUSEPORT, so without this check they would quietly share another stack's queries."""
         _refuse_busy(self.api, "the API")
+        _refuse_busy(self.smtp, "the mailbox")
         if self.demo_origin:
             _refuse_busy(self.demo_origin, "the demo site's origin")
         for name, edge in self.edges.items():

@@ -23,6 +23,7 @@ def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, st
         "api": ["selvedge_deploy.api", str(ports.api)],
         "publish": worker("publish", "selvedge_workers", "--pool=threads", "--concurrency=4"),
         "slow": worker("slow", "selvedge_workers", "--concurrency=2"),
+        "mail": worker("mail", "selvedge_workers", "--pool=threads", "--concurrency=4"),
         "push": worker("push", "selvedge_workers.push.app", "--pool=solo"),
         "beat": ["celery", "--quiet", "--app", "selvedge_workers", "beat", "--schedule", str(folder.path / "beat")],
     }
@@ -30,6 +31,11 @@ def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, st
         name: Child(name, [sys.executable, "-m", *command], folder.log(name), environment)
         for name, command in commands.items()
     }
+
+
+def mailbox(folder: DataFolder, port: int) -> Child:
+    command = [sys.executable, "-m", "selvedge_deploy.mailbox", str(port), str(folder.mail)]
+    return Child("mailbox", command, folder.log("mailbox"))
 
 
 def demo_origin(folder: DataFolder, port: int) -> Child:

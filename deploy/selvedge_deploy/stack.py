@@ -4,6 +4,7 @@ import http.client
 import os
 import shutil
 import signal
+import socket
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -114,6 +115,8 @@ class LocalStack:
             "SELVEDGE_SECRET_KEY": state.secret_key,
             "SELVEDGE_URL": f"http://localhost:{self.ports.api}",
             "SELVEDGE_DASHBOARD_DIR": str(programs.dashboard()),
+            "SELVEDGE_SMTP_URL": f"smtp+plain://127.0.0.1:{self.ports.smtp}",
+            "SELVEDGE_MAIL_FROM": f"Selvedge <no-reply@{PLATFORM_ZONE}>",
             "SELVEDGE_PLATFORM_ZONE": PLATFORM_ZONE,
             "SELVEDGE_FLEET_CA": str(workers.ca),
             "SELVEDGE_FLEET_CERT": str(workers.certificate),
@@ -129,7 +132,7 @@ class LocalStack:
             self._teardown.callback(service.stop)
             server = service.start()
             self._children[server.name] = server
-        self._start(edges)
+        self._start([*edges, programs.mailbox(self.folder, self.ports.smtp)])
         if self.ports.demo_origin:
             self._start([programs.demo_origin(self.folder, self.ports.demo_origin)])
 
@@ -145,6 +148,7 @@ class LocalStack:
         self._children["api"].wait_until(partial(_answers, self.ports.api, "/healthz"), relying_on=others)
         if self.ports.demo_origin:
             self._children["demo-origin"].wait_until(partial(_answers, self.ports.demo_origin, "/"))
+        self._children["mailbox"].wait_until(partial(_listens, self.ports.smtp))
         self._children["push"].wait_until(edges_are_fed, relying_on=others)
         for name, ports in self.ports.edges.items():
             self._children[name].wait_until(partial(_serves_platform, ports.dns), relying_on=others)
@@ -179,6 +183,7 @@ class LocalStack:
             # Not the fleet's authority: trusting this one in a browser says nothing about who may configure an edge.
             "ca": str(Authority(self.folder.path / "local-ca", "Selvedge local CA").certificate),
             "edges": edges,
+            "mail": str(self.folder.mail),
         }
         write_json(self.folder.stack_file, description)
 
@@ -192,6 +197,11 @@ def _answers(port: int, path: str) -> bool:
             return response.status == http.HTTPStatus.OK
         except (OSError, http.client.HTTPException):
             return False
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _serves_platform(port: int) -> bool:

@@ -19,12 +19,13 @@ import httpx
 import psycopg
 
 from selvedge_deploy.errors import StackError
+from selvedge_deploy.mailbox import Mailbox
 from selvedge_deploy.ports import MOST_EDGES, Ports
 from selvedge_deploy.processes import Child
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 SELVEDGE = Path(sys.executable).with_name("selvedge")
-CONTROL_PLANE = ("api", "publish", "slow", "push", "beat")
+CONTROL_PLANE = ("api", "publish", "slow", "mail", "push", "beat")
 
 
 def free_port_base():
@@ -191,6 +192,15 @@ class Stack:
                 return response.headers.get("Selvedge-Live") == f"{len(self.edges)}/{len(self.edges)}"
 
         wait_for(makes_a_change, "a change to reach every edge")
+
+    def mail_to(self, recipient, mentioning=""):
+        """Waits for a mail whose text holds `mentioning`, and returns the text of the newest."""
+
+        def newest():
+            texts = (mail.get_content() for mail in Mailbox(Path(self.info["mail"])).newest_first(recipient))
+            return next((text for text in texts if mentioning in text), None)
+
+        return wait_for(newest, f"a mail to {recipient}")
 
     # The operator's side
 

@@ -7,7 +7,7 @@ from celery import Celery
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "selvedge.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-from selvedge.api.tasks import PUBLISH_QUEUE, SLOW_QUEUE, broker_url
+from selvedge.api.tasks import MAIL_QUEUE, PUBLISH_QUEUE, SLOW_QUEUE, broker_url
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
@@ -19,7 +19,7 @@ def make_app(*task_modules: str) -> Celery:
     made.conf.update(
         task_ignore_result=True,
         task_default_queue=PUBLISH_QUEUE,
-        task_routes={name: {"queue": SLOW_QUEUE} for name in SLOW_TASKS},
+        task_routes={"send_mail": {"queue": MAIL_QUEUE}} | {name: {"queue": SLOW_QUEUE} for name in SLOW_TASKS},
         broker_connection_max_retries=None,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,

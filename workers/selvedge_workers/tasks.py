@@ -9,13 +9,14 @@ from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
 from selvedge.fleet.models import Lookup
 from selvedge.organizations.actions.members import remove_ended_memberships
 from selvedge.zones.models import Zone
-from selvedge_workers import lookups, proof, publishing
+from selvedge_workers import lookups, mailing, proof, publishing
 from selvedge_workers.celery import app
 
 # The next sweep sends another message, so an old one that is still queued can go.
 EXPIRY_SECONDS = 10
 MAX_SWEPT = 500
 CHECKS_PER_SWEEP = 4
+MAILS_PER_SWEEP = 20
 CHECK_TIME = timedelta(minutes=2)
 
 
@@ -45,6 +46,11 @@ def refresh_lookups() -> None:
     lookups.refresh_due()
 
 
+@app.task(name="send_mail")
+def send_mail(mail_id: str) -> None:
+    mailing.deliver(UUID(mail_id))
+
+
 @app.task(name="sweep")
 def sweep() -> None:
     """Finds what is due, whether by the clock or because a message was lost."""
@@ -56,10 +62,13 @@ def sweep() -> None:
         check_zone.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
     if Lookup.objects.filter(due_on__lte=now).exists():
         refresh_lookups.apply_async(expires=EXPIRY_SECONDS)
+    for mail_id in mailing.due_mail(MAILS_PER_SWEEP):
+        send_mail.apply_async((mail_id.hex,), expires=EXPIRY_SECONDS)
 
 
 @app.task(name="tidy")
 def tidy() -> None:
     publishing.forget_removed_entries()
+    mailing.forget_old_mail()
     forget_expired_sign_ins()
     remove_ended_memberships()

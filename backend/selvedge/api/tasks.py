@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 
 PUBLISH_QUEUE = "publish"
 SLOW_QUEUE = "slow"
+MAIL_QUEUE = "mail"
 
 
 def broker_url() -> str:

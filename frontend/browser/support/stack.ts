@@ -28,6 +28,7 @@ interface Stack {
   email: string
   password: string
   token: string
+  mail: string
   edges: [Edge, ...Edge[]]
 }
 
