@@ -1,32 +1,9 @@
 /** Walks through every page and dialog in three looks. With SCREENSHOTS set to a folder, it saves a picture of each. */
 
-import { AxeBuilder } from '@axe-core/playwright'
-import type { Page } from '@playwright/test'
-
 import { expect, test } from './support/fixtures'
+import { inspect, looks } from './support/inspect'
 import { button, draftRecord, expectLive, field, heading, link, previewImport, region, signIn } from './support/page'
 import { addRecords, createZone, stack, unique } from './support/stack'
-
-const desktop = { width: 1280, height: 800 }
-const looks = {
-  light: { colorScheme: 'light', viewport: desktop },
-  dark: { colorScheme: 'dark', viewport: desktop },
-  phone: { colorScheme: 'light', viewport: { width: 360, height: 740 }, hasTouch: true },
-} as const
-
-async function inspect(page: Page, look: string, name: string) {
-  await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0)
-  await page.waitForFunction(() => document.getAnimations().length === 0)
-  const folder = process.env.SCREENSHOTS
-  const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
-  if (folder) await page.screenshot({ path: `${folder}/${look}-${name}.png`, fullPage })
-
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-  const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))
-  expect.soft(faults, `accessibility of ${name}`).toEqual([])
-  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth)
-  expect.soft(overflow, `sideways scroll of ${name}`).toBeLessThanOrEqual(0)
-}
 
 for (const [look, options] of Object.entries(looks)) {
   test.describe(look, () => {

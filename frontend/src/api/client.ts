@@ -51,3 +51,10 @@ export async function answer<Data>(call: Promise<Outcome<Data>>): Promise<Answer
 export const body = async <Data>(call: Promise<Outcome<Data>>) => (await answer(call)).data
 
 export const result = async <Result>(call: Promise<Outcome<{ result: Result }>>) => (await body(call)).result
+
+/** A result with its ETag, for a write that must not overwrite what its author never saw. */
+export async function versioned<Result>(call: Promise<Outcome<{ result: Result }>>) {
+  const { data, headers } = await answer(call)
+  // A proxy that compresses the answer weakens its ETag, and If-Match takes only strong ones.
+  return { result: data.result, etag: headers.get('ETag')?.replace(/^W\//, '') }
+}

@@ -17,3 +17,6 @@ export function timeAgo(time: Date, now: Date): string {
   if (minutes < 24 * 60) return `${count(Math.floor(minutes / 60), 'hour')} ago`
   return day(time)
 }
+
+/** "a, b, and c" */
+export const list = (items: string[]) => new Intl.ListFormat('en').format(items)

@@ -1,0 +1,24 @@
+import { AxeBuilder } from '@axe-core/playwright'
+import { expect, type Page } from '@playwright/test'
+
+const desktop = { width: 1280, height: 800 }
+export const looks = {
+  light: { colorScheme: 'light', viewport: desktop },
+  dark: { colorScheme: 'dark', viewport: desktop },
+  phone: { colorScheme: 'light', viewport: { width: 360, height: 740 }, hasTouch: true },
+} as const
+
+/** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
+export async function inspect(page: Page, look: string, name: string) {
+  await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0)
+  await page.waitForFunction(() => document.getAnimations().length === 0)
+  const folder = process.env.SCREENSHOTS
+  const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
+  if (folder) await page.screenshot({ path: `${folder}/${look}-${name}.png`, fullPage })
+
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
+  const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))
+  expect.soft(faults, `accessibility of ${name}`).toEqual([])
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth)
+  expect.soft(overflow, `sideways scroll of ${name}`).toBeLessThanOrEqual(0)
+}
