@@ -1,4 +1,4 @@
-from selvedge.accounts.models import ApiToken, User
+from selvedge.accounts.models import ApiToken, AuthenticatorApp, SecurityKey, User
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
 
@@ -20,5 +20,27 @@ register(
         describe=lambda token: f"the API token {token['name']}",
         permission=Permission.TOKENS_READ,
         owner_columns=("user_id", "organization_id"),
+    )
+)
+register(
+    Kind(
+        "security_key",
+        SecurityKey,
+        nouns=("security key", "security keys"),
+        describe=lambda key: f"the security key {key['name']}",
+        permission=Permission.USER_READ,
+        owner_columns=("user_id",),
+        unrecorded=("sign_count", "last_used_on"),
+    )
+)
+register(
+    Kind(
+        "authenticator_app",
+        AuthenticatorApp,
+        nouns=("authenticator app", "authenticator apps"),
+        describe=lambda _: "an authenticator app",
+        permission=Permission.USER_READ,
+        owner_columns=("user_id",),
+        unrecorded=("last_step",),
     )
 )

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from selvedge.api.routing import path
+from selvedge.signup import views
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("sign_up", views.SignUpView.as_view()),
+    path("sign_up/link", views.SignUpLinkView.as_view()),
+    path("invitations/sign_up", views.InvitedSignUpView.as_view()),
+]

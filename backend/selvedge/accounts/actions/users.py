@@ -1,27 +1,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError
 
 from selvedge.accounts.models import User
-from selvedge.api.errors import Invalid
+from selvedge.accounts.passwords import hash_new_password
+from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing
 
-MIN_PASSWORD_LENGTH = 12
 
-
-def create_user(email: str, password: str, *, verified: bool = True, actor: Actor) -> User:
+def create_user(email: str, password: str | None, *, verified: bool = True, actor: Actor) -> User:
+    """Without a password, for single sign-on."""
     try:
         validate_email(email)
     except ValidationError:
         raise Invalid(f"{email!r} is not an e-mail address.", pointer="/email") from None
-    if len(password) < MIN_PASSWORD_LENGTH:
-        raise Invalid(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.", pointer="/password")
-    user = User(email=email.lower(), email_verified=verified, password_hash=make_password(password))
+    password_hash = "" if password is None else hash_new_password(password, email)
+    user = User(email=email.lower(), email_verified=verified, password_hash=password_hash)
     with changing(user, actor=actor) as change:
         try:
             user.save()
@@ -35,3 +33,10 @@ def edit_user(user: User, values: Mapping[str, Any], *, actor: Actor) -> None:
     with changing(user, actor=actor) as change, change.editing(user):
         for name, value in values.items():
             setattr(user, name, value)
+
+
+def find_user(email: str) -> User:
+    """For the operator."""
+    if user := User.objects.filter(email=email.lower()).first():
+        return user
+    raise NotFound(f"There is no user {email}.")

@@ -18,7 +18,7 @@ class User(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     email = models.TextField(unique=True)  # lower case
     email_verified = models.BooleanField(default=False)
-    password_hash = models.TextField()
+    password_hash = models.TextField()  # empty for a user who came by single sign-on
     strongest_factor = models.SmallIntegerField(choices=Factor, default=Factor.PASSWORD.value)
     is_operator = models.BooleanField(default=False)
     first_name = models.TextField(blank=True)

@@ -16,7 +16,7 @@ from tests.support.api import Api
 @pytest.fixture
 def browser(db):
     api = Api(Client(enforce_csrf_checks=True))
-    assert api.get("/session") == {"user": None}
+    assert api.get("/session")["user"] is None
     return api
 
 

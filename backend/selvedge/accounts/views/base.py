@@ -8,7 +8,7 @@ from selvedge.accounts.actors import Principal
 from selvedge.accounts.authentication.browsers import browser_caller, refuse_forgery, require_fresh_proof
 from selvedge.accounts.authentication.callers import Caller, from_request
 from selvedge.accounts.authentication.tokens import api_caller
-from selvedge.accounts.models import User
+from selvedge.accounts.models import SignIn, User
 from selvedge.accounts.permissions import BROWSER, GROUPS, Level, Permission
 from selvedge.accounts.policies import reach
 from selvedge.api.errors import Forbidden
@@ -50,6 +50,11 @@ class AuthenticatedView(ApiView):
         if self.caller.user is None:
             raise Forbidden("An account's token belongs to no user.")
         return self.caller.user
+
+    @property
+    def sign_in(self) -> SignIn:
+        assert self.caller.sign_in, "only a route that needs BROWSER is sure to have one"
+        return self.caller.sign_in
 
     def admit(self, request: Request) -> None:
         self.caller = api_caller(request) or browser_caller(request)

@@ -3,11 +3,12 @@ import random
 import pytest
 
 from selvedge.accounts.actions.users import create_user
+from selvedge.accounts.models import AuthenticatorApp
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.kinds import registered
-from selvedge.changes.models import Change, Edit
-from selvedge.changes.recording import collecting
+from selvedge.changes.models import Change, Edit, Secret
+from selvedge.changes.recording import changing, collecting
 from selvedge.changes.reversal import reverse
 from selvedge.dns.actions import import_zone_file
 from selvedge.fleet.actions import remove_edge, set_edge
@@ -28,6 +29,10 @@ def all_rows():
 def one_of_everything(owner):
     """Yields after each change."""
     user = create_user("new@example.test", "a long enough password", actor=SYSTEM)
+    yield
+    with changing(user, actor=SYSTEM) as change:
+        change.created(user.security_keys.create(name="Desk", credential_id=b"\x01", public_key=b"\xff"))
+        change.created(AuthenticatorApp.objects.create(user=user, seed=Secret.keep("seed")))
     yield
     organization = create_organization("New", owner=user, actor=SYSTEM)
     yield
