@@ -61,6 +61,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/audit_logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_audit_logs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/changes": {
         parameters: {
             query?: never;
@@ -114,6 +136,23 @@ export interface paths {
         };
         /** @description What deleting the account would take with it. Its audit trail always stays. */
         get: operations["preview_account_deletion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/logs/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description While there is more, `result_info.cursors.after` is the next request's `cursor`. */
+        get: operations["list_audit_events"];
         put?: never;
         post?: never;
         delete?: never;
@@ -191,6 +230,35 @@ export interface paths {
         /** @description A new link with a new lifetime. The old one stops working. */
         post: operations["reissue_invitation"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/operator_access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_operator_access"];
+        /** @description Replaces any earlier consent, and ends its visits. */
+        put: operations["give_operator_access"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["withdraw_operator_access"];
         options?: never;
         head?: never;
         patch?: never;
@@ -337,6 +405,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/invitations/sign_up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Makes the user, accepts the invitation, and signs them in. */
+        post: operations["sign_up_by_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/memberships": {
         parameters: {
             query?: never;
@@ -393,6 +478,205 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/audit_log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What was done to the platform, and what passed between its operators and organizations. Newest first. */
+        get: operations["list_platform_audit_lines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_edges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/mail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The last 30 days, newest first. `search` looks at the recipient. */
+        get: operations["list_mail"];
+        put?: never;
+        /** @description Queues a test mail, which takes the same way as any other. */
+        post: operations["send_test_mail"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_hosted_organizations"];
+        put?: never;
+        /** @description Invites its owner. The caller does not become a member. */
+        post: operations["create_hosted_organization"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations/{account_id}/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Only while it has no member. The earlier link stops working. */
+        post: operations["invite_owner"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations/{account_id}/visit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Makes the caller a member, with the role and until the time that the organization has consented to. */
+        post: operations["enter_organization"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["leave_organization"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_platform_settings"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_platform_settings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_hosted_users"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password_reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Ends all of the user's sign-ins, and begins none. */
+        post: operations["reset_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password_reset/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Answers alike whether or not the address has an account. */
+        post: operations["mail_reset_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/platform": {
         parameters: {
             query?: never;
@@ -420,8 +704,151 @@ export interface paths {
         /** @description Who is signed in, if anyone. Sets the `csrftoken` cookie, whose value writes send as `X-CSRFToken`. */
         get: operations["get_session"];
         put?: never;
+        /** @description If the result is `pending`, POST /session/second_factor finishes the sign-in. */
         post: operations["sign_in"];
+        /** @description For browsers that need not be signed in. */
         delete: operations["sign_out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/passkey": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["sign_in_with_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/passkey/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["challenge_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Allows sensitive acts for ten minutes. A security key also raises a sign-in that was made with a code. */
+        post: operations["prove"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/proof/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["challenge_for_proof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/second_factor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["show_second_factor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/second_factor/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["challenge_second_factor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sign_up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Makes the user and their first organization, and signs them in. */
+        post: operations["sign_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sign_up/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Where sign-up is open. Answers alike whether or not the address has an account. */
+        post: operations["mail_sign_up_link"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -461,6 +888,23 @@ export interface paths {
         patch: operations["edit_user"];
         trace?: never;
     };
+    "/user/audit_logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Sign-ins, and changes to the user's profile, factors and tokens. */
+        get: operations["list_user_audit_logs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/user/deletion": {
         parameters: {
             query?: never;
@@ -473,6 +917,184 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/factors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_factors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Ends the user's other sign-ins. */
+        put: operations["change_password"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/recovery_codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The old ones stop working. */
+        post: operations["renew_recovery_codes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/security_keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["add_security_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/security_keys/{key_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["remove_security_key"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["rename_security_key"];
+        trace?: never;
+    };
+    "/user/security_keys/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["challenge_new_security_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/sign_ins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_sign_ins"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["end_other_sign_ins"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/sign_ins/{sign_in_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["end_sign_in"];
         options?: never;
         head?: never;
         patch?: never;
@@ -578,6 +1200,100 @@ export interface paths {
         get: operations["verify_token"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/totp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["add_totp"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["remove_totp"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/totp/seed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["begin_totp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/verification": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["verify_address"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/verification/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["mail_verification_link"];
         delete?: never;
         options?: never;
         head?: never;
@@ -954,6 +1670,35 @@ export interface components {
             email: string;
             token_id: string | null;
         };
+        /** @description A result. */
+        AddedSecurityKey: {
+            /** @description Shown once. Null if the user keeps those they have. */
+            recovery_codes: string[] | null;
+            security_key: components["schemas"]["SecurityKey"];
+        };
+        /** @description A result. */
+        AddedSecurityKeyResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AddedSecurityKey"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AddressRequest: {
+            /** Format: email */
+            email: string;
+        };
+        /** @description A result. */
+        Addressee: {
+            email: string;
+        };
+        /** @description A result. */
+        AddresseeResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Addressee"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         AnswerRequest: {
             /**
@@ -979,6 +1724,166 @@ export interface components {
                 [key: string]: components["schemas"]["Area"];
             };
             zones: string[] | null;
+        };
+        /** @description A result. */
+        AuditAction: {
+            /** @description create, update, delete, or an event's name. */
+            type: string;
+            result: boolean;
+            description: string;
+        };
+        /** @description A result. */
+        AuditActor: {
+            id: string | null;
+            /** @description Empty unless a known user acted. */
+            email: string;
+            /**
+             * @description * `user` - user
+             *     * `account` - account
+             *     * `system` - system
+             * @enum {string}
+             */
+            readonly type: "user" | "account" | "system";
+            token_id: string | null;
+            token_name: string;
+            ip: string | null;
+            /**
+             * @description * `dash` - dash
+             *     * `api_token` - api_token
+             *     * `api_key` - api_key
+             *     * `system` - system
+             * @enum {string}
+             */
+            readonly context: "dash" | "api_token" | "api_key" | "system";
+        };
+        /** @description Needs the `organization` in its context. */
+        AuditEvent: {
+            id: string;
+            readonly account: components["schemas"]["Named"];
+            readonly zone: components["schemas"]["Named"] | null;
+            action: components["schemas"]["AuditEventAction"];
+            actor: components["schemas"]["AuditEventActor"];
+            resource: components["schemas"]["AuditEventResource"];
+            raw: components["schemas"]["AuditRaw"];
+        };
+        /** @description A result. */
+        AuditEventAction: {
+            /** @description create, update, delete, or an event's name. */
+            type: string;
+            /**
+             * @description * `success` - success
+             *     * `failure` - failure
+             * @enum {string}
+             */
+            readonly result: "success" | "failure";
+            description: string;
+            /** Format: date-time */
+            time: string;
+        };
+        /** @description A result. */
+        AuditEventActor: {
+            id: string | null;
+            /** @description Empty unless a known user acted. */
+            email: string;
+            /**
+             * @description * `user` - user
+             *     * `account` - account
+             *     * `system` - system
+             * @enum {string}
+             */
+            readonly type: "user" | "account" | "system";
+            token_id: string | null;
+            token_name: string;
+            ip_address: string | null;
+            /**
+             * @description * `dash` - dash
+             *     * `api_token` - api_token
+             *     * `api_key` - api_key
+             *     * `system` - system
+             * @enum {string}
+             */
+            readonly context: "dash" | "api_token" | "api_key" | "system";
+        };
+        /** @description A result. */
+        AuditEventList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AuditEvent"][];
+        };
+        /** @description A result. */
+        AuditEventResource: {
+            id: string;
+            type: string;
+            product: string;
+            readonly scope: string;
+            /** @description The row before. */
+            previous: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The fields that were set. Bodies are not kept. */
+            readonly request: {
+                [key: string]: unknown;
+            };
+            /** @description The row after. */
+            response: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** @description A result. */
+        AuditLine: {
+            id: string;
+            /** Format: date-time */
+            when: string;
+            action: components["schemas"]["AuditAction"];
+            actor: components["schemas"]["AuditActor"];
+            resource: components["schemas"]["AuditResource"];
+            owner: components["schemas"]["AuditOwner"];
+            readonly interface: string;
+            metadata: components["schemas"]["AuditMetadata"];
+            readonly oldValue: string;
+            readonly newValue: string;
+            oldValueJson: {
+                [key: string]: unknown;
+            } | null;
+            newValueJson: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** @description A result. */
+        AuditLinePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AuditLine"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        AuditMetadata: {
+            change_id: string;
+            change_summary: string;
+            zone_id: string | null;
+            readonly zone_name: string | null;
+            readonly user_email: string | null;
+            request: string;
+            user_agent: string;
+        };
+        /** @description A result. */
+        AuditOwner: {
+            readonly id: string;
+        };
+        /** @description A result. */
+        AuditRaw: {
+            readonly method: string;
+            readonly uri: string;
+            /** @description Null for a failure, and where there was no request. */
+            readonly status_code: number | null;
+            user_agent: string;
+        };
+        /** @description A result. */
+        AuditResource: {
+            id: string;
+            type: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         BatchDeleteRequest: {
@@ -1064,6 +1969,20 @@ export interface components {
             code: number;
             message: string;
         };
+        /** @description A result. */
+        Challenge: {
+            /** @description For the browser's WebAuthn API, as JSON. */
+            options: {
+                [key: string]: unknown;
+            };
+        };
+        /** @description A result. */
+        ChallengeResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Challenge"];
+        };
         /** @description Needs `receipts` in its context, and changes annotated with `arrived_on`. */
         Change: {
             id: string;
@@ -1106,6 +2025,20 @@ export interface components {
         ConditionRequest: {
             request_ip?: components["schemas"]["RequestIpRequest"];
         };
+        /** @description Needs `roles` in its context. */
+        Consent: {
+            /** @description Null if the role has been deleted since. */
+            readonly role: components["schemas"]["Named"] | null;
+            /** Format: date-time */
+            ends_on: string;
+            /** @description Empty if an account's token gave it. */
+            given_by: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ConsentInputRequest: {
+            role: string;
+            hours: number;
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         CredentialsRequest: {
             email: string;
@@ -1133,6 +2066,24 @@ export interface components {
             send_mail?: boolean;
         };
         /** @description A result. */
+        Edge: {
+            id: string;
+            name: string;
+            control_address: string;
+            public_addresses: string[];
+            connected: boolean;
+            link_problem: string;
+            withheld_removals: number;
+        };
+        /** @description A result. */
+        EdgePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Edge"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
         EdgeReceipt: {
             name: string;
             /**
@@ -1151,6 +2102,21 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["EdgeReceipt"][];
+        };
+        /** @description A result. */
+        Factors: {
+            has_password: boolean;
+            security_keys: components["schemas"]["SecurityKey"][];
+            /** Format: date-time */
+            totp_added_on: string | null;
+            recovery_codes_left: number;
+        };
+        /** @description A result. */
+        FactorsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Factors"];
         };
         /** @description A result. */
         Failure: {
@@ -1201,6 +2167,84 @@ export interface components {
             result: components["schemas"]["Group"][];
         };
         /** @description A result. */
+        HalfSignIn: {
+            email: string;
+            /** @description Any of these finishes it. */
+            methods: ("password" | "sso" | "totp" | "recovery_code" | "security_key" | "passkey")[];
+        };
+        /** @description A result. */
+        HostedOrganization: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            created_on: string;
+            members: number;
+            zones: number;
+            /** @description Until someone has joined. */
+            owner_invitation: components["schemas"]["OwnerInvitation"] | null;
+            consent: components["schemas"]["Consent"] | null;
+            /**
+             * @description The caller's own.
+             *
+             *     * `outside` - outside
+             *     * `visiting` - visiting
+             *     * `member` - member
+             * @enum {string}
+             */
+            presence: "outside" | "visiting" | "member";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        HostedOrganizationInputRequest: {
+            /**
+             * @description If false, the result has the link instead.
+             * @default true
+             */
+            send_mail?: boolean;
+            /** Format: email */
+            owner_email: string;
+            name: string;
+        };
+        /** @description A result. */
+        HostedOrganizationPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostedOrganization"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        HostedOrganizationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostedOrganization"];
+        };
+        /** @description A result. */
+        HostedUser: {
+            id: string;
+            email: string;
+            email_verified: boolean;
+            is_operator: boolean;
+            /**
+             * @description * `password` - password
+             *     * `code` - code
+             *     * `security_key` - security_key
+             * @enum {string}
+             */
+            readonly strongest_factor: "password" | "code" | "security_key";
+            organizations: number;
+            /** Format: date-time */
+            created_on: string;
+        };
+        /** @description A result. */
+        HostedUserPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostedUser"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
         Id: {
             id: string;
         };
@@ -1217,6 +2261,23 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Id"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        IdentityAnswerRequest: {
+            /**
+             * @description * `password` - password
+             *     * `totp` - totp
+             *     * `recovery_code` - recovery_code
+             *     * `security_key` - security_key
+             * @enum {string}
+             */
+            method: "password" | "totp" | "recovery_code" | "security_key";
+            password?: string;
+            code?: string;
+            /** @description The browser's PublicKeyCredential, as JSON. */
+            credential?: {
+                [key: string]: unknown;
+            };
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ImportRequest: {
@@ -1327,17 +2388,102 @@ export interface components {
             result: components["schemas"]["InvitedMember"];
         };
         /** @description A result. */
+        InvitedOrganization: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            created_on: string;
+            members: number;
+            zones: number;
+            /** @description Until someone has joined. */
+            owner_invitation: components["schemas"]["OwnerInvitation"] | null;
+            consent: components["schemas"]["Consent"] | null;
+            /**
+             * @description The caller's own.
+             *
+             *     * `outside` - outside
+             *     * `visiting` - visiting
+             *     * `member` - member
+             * @enum {string}
+             */
+            presence: "outside" | "visiting" | "member";
+            /** @description Null if it was mailed. */
+            invitation_link: string | null;
+        };
+        /** @description A result. */
+        InvitedOrganizationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["InvitedOrganization"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        InvitedSignUpRequest: {
+            /** @description What follows the # in the link. */
+            token: string;
+            password: string;
+            first_name?: string;
+            last_name?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        KeyNameRequest: {
+            name: string;
+        };
+        /** @description A result. */
         LastCheck: {
             /** Format: date-time */
             checked_on: string;
             /** @description Empty if control was proved. */
             problem: string;
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        LinkSecretRequest: {
+            /** @description What follows the # in the link. */
+            token: string;
+        };
         /** @description A result. */
         Loss: {
             kind: string;
             noun: string;
             count: number;
+        };
+        /** @description Never its text. */
+        Mail: {
+            id: string;
+            recipient: string;
+            subject: string;
+            /**
+             * @description * `queued` - queued
+             *     * `retrying` - retrying
+             *     * `sent` - sent
+             *     * `failed` - failed
+             * @enum {string}
+             */
+            status: "queued" | "retrying" | "sent" | "failed";
+            attempts: number;
+            /** @description Why the last attempt failed. */
+            problem: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            attempted_on: string | null;
+            /** Format: date-time */
+            next_attempt_on: string | null;
+        };
+        /** @description A result. */
+        MailPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Mail"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        MailResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Mail"];
         };
         /** @description Needs the organization's `roles` in its context. */
         Member: {
@@ -1467,6 +2613,10 @@ export interface components {
             account: components["schemas"]["GranteeRequest"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewPasswordRequest: {
+            password: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewRecordRequest: {
             /** @description `@`, a name within the zone, or a full name. */
             name: string;
@@ -1491,6 +2641,14 @@ export interface components {
             tags?: string[];
             /** @description Not supported: refused unless false. */
             private_routing?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewSecurityKeyRequest: {
+            name: string;
+            /** @description The browser's PublicKeyCredential, as JSON. */
+            credential: {
+                [key: string]: unknown;
+            };
         };
         /** @description A result. */
         NewToken: {
@@ -1525,6 +2683,11 @@ export interface components {
             result: components["schemas"]["NewToken"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewTotpRequest: {
+            token: string;
+            code: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewTransferRequest: {
             account: components["schemas"]["GranteeRequest"];
         };
@@ -1543,6 +2706,48 @@ export interface components {
             account?: components["schemas"]["AccountReferenceRequest"];
         };
         /** @description A result. */
+        OperatorAccess: {
+            consent: components["schemas"]["Consent"] | null;
+            /** @description The operators who are inside now. */
+            visitors: string[];
+        };
+        /** @description A result. */
+        OperatorAccessResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OperatorAccess"];
+        };
+        /** @description A result. */
+        OwnerInvitation: {
+            email: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        OwnerInvitationInputRequest: {
+            /**
+             * @description If false, the result has the link instead.
+             * @default true
+             */
+            send_mail?: boolean;
+            /** Format: email */
+            owner_email: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PasskeyRequest: {
+            /** @description The browser's PublicKeyCredential, as JSON. */
+            credential: {
+                [key: string]: unknown;
+            };
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PasswordResetRequest: {
+            /** @description What follows the # in the link. */
+            token: string;
+            password: string;
+        };
+        /** @description A result. */
         Platform: {
             zone: string;
             addresses: string[];
@@ -1551,11 +2756,60 @@ export interface components {
             http_port: number;
         };
         /** @description A result. */
+        PlatformAuditLine: {
+            id: string;
+            /** Format: date-time */
+            created_on: string;
+            summary: string;
+            /** @description Empty for a command, and for an account's token. */
+            actor_email: string;
+            actor_token_name: string;
+            actor_ip: string | null;
+        };
+        /** @description A result. */
+        PlatformAuditLinePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PlatformAuditLine"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
         PlatformResponse: {
             success: boolean;
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Platform"];
+        };
+        /** @description A result. */
+        PlatformSettings: {
+            /**
+             * @description * `open` - open
+             *     * `invitation` - invitation
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            sign_up: "open" | "invitation" | "closed";
+            /** @description From SELVEDGE_SMTP_URL. */
+            readonly mail_server: string | null;
+            readonly mail_from: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PlatformSettingsInputRequest: {
+            /**
+             * @description * `open` - open
+             *     * `invitation` - invitation
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            sign_up: "open" | "invitation" | "closed";
+        };
+        /** @description A result. */
+        PlatformSettingsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PlatformSettings"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         Policy: {
@@ -1678,6 +2932,18 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Record"];
         };
+        /** @description A result. */
+        RecoveryCodes: {
+            /** @description Shown once. Null if the user keeps those they have. */
+            recovery_codes: string[] | null;
+        };
+        /** @description A result. */
+        RecoveryCodesResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RecoveryCodes"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ReferenceRequest: {
             id: string;
@@ -1739,8 +3005,46 @@ export interface components {
             result: components["schemas"]["Role"];
         };
         /** @description A result. */
+        SecurityKey: {
+            id: string;
+            name: string;
+            /** @description It signs its user in without a password. */
+            is_passkey: boolean;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            last_used_on: string | null;
+        };
+        /** @description A result. */
+        SecurityKeyResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SecurityKey"];
+        };
+        /** @description A result. */
         Session: {
             user: components["schemas"]["SessionUser"] | null;
+            /**
+             * @description The strongest shown.
+             *
+             *     * `password` - password
+             *     * `code` - code
+             *     * `security_key` - security_key
+             * @enum {string|null}
+             */
+            factor: "password" | "code" | "security_key" | null;
+            /** @description What would confirm, before a sensitive act, that it is still the user. */
+            proofs: ("password" | "sso" | "totp" | "recovery_code" | "security_key" | "passkey")[];
+            /** @description A sign-in that awaits its second factor. */
+            pending: components["schemas"]["HalfSignIn"] | null;
+            /**
+             * @description * `open` - open
+             *     * `invitation` - invitation
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            sign_up: "open" | "invitation" | "closed";
         };
         /** @description A result. */
         SessionResponse: {
@@ -1753,6 +3057,42 @@ export interface components {
         SessionUser: {
             id: string;
             email: string;
+            email_verified: boolean;
+        };
+        /** @description A result. */
+        SessionUserResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SessionUser"];
+        };
+        /** @description Needs the `current` sign-in in its context. */
+        SignIn: {
+            id: string;
+            readonly is_current: boolean;
+            ip: string | null;
+            user_agent: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            last_seen_on: string;
+        };
+        /** @description A result. */
+        SignInList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SignIn"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SignUpRequest: {
+            /** @description What follows the # in the link. */
+            token: string;
+            password: string;
+            first_name?: string;
+            last_name?: string;
+            /** @description Of the user's first organization. */
+            account_name: string;
         };
         /** @description A result. */
         Source: {
@@ -1766,6 +3106,11 @@ export interface components {
             /** Format: date-time */
             ends_on?: string | null;
             ends_after_days_unused?: number | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TestMailRequest: {
+            /** Format: email */
+            recipient: string;
         };
         /** @description A result. */
         Token: {
@@ -1844,6 +3189,20 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["TokenStatus"];
+        };
+        /** @description A result. */
+        TotpSeed: {
+            token: string;
+            seed: string;
+            /** @description For the QR code. */
+            uri: string;
+        };
+        /** @description A result. */
+        TotpSeedResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["TotpSeed"];
         };
         /** @description A result. */
         Transfer: {
@@ -2176,6 +3535,64 @@ export interface operations {
             };
         };
     };
+    list_audit_logs: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `success` - success
+                 *     * `failure` - failure
+                 */
+                "action.result"?: "success" | "failure";
+                "action.type"?: string;
+                "actor.email"?: string;
+                "actor.ip"?: string;
+                "actor.token_id"?: string;
+                before?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /** @description Every matching line, as CSV. */
+                export?: boolean;
+                /** @description Leaves out members' sign-ins and profiles. */
+                hide_user_logs?: boolean;
+                id?: string;
+                page?: number;
+                per_page?: number;
+                "resource.id"?: string;
+                "resource.type"?: string;
+                /** @description A time, or a date in UTC. */
+                since?: string;
+                "zone.id"?: string;
+                "zone.name"?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditLinePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_changes: {
         parameters: {
             query?: {
@@ -2256,6 +3673,84 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DeletionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_audit_events: {
+        parameters: {
+            query: {
+                action_result?: ("success" | "failure")[];
+                "action_result.not"?: ("success" | "failure")[];
+                action_type?: string[];
+                "action_type.not"?: string[];
+                actor_context?: ("dash" | "api_token" | "api_key" | "system")[];
+                "actor_context.not"?: ("dash" | "api_token" | "api_key" | "system")[];
+                actor_email?: string[];
+                "actor_email.not"?: string[];
+                actor_id?: string[];
+                "actor_id.not"?: string[];
+                actor_ip_address?: string[];
+                "actor_ip_address.not"?: string[];
+                actor_token_id?: string[];
+                "actor_token_id.not"?: string[];
+                actor_token_name?: string[];
+                "actor_token_name.not"?: string[];
+                actor_type?: ("system" | "account" | "user")[];
+                "actor_type.not"?: ("system" | "account" | "user")[];
+                audit_log_id?: string[];
+                "audit_log_id.not"?: string[];
+                before: string;
+                cursor?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                id?: string[];
+                "id.not"?: string[];
+                limit?: number;
+                raw_method?: string[];
+                "raw_method.not"?: string[];
+                raw_uri?: string[];
+                "raw_uri.not"?: string[];
+                resource_id?: string[];
+                "resource_id.not"?: string[];
+                resource_product?: string[];
+                "resource_product.not"?: string[];
+                resource_scope?: ("user" | "zones" | "accounts")[];
+                "resource_scope.not"?: ("user" | "zones" | "accounts")[];
+                resource_type?: string[];
+                "resource_type.not"?: string[];
+                /** @description A time, or a date in UTC. */
+                since: string;
+                zone_id?: string[];
+                "zone_id.not"?: string[];
+                zone_name?: string[];
+                "zone_name.not"?: string[];
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEventList"];
                 };
             };
             "4XX": {
@@ -2488,6 +3983,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InvitedMemberResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_operator_access: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAccessResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    give_operator_access: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConsentInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAccessResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    withdraw_operator_access: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAccessResponse"];
                 };
             };
             "4XX": {
@@ -2848,6 +4444,42 @@ export interface operations {
             };
         };
     };
+    sign_up_by_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitedSignUpRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_memberships: {
         parameters: {
             query?: {
@@ -2998,6 +4630,473 @@ export interface operations {
             };
         };
     };
+    list_platform_audit_lines: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlatformAuditLinePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edges: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_mail: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                search?: string;
+                status?: ("queued" | "retrying" | "sent" | "failed")[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    send_test_mail: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestMailRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_hosted_organizations: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_hosted_organization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostedOrganizationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    invite_owner: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnerInvitationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    enter_organization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    leave_organization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_platform_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlatformSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_platform_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlatformSettingsInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlatformSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_hosted_users: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedUserPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reset_password: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordResetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionUserResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    mail_reset_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddressRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddresseeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_platform: {
         parameters: {
             query?: never;
@@ -3120,6 +5219,282 @@ export interface operations {
             };
         };
     };
+    sign_in_with_passkey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasskeyRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    challenge_passkey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    prove: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IdentityAnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    challenge_for_proof: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    show_second_factor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IdentityAnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    challenge_second_factor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    sign_up: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignUpRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    mail_sign_up_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddressRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddresseeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_user: {
         parameters: {
             query?: never;
@@ -3215,6 +5590,62 @@ export interface operations {
             };
         };
     };
+    list_user_audit_logs: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `success` - success
+                 *     * `failure` - failure
+                 */
+                "action.result"?: "success" | "failure";
+                "action.type"?: string;
+                "actor.email"?: string;
+                "actor.ip"?: string;
+                "actor.token_id"?: string;
+                before?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /** @description Every matching line, as CSV. */
+                export?: boolean;
+                /** @description Leaves out members' sign-ins and profiles. */
+                hide_user_logs?: boolean;
+                id?: string;
+                page?: number;
+                per_page?: number;
+                "resource.id"?: string;
+                "resource.type"?: string;
+                /** @description A time, or a date in UTC. */
+                since?: string;
+                "zone.id"?: string;
+                "zone.name"?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditLinePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     preview_user_deletion: {
         parameters: {
             query?: never;
@@ -3230,6 +5661,334 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DeletionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_factors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FactorsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPasswordRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionUserResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    renew_recovery_codes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecoveryCodesResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_security_key: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSecurityKeyRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddedSecurityKeyResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_security_key: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                key_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rename_security_key: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                key_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyNameRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityKeyResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    challenge_new_security_key: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_sign_ins: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    end_other_sign_ins: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    end_sign_in: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                sign_in_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {
@@ -3460,6 +6219,174 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TokenStatusResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_totp: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTotpRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecoveryCodesResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_totp: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FactorsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    begin_totp: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TotpSeedResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    verify_address: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkSecretRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionUserResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    mail_verification_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddresseeResponse"];
                 };
             };
             "4XX": {
