@@ -81,6 +81,13 @@ def reach(policies: Sequence[Policy], permission: Permission, effect: str) -> Re
     return found
 
 
+def allows_on_user(policies: Sequence[Policy] | None, permission: Permission, user_id: UUID) -> bool:
+    if policies is None:
+        return True
+    allowed, denied = (reach(policies, permission, effect).includes_user(user_id) for effect in ("allow", "deny"))
+    return allowed and not denied
+
+
 def everything() -> list[Policy]:
     return [
         {

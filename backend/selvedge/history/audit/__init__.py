@@ -1,0 +1,1 @@
+"""The audit log: every stored edit is one line."""
