@@ -7,7 +7,7 @@ test('the cause in an error chain is shown instead of its heading', () => {
   const error_chain = [{ code: 9005, message: 'Not an IPv4 address.' }]
   expect(
     problemsOf([{ code: 1004, message: 'DNS Validation Error', source: { pointer: '/content' }, error_chain }]),
-  ).toEqual([{ message: 'Not an IPv4 address.', pointer: '/content' }])
+  ).toEqual([{ message: 'Not an IPv4 address.', code: 9005, pointer: '/content' }])
 })
 
 test('a problem goes beside the field it names, or the field that holds it', () => {

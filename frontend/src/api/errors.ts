@@ -4,6 +4,7 @@ import type { ApiMessage } from './types'
 export interface Problem {
   message: string
   pointer?: string
+  code?: number
 }
 
 export class ApiError extends Error {
@@ -18,11 +19,15 @@ export class ApiError extends Error {
 
 export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status
 
+export const hasCode = (error: unknown, code: number) =>
+  error instanceof ApiError && error.problems.some((problem) => problem.code === code)
+
 /** An error's chain holds the cause; its own message is then only a heading, such as "DNS validation error". */
 export function problemsOf(errors: ApiMessage[]): Problem[] {
   return errors.flatMap((error) =>
-    (error.error_chain?.length ? error.error_chain : [error]).map(({ message }) => ({
+    (error.error_chain?.length ? error.error_chain : [error]).map(({ message, code }) => ({
       message,
+      code,
       pointer: error.source?.pointer,
     })),
   )
