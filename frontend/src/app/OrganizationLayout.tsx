@@ -1,29 +1,41 @@
-import { Navigate, Outlet, useMatchRoute, useParams } from '@tanstack/react-router'
+import { Navigate, Outlet, useParams } from '@tanstack/react-router'
 
 import { may } from '@/api/permissions'
-import { useUser } from '@/features/organizations/queries'
-import { OrganizationContext } from '@/features/organizations/useOrganization'
+import type { OwnOrganization } from '@/api/types'
+import { Barred } from '@/features/organizations/Barred'
+import { useCurrentOrganization, useOrganization } from '@/features/organizations/useOrganization'
+import { ButtonLink } from '@/ui/ButtonLink'
+import { list } from '@/ui/format'
 import { NotAllowed } from '@/ui/NotAllowed'
 import { TabbedPage, useOpenTab } from '@/ui/TabbedPage'
 
 import { NotFoundPage } from './fallbacks'
 import { organizationTabs } from './navigation'
 
+const tabsOf = (organization: OwnOrganization) => organizationTabs.filter(({ needs }) => may(organization, needs))
+
 export function OrganizationLayout() {
   const { accountId } = useParams({ from: '/signed-in/organizations/$accountId' })
-  const organization = useUser().organizations.find(({ id }) => id === accountId)
+  const organization = useCurrentOrganization()
   const open = useOpenTab(organizationTabs)
-  const isAtRoot = useMatchRoute()({ to: '/organizations/$accountId' })
-  if (!organization) return <NotFoundPage />
+  if (organization?.id !== accountId) return <NotFoundPage />
+  const { name, roles, barred } = organization
+  if (barred) return <Barred name={name} reason={barred.message} />
 
-  const tabs = organizationTabs.filter(({ needs }) => may(organization, needs))
-  if (isAtRoot && tabs[0]) return <Navigate to={tabs[0].to} replace />
-  if (open && !tabs.includes(open)) return <NotAllowed what={`“${open.name}”`} />
+  const tabs = tabsOf(organization)
+  if (open && !tabs.includes(open)) {
+    return <NotAllowed what={open.name} actions={<ButtonLink to="/">Go to your sites</ButtonLink>} />
+  }
+  const description = `Your ${roles.length === 1 ? 'role' : 'roles'} here: ${list(roles)}`
   return (
-    <OrganizationContext value={organization}>
-      <TabbedPage title={organization.name} tabs={tabs}>
-        <Outlet />
-      </TabbedPage>
-    </OrganizationContext>
+    <TabbedPage title={name} description={description} tabs={tabs}>
+      <Outlet />
+    </TabbedPage>
   )
+}
+
+export function FirstTab() {
+  const organization = useOrganization()
+  const [first] = tabsOf(organization)
+  return first && <Navigate to={first.to} params={{ accountId: organization.id }} replace />
 }

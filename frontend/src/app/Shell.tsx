@@ -1,27 +1,29 @@
 import { useQuery, useSuspenseQuery } from '@tanstack/react-query'
-import { Link, Outlet, useMatchRoute, useParams, useRouter } from '@tanstack/react-router'
+import { Link, Outlet, useParams, useRouter, useSearch } from '@tanstack/react-router'
 import { useEffect, useRef } from 'react'
 
 import { ExpiredSignIn } from '@/features/accounts/ExpiredSignIn'
 import { sessionQuery } from '@/features/accounts/session'
+import { OrganizationContext, useFollowedOrganization } from '@/features/organizations/useOrganization'
 import { zoneQuery } from '@/features/zones/queries'
 import { Logo } from '@/ui/Logo'
 
 import { AccountMenu } from './AccountMenu'
-import { apps } from './apps'
+import { AppRow, OrganizationRow } from './AppRow'
+import { OrganizationSwitcher } from './OrganizationSwitcher'
 import classes from './Shell.module.css'
 import { ZoneSwitcher } from './ZoneSwitcher'
 
 export function Shell() {
   const { user, isExpired } = useSuspenseQuery(sessionQuery).data
-  const { zoneId = '' } = useParams({ strict: false })
+  const { zoneId = '', accountId } = useParams({ strict: false })
   const zone = useQuery({ ...zoneQuery(zoneId), enabled: zoneId !== '' }).data
-  const matchRoute = useMatchRoute()
-  const openApp = apps.find(({ to }) => matchRoute({ to }))
+  const asked = useSearch({ from: '/signed-in/', shouldThrow: false })?.organization
+  const organization = useFollowedOrganization(accountId ?? zone?.account.id ?? asked)
   const main = useFocusOnArrival()
   if (!user) return null
   return (
-    <>
+    <OrganizationContext value={organization}>
       <header className={classes.header}>
         <a className={classes.skip} href="#content">
           Skip to content
@@ -30,30 +32,21 @@ export function Shell() {
           <Link to="/" className={classes.home} aria-label="Selvedge: all sites">
             <Logo shrinksOnPhones />
           </Link>
-          <ZoneSwitcher zone={zone} appPath={(openApp ?? apps[0]).to} />
+          {organization && (
+            <div className={classes.switchers}>
+              <OrganizationSwitcher current={organization} isMinor={!!zone} />
+              <ZoneSwitcher key={organization.id} organization={organization} zone={zone} />
+            </div>
+          )}
           <AccountMenu user={user} />
         </div>
-        {zone && (
-          <nav className={classes.apps} aria-label="Apps">
-            {apps.map(({ name, icon: Icon, to }) => (
-              <Link
-                key={name}
-                className={classes.app}
-                to={to}
-                params={{ zoneId }}
-                activeOptions={{ exact: true, includeSearch: false }}
-              >
-                <Icon size={17} /> {name}
-              </Link>
-            ))}
-          </nav>
-        )}
+        {zone ? <AppRow zone={zone} /> : organization && <OrganizationRow organization={organization} />}
       </header>
       <main id="content" ref={main} className={classes.main} tabIndex={-1}>
         <Outlet />
       </main>
       {isExpired && <ExpiredSignIn email={user.email} />}
-    </>
+    </OrganizationContext>
   )
 }
 

@@ -1,7 +1,18 @@
 import { Gauge, Network } from 'lucide-react'
 
-/** The row of apps above every site. A new app is a route and a line here. */
+import { may } from '@/api/permissions'
+import type { Zone } from '@/api/types'
+
+/** The row of apps above every site. A new app is a route and a line here. Any one of `needs` shows it. */
 export const apps = [
-  { name: 'Overview', icon: Gauge, to: '/zones/$zoneId' },
-  { name: 'DNS', icon: Network, to: '/zones/$zoneId/dns' },
+  { name: 'Overview', icon: Gauge, to: '/zones/$zoneId', needs: ['zone:edit', 'analytics:read'] },
+  { name: 'DNS', icon: Network, to: '/zones/$zoneId/dns', needs: ['dns_records:read'] },
 ] as const
+
+export type App = (typeof apps)[number]
+
+/** Whoever sees a site but has no app there gets its overview. */
+export function appsOf(zone: Zone): [App, ...App[]] {
+  const [first = apps[0], ...rest] = apps.filter(({ needs }) => needs.some((permission) => may(zone, permission)))
+  return [first, ...rest]
+}

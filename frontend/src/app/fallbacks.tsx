@@ -1,8 +1,9 @@
 import { Button, Center, Loader } from '@mantine/core'
 import { type ErrorComponentProps, useRouter } from '@tanstack/react-router'
-import { CloudAlert, Compass } from 'lucide-react'
+import { CloudAlert, Compass, Lock } from 'lucide-react'
 
-import { hasStatus } from '@/api/errors'
+import { hasCode, hasStatus } from '@/api/errors'
+import { Barred, FACTOR_REQUIRED } from '@/features/organizations/Barred'
 import { ButtonLink } from '@/ui/ButtonLink'
 import { Empty } from '@/ui/Empty'
 
@@ -22,9 +23,22 @@ export function NotFoundPage() {
   )
 }
 
+/** Trying again would not help. */
+export const isRefusal = (error: unknown): error is Error => hasStatus(error, 403) || hasStatus(error, 404)
+
+export function Refusal({ error }: { error: Error }) {
+  if (hasStatus(error, 404)) return <NotFoundPage />
+  if (hasCode(error, FACTOR_REQUIRED)) return <Barred reason={error.message} />
+  return (
+    <Empty fillsPage icon={Lock} title="Not allowed" actions={<ButtonLink to="/">Go to your sites</ButtonLink>}>
+      {error.message}
+    </Empty>
+  )
+}
+
 export function ErrorPage({ error }: ErrorComponentProps) {
   const router = useRouter()
-  if (hasStatus(error, 404)) return <NotFoundPage />
+  if (isRefusal(error)) return <Refusal error={error} />
   const retry = <Button onClick={() => void router.invalidate()}>Try again</Button>
   return (
     <Empty fillsPage icon={CloudAlert} title="This page could not be loaded" actions={retry}>

@@ -1,4 +1,4 @@
-import { KeyRound, Settings } from 'lucide-react'
+import { Building2, KeyRound, Settings, ShieldCheck, UsersRound } from 'lucide-react'
 
 import type { Permission } from '@/api/permissions'
 import type { UserDetails } from '@/api/types'
@@ -6,10 +6,13 @@ import type { Tab } from '@/ui/TabbedPage'
 
 /** The tabs of an organization. Without `needs`, a member neither sees a tab nor opens it by its address. */
 export const organizationTabs: (Tab & { needs: Permission })[] = [
+  { name: 'Members', icon: UsersRound, to: '/organizations/$accountId/members', needs: 'member:read' },
+  { name: 'Roles', icon: ShieldCheck, to: '/organizations/$accountId/roles', needs: 'member:read' },
   { name: 'Settings', icon: Settings, to: '/organizations/$accountId/settings', needs: 'organization:read' },
 ]
 
 /** The menu behind the user's initial. */
 export const accountLinks: (Tab & { isShown?: (user: UserDetails) => boolean })[] = [
   { name: 'API tokens', icon: KeyRound, to: '/api-tokens' },
+  { name: 'Organizations', icon: Building2, to: '/organizations' },
 ]

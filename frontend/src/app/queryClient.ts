@@ -6,6 +6,17 @@ import { expireSession } from '@/features/accounts/session'
 
 function onError(error: Error) {
   if (hasStatus(error, 401)) expireSession(queryClient)
+  if (hasStatus(error, 403) || hasStatus(error, 404)) refreshPermissions()
+}
+
+/** A refusal of something on offer means that roles have changed since the page was drawn. */
+function refreshPermissions() {
+  const carriesPermissions = (data: unknown) =>
+    typeof data === 'object' && data !== null && ('permissions' in data || 'organizations' in data)
+  void queryClient.invalidateQueries({
+    // Never one that failed, or its own refusal would start this again.
+    predicate: ({ state }) => state.error === null && state.fetchStatus === 'idle' && carriesPermissions(state.data),
+  })
 }
 
 const mayPass = (error: Error) => error instanceof ApiError && (error.status === 0 || error.status >= 500)

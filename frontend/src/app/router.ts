@@ -4,7 +4,7 @@ import { queryString } from '@/api/curl'
 
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { signedOutPages } from './routes/accounts'
-import { teamPages } from './routes/organizations'
+import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
 import { tokens } from './routes/tokens'
 import { addSite, zonePages, zones } from './routes/zones'
@@ -16,6 +16,7 @@ const routeTree = root.addChildren([
   signedIn.addChildren([
     zones,
     addSite,
+    organizations,
     tokens,
     organization.addChildren([...teamPages]),
     zone.addChildren(zonePages),

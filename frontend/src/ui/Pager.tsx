@@ -43,3 +43,10 @@ export function Pager({ info, noun, onChange }: Props) {
     </Group>
   )
 }
+
+/** Pages a list that is in memory already, as the API would. */
+export function pageOf<Item>(all: Item[], page = 1, size = 20): { items: Item[]; info: PageInfo } {
+  const items = all.slice((page - 1) * size, page * size)
+  const total_pages = Math.ceil(all.length / size)
+  return { items, info: { page, per_page: size, count: items.length, total_count: all.length, total_pages } }
+}

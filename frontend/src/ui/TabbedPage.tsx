@@ -1,4 +1,4 @@
-import { Link, type LinkProps, useMatchRoute } from '@tanstack/react-router'
+import { Link, type LinkProps, useMatches } from '@tanstack/react-router'
 import type { LucideIcon } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 
@@ -23,8 +23,8 @@ interface Props {
 
 /** The tab that the address is at or beneath. Of /profile and /profile/security, the longer wins. */
 export function useOpenTab<Item extends Tab>(tabs: readonly Item[]): Item | undefined {
-  const matchRoute = useMatchRoute()
-  return tabs.filter(({ to }) => matchRoute({ to, fuzzy: true })).sort((a, b) => b.to.length - a.to.length)[0]
+  const path = useMatches({ select: (matches) => `${matches.at(-1)?.fullPath ?? ''}/` })
+  return tabs.filter(({ to }) => path.startsWith(`${to}/`)).sort((a, b) => b.to.length - a.to.length)[0]
 }
 
 /** A heading and a row of tabs, each with an address of its own. */

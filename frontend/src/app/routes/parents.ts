@@ -7,8 +7,9 @@ import { userQuery } from '@/features/organizations/queries'
 import { zoneQuery } from '@/features/zones/queries'
 
 import { OrganizationLayout } from '../OrganizationLayout'
-import { preload } from '../queryClient'
+import { preload, queryClient } from '../queryClient'
 import { Shell } from '../Shell'
+import { ZoneLayout } from '../ZoneLayout'
 
 export type Params = Record<string, unknown>
 
@@ -26,14 +27,24 @@ export const signedIn = createRoute({
   component: Shell,
 })
 
+/** The user may have joined it since their organizations were loaded. */
+export async function learnOf(accountId: string | undefined) {
+  const known = queryClient.getQueryData(userQuery.queryKey)?.organizations ?? []
+  if (accountId && !known.some(({ id }) => id === accountId)) {
+    await queryClient.refetchQueries({ queryKey: userQuery.queryKey })
+  }
+}
+
 export const organization = createRoute({
   getParentRoute: () => signedIn,
   path: 'organizations/$accountId',
+  beforeLoad: ({ params }) => learnOf(params.accountId),
   component: OrganizationLayout,
 })
 
 export const zone = createRoute({
   getParentRoute: () => signedIn,
   path: 'zones/$zoneId',
-  loader: ({ params }) => preload(zoneQuery(params.zoneId)),
+  loader: async ({ params }) => learnOf((await preload(zoneQuery(params.zoneId))).account.id),
+  component: ZoneLayout,
 })

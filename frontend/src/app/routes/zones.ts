@@ -4,28 +4,27 @@ import { DnsPage } from '@/features/dns/DnsPage'
 import { readFilter } from '@/features/dns/filter'
 import { AddSitePage } from '@/features/onboarding/AddSitePage'
 import { SetupPage } from '@/features/onboarding/SetupPage'
-import { organizationsQuery } from '@/features/organizations/queries'
 import { OverviewPage } from '@/features/overview/OverviewPage'
 import { ZonesPage } from '@/features/zones/ZonesPage'
 import { choiceParam, pageParam, textParam } from '@/ui/search'
 
-import { preload } from '../queryClient'
-import { type Params, signedIn, zone } from './parents'
+import { learnOf, type Params, signedIn, zone } from './parents'
 
 export const zones = createRoute({
   getParentRoute: () => signedIn,
   path: '/',
-  validateSearch: (params: Params): { search?: string; page?: number } => ({
+  validateSearch: (params: Params): { organization?: string; search?: string; page?: number } => ({
+    organization: textParam(params.organization),
     search: textParam(params.search),
     page: pageParam(params.page),
   }),
+  beforeLoad: ({ search }) => learnOf(search.organization),
   component: ZonesPage,
 })
 
 export const addSite = createRoute({
   getParentRoute: () => signedIn,
   path: 'add-site',
-  loader: () => preload(organizationsQuery()),
   component: AddSitePage,
 })
 

@@ -2,6 +2,7 @@ import { Button, UnstyledButton, VisuallyHidden } from '@mantine/core'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import { Fragment, type ReactNode, useRef, useState } from 'react'
 
+import { may } from '@/api/permissions'
 import type { DnsRecord, Zone } from '@/api/types'
 import { DomainName } from '@/ui/DomainName'
 import { relativeName } from '@/ui/names'
@@ -33,6 +34,7 @@ interface Props {
 export function RecordTable({ zone, records, sort, onSort }: Props) {
   const [editedId, setEditedId] = useState<string>()
   const table = useRef<HTMLTableElement>(null)
+  const mayEdit = may(zone, 'dns_records:edit')
   const close = () => setEditedId(undefined)
   const afterDelete = () => {
     close()
@@ -45,14 +47,17 @@ export function RecordTable({ zone, records, sort, onSort }: Props) {
           {columns.map((column) => (
             <SortableHeader key={column.order} {...column} sort={sort} onSort={onSort} />
           ))}
-          <th scope="col" data-column="actions">
-            <VisuallyHidden>Actions</VisuallyHidden>
-          </th>
+          {mayEdit && (
+            <th scope="col" data-column="actions">
+              <VisuallyHidden>Actions</VisuallyHidden>
+            </th>
+          )}
         </tr>
       </thead>
       <tbody>
         {records.map((record) => {
           const isEdited = record.id === editedId
+          if (!mayEdit) return <PlainRow key={record.id} zone={zone} record={record} />
           return (
             <Fragment key={record.id}>
               <tr className={classes.record} data-edited={isEdited || undefined}>
@@ -102,14 +107,20 @@ export function RecordPreview({ zone, records }: Pick<Props, 'zone' | 'records'>
       </thead>
       <tbody>
         {records.map((record) => (
-          <tr key={record.id} className={classes.record}>
-            <RecordCells zone={zone} record={record}>
-              {record.proxiable && (record.proxied ? 'Proxied' : 'DNS only')}
-            </RecordCells>
-          </tr>
+          <PlainRow key={record.id} zone={zone} record={record} />
         ))}
       </tbody>
     </table>
+  )
+}
+
+function PlainRow({ zone, record }: { zone: Zone; record: DnsRecord }) {
+  return (
+    <tr className={classes.record}>
+      <RecordCells zone={zone} record={record}>
+        {record.proxiable && (record.proxied ? 'Proxied' : 'DNS only')}
+      </RecordCells>
+    </tr>
   )
 }
 

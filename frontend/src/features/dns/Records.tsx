@@ -4,9 +4,11 @@ import { useQuery } from '@tanstack/react-query'
 import { Network, Plus, SearchX, Upload } from 'lucide-react'
 
 import type { ApiCall } from '@/api/curl'
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import { Empty } from '@/ui/Empty'
 import { Loaded } from '@/ui/Loaded'
+import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Pager } from '@/ui/Pager'
 import { SearchBox } from '@/ui/SearchBox'
@@ -54,6 +56,7 @@ export function Records({ zone, filter, onFilter }: Props) {
   const [isAdding, adding] = useDisclosure()
   const [isImporting, importing] = useDisclosure()
   const narrow = (part: RecordFilter) => onFilter({ ...filter, page: undefined, ...part })
+  const mayEdit = may(zone, 'dns_records:edit')
   const isFiltered = Boolean(filter.search ?? filter.type)
   const isZoneEmpty = !isFiltered && !records.isPlaceholderData && records.data?.result_info.total_count === 0
   return (
@@ -62,18 +65,27 @@ export function Records({ zone, filter, onFilter }: Props) {
       description="Where each name leads, and which names pass through the proxy."
       control={
         <Group gap="xs" grow preventGrowOverflow={false} wrap="wrap" w={{ base: '100%', sm: 'auto' }}>
-          <Button variant="default" leftSection={<Upload size={15} />} onClick={importing.open}>
-            Import
-          </Button>
+          {mayEdit && (
+            <Button variant="default" leftSection={<Upload size={15} />} onClick={importing.open}>
+              Import
+            </Button>
+          )}
           {!isZoneEmpty && <ExportButton zone={zone} />}
-          <Button leftSection={<Plus size={16} />} aria-expanded={isAdding} onClick={adding.open}>
-            Add record
-          </Button>
+          {mayEdit && (
+            <Button leftSection={<Plus size={16} />} aria-expanded={isAdding} onClick={adding.open}>
+              Add record
+            </Button>
+          )}
         </Group>
       }
       help={help}
       api={apiCalls(zone, filter)}
     >
+      {!mayEdit && (
+        <ModuleBody>
+          <Locked>Your roles let you see these records, but not change them. The DNS role would.</Locked>
+        </ModuleBody>
+      )}
       {isImporting && <ImportDialog zone={zone} onClose={importing.close} />}
       {isAdding && <AddRecord zone={zone} onClose={adding.close} />}
       {!isZoneEmpty && (
@@ -94,7 +106,9 @@ export function Records({ zone, filter, onFilter }: Props) {
           <>
             {isZoneEmpty && !isAdding && (
               <Empty icon={Network} title="No records yet">
-                Import a zone file from your present DNS host, or add the first record by hand.
+                {mayEdit
+                  ? 'Import a zone file from your present DNS host, or add the first record by hand.'
+                  : 'They will be listed here.'}
               </Empty>
             )}
             {isFiltered && result_info.total_count === 0 && <NoMatch onClear={() => onFilter({})} />}

@@ -1,22 +1,25 @@
-import { Button, Group, TextInput } from '@mantine/core'
-import { useQuery, useSuspenseQuery } from '@tanstack/react-query'
+import { Button, Group, NativeSelect, TextInput } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
 import { useNavigate } from '@tanstack/react-router'
-import { ArrowRight, Building2 } from 'lucide-react'
+import { ArrowRight } from 'lucide-react'
 import { useState } from 'react'
 
 import { answer, api } from '@/api/client'
 import { formErrors } from '@/api/errors'
-import type { Organization, Zone } from '@/api/types'
+import { may } from '@/api/permissions'
+import type { Zone } from '@/api/types'
 import { useSave } from '@/features/changes/useSave'
 import { platformQuery } from '@/features/fleet/queries'
-import { OrganizationSelect } from '@/features/organizations/OrganizationSelect'
-import { organizationsQuery } from '@/features/organizations/queries'
+import { Barred } from '@/features/organizations/Barred'
+import { NoOrganization } from '@/features/organizations/NoOrganization'
+import { useUser } from '@/features/organizations/queries'
+import { useCurrentOrganization, withName } from '@/features/organizations/useOrganization'
 import { ButtonLink } from '@/ui/ButtonLink'
-import { Empty } from '@/ui/Empty'
 import { Form } from '@/ui/Form'
 import { verbatim } from '@/ui/inputs'
 import { Module, ModuleBody } from '@/ui/Module'
 import { typedDomain } from '@/ui/names'
+import { NotAllowed } from '@/ui/NotAllowed'
 import { Notice } from '@/ui/Notice'
 
 import { StepPage } from './StepPage'
@@ -29,27 +32,24 @@ const help = (
 )
 
 export function AddSitePage() {
-  const [first] = useSuspenseQuery(organizationsQuery()).data
-  if (!first) {
-    return (
-      <Empty icon={Building2} title="You are in no organization" fillsPage>
-        Every site belongs to an organization. Ask the operator to add you to one.
-      </Empty>
-    )
-  }
+  const organization = useCurrentOrganization()
+  if (!organization) return <NoOrganization fillsPage />
+  if (organization.barred) return <Barred name={organization.name} reason={organization.barred.message} />
+  if (!may(organization, 'zone:edit')) return <NotAllowed what={`adding sites to ${organization.name}`} />
   return (
     <StepPage step="Domain" description="Nothing changes for your visitors until you switch name servers.">
-      <DomainForm firstOrganization={first} />
+      <DomainForm currentId={organization.id} />
     </StepPage>
   )
 }
 
-function DomainForm({ firstOrganization }: { firstOrganization: Organization }) {
+function DomainForm({ currentId }: { currentId: string }) {
   const [name, setName] = useState('')
-  const [organization, setOrganization] = useState(firstOrganization)
+  const [accountId, setAccountId] = useState(currentId)
+  const organizations = withName(useUser().organizations).filter((one) => may(one, 'zone:edit'))
   const platform = useQuery(platformQuery)
   const navigate = useNavigate()
-  const draft = { name: typedDomain(name), account: { id: organization.id } }
+  const draft = { name: typedDomain(name), account: { id: accountId } }
   const save = useSave<Zone>({
     zone: (created) => created,
     send: () => answer(api.POST('/zones', { body: draft })),
@@ -82,12 +82,14 @@ function DomainForm({ firstOrganization }: { firstOrganization: Organization }) 
             error={errors.fields['/name']}
             onChange={(event) => setName(event.currentTarget.value)}
           />
-          <OrganizationSelect
+          <NativeSelect
+            label="Organization"
+            data={organizations.map((one) => ({ value: one.id, label: one.name }))}
             size="md"
             description="Its members will be able to manage the site."
-            value={organization}
+            value={accountId}
             error={errors.fields['/account']}
-            onChange={setOrganization}
+            onChange={(event) => setAccountId(event.currentTarget.value)}
           />
           {errors.rest && <Notice tone="bad">{errors.rest}</Notice>}
           <Group gap="xs" mt={4}>

@@ -3,6 +3,7 @@ import { getRouteApi } from '@tanstack/react-router'
 import { ArrowRight } from 'lucide-react'
 import { useState } from 'react'
 
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import type { RecordFilter } from '@/features/dns/filter'
 import { Records } from '@/features/dns/Records'
@@ -12,6 +13,7 @@ import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
 import { useZone } from '@/features/zones/queries'
 import { ButtonLink } from '@/ui/ButtonLink'
 import { DomainName } from '@/ui/DomainName'
+import { NotAllowed } from '@/ui/NotAllowed'
 import { Notice } from '@/ui/Notice'
 
 import { StepPage } from './StepPage'
@@ -22,7 +24,8 @@ const route = getRouteApi('/signed-in/zones/$zoneId/setup')
 export function SetupPage() {
   const zone = useZone()
   const { step } = route.useSearch()
-  if (!step) return <RecordsStep zone={zone} />
+  if (!may(zone, 'zone:edit')) return <NotAllowed what="setting up this site" />
+  if (!step && may(zone, 'dns_records:read')) return <RecordsStep zone={zone} />
   return zone.status === 'active' ? <DoneStep zone={zone} /> : <ActivateStep zone={zone} />
 }
 

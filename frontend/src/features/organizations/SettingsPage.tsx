@@ -1,7 +1,38 @@
-import { Copyable } from '@/ui/Copyable'
+import { useQuery } from '@tanstack/react-query'
 
+import { may } from '@/api/permissions'
+import { Loaded } from '@/ui/Loaded'
+import { Notice } from '@/ui/Notice'
+
+import { DeleteOrganization } from './settings/DeleteOrganization'
+import { Identity } from './settings/Identity'
+import { RequiredFactor } from './settings/RequiredFactor'
+import { Timeouts } from './settings/Timeouts'
+import { Transfers } from './settings/Transfers'
+import { organizationQuery } from './queries'
 import { useOrganization } from './useOrganization'
 
 export function SettingsPage() {
-  return <Copyable label="account ID" text={useOrganization().id} />
+  const details = useQuery(organizationQuery(useOrganization().id))
+  return (
+    <Loaded query={details} what="the settings" rows={6}>
+      {(organization) => {
+        const mayEdit = may(organization, 'organization:edit')
+        return (
+          <>
+            {!mayEdit && (
+              <Notice tone="neutral">
+                Your roles let you see these settings, but not change them. A Super Administrator can.
+              </Notice>
+            )}
+            <Identity organization={organization} />
+            <RequiredFactor organization={organization} />
+            <Timeouts organization={organization} />
+            {mayEdit && <Transfers organization={organization} />}
+            {mayEdit && <DeleteOrganization organization={organization} />}
+          </>
+        )
+      }}
+    </Loaded>
+  )
 }

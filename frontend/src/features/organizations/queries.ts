@@ -26,3 +26,26 @@ export const organizationQuery = (accountId: string) =>
     queryKey: ['organization', accountId],
     queryFn: () => result(api.GET('/accounts/{account_id}', { params: accountPath(accountId) })),
   })
+
+/** The most that the API gives at once. */
+export const LARGEST_PAGE = 5000
+
+/** The user's own: those that they hold, or the invitations that await their answer. */
+export const membershipsQuery = (status: 'accepted' | 'pending') =>
+  queryOptions({
+    queryKey: ['user', 'memberships', status],
+    queryFn: () => result(api.GET('/memberships', { params: { query: { status, per_page: LARGEST_PAGE } } })),
+  })
+
+export const membershipPath = (membershipId: string) => ({ path: { membership_id: membershipId } })
+
+export const transfersQuery = (accountId: string) =>
+  queryOptions({
+    queryKey: ['organization', accountId, 'transfers'],
+    queryFn: () =>
+      result(
+        api.GET('/accounts/{account_id}/zone_transfers', {
+          params: { ...accountPath(accountId), query: { per_page: LARGEST_PAGE } },
+        }),
+      ),
+  })

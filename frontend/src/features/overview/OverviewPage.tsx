@@ -1,19 +1,23 @@
+import { may } from '@/api/permissions'
 import { RecentChanges } from '@/features/changes/RecentChanges'
 import { Edges } from '@/features/fleet/Edges'
 import { Activation } from '@/features/zones/Activation'
 import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
+import { FormerNameServers } from '@/features/zones/FormerNameServers'
 import { useZone } from '@/features/zones/queries'
 import { ZoneWarning } from '@/features/zones/ZoneWarning'
 import { DomainName } from '@/ui/DomainName'
 import { Page } from '@/ui/Page'
 
 import { DeleteZone } from './DeleteZone'
+import { MoveZone } from './MoveZone'
 import { PauseZone } from './PauseZone'
 import { Summary } from './Summary'
 import { TryIt } from './TryIt'
 
 export function OverviewPage() {
   const zone = useZone()
+  const mayEdit = may(zone, 'zone:edit')
   return (
     <Page
       title="Overview"
@@ -25,13 +29,15 @@ export function OverviewPage() {
       }
     >
       <ZoneWarning zone={zone} />
+      <FormerNameServers zone={zone} />
       <Summary zone={zone} />
       {zone.status === 'active' ? <TryIt zone={zone} /> : <Activation zone={zone} />}
       <Edges zone={zone} />
       <RecentChanges zone={zone} />
       {zone.status === 'active' && <AssignedNameServers zone={zone} />}
       <PauseZone zone={zone} />
-      <DeleteZone zone={zone} />
+      {mayEdit && <MoveZone zone={zone} />}
+      {mayEdit && <DeleteZone zone={zone} />}
     </Page>
   )
 }

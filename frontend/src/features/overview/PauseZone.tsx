@@ -2,10 +2,12 @@ import { Button } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 
 import { answer, api } from '@/api/client'
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import { useSave } from '@/features/changes/useSave'
 import { zonePath } from '@/features/zones/queries'
 import { Confirm } from '@/ui/Confirm'
+import { Locked } from '@/ui/Locked'
 import { Module } from '@/ui/Module'
 import { showFailure } from '@/ui/toasts'
 
@@ -35,13 +37,17 @@ export function PauseZone({ zone }: { zone: Zone }) {
           : 'Send visitors straight to your origins for a while. DNS keeps working.'
       }
       control={
-        <Button
-          variant={zone.paused ? 'filled' : 'default'}
-          loading={save.isPending && !isConfirming}
-          onClick={zone.paused ? () => save.mutate() : confirmation.open}
-        >
-          {zone.paused ? 'Resume' : 'Pause'}
-        </Button>
+        may(zone, 'zone:edit') ? (
+          <Button
+            variant={zone.paused ? 'filled' : 'default'}
+            loading={save.isPending && !isConfirming}
+            onClick={zone.paused ? () => save.mutate() : confirmation.open}
+          >
+            {zone.paused ? 'Resume' : 'Pause'}
+          </Button>
+        ) : (
+          <Locked>Your roles do not let you change this.</Locked>
+        )
       }
       help={help}
       api={[{ title: zone.paused ? 'Resume' : 'Pause', method: 'PATCH', path: `/zones/${zone.id}`, json: change }]}

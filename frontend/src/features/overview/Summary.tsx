@@ -2,6 +2,7 @@ import { Skeleton } from '@mantine/core'
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import { proxiedRecordsQuery, recordsQuery } from '@/features/dns/queries'
 import { zoneEdgesQuery } from '@/features/fleet/queries'
@@ -12,8 +13,6 @@ import classes from './Summary.module.css'
 
 export function Summary({ zone }: { zone: Zone }) {
   const edges = useQuery(zoneEdgesQuery(zone.id))
-  const records = useQuery(recordsQuery(zone, {}))
-  const proxied = useQuery(proxiedRecordsQuery(zone))
   return (
     <dl className={classes.summary}>
       <Figure label="Status">
@@ -22,9 +21,19 @@ export function Summary({ zone }: { zone: Zone }) {
       <Figure label="Edges up to date">
         {figure(edges, (all) => `${all.filter(({ state }) => state === 'serving').length} of ${all.length}`)}
       </Figure>
+      {may(zone, 'dns_records:read') && <RecordFigures zone={zone} />}
+    </dl>
+  )
+}
+
+function RecordFigures({ zone }: { zone: Zone }) {
+  const records = useQuery(recordsQuery(zone, {}))
+  const proxied = useQuery(proxiedRecordsQuery(zone))
+  return (
+    <>
       <Figure label="DNS records">{figure(records, ({ result_info }) => number(result_info.total_count))}</Figure>
       <Figure label="Proxied records">{figure(proxied, ({ total }) => number(total))}</Figure>
-    </dl>
+    </>
   )
 }
 

@@ -2,6 +2,7 @@ import { Button, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { ExternalLink } from 'lucide-react'
 
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import { proxiedRecordsQuery } from '@/features/dns/queries'
 import { platformQuery } from '@/features/fleet/queries'
@@ -20,7 +21,7 @@ const help = (
 
 export function TryIt({ zone }: { zone: Zone }) {
   const platform = useQuery(platformQuery)
-  const proxied = useQuery(proxiedRecordsQuery(zone))
+  const proxied = useQuery({ ...proxiedRecordsQuery(zone), enabled: may(zone, 'dns_records:read') })
   const name = zone.paused ? undefined : proxied.data?.example
   // Browsers find names under .localhost by themselves.
   const opensInBrowser = name?.endsWith('.localhost')

@@ -3,8 +3,10 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { RefreshCw } from 'lucide-react'
 
 import { api, result } from '@/api/client'
+import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import { Copyable } from '@/ui/Copyable'
+import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
 import { TimeAgo } from '@/ui/TimeAgo'
@@ -44,9 +46,13 @@ export function Activation({ zone }: { zone: Zone }) {
       title="Prove that this site is yours"
       description="Do either of these, then check. Selvedge also keeps checking by itself."
       control={
-        <Button leftSection={<RefreshCw size={15} />} loading={check.isRunning} onClick={check.start}>
-          Check now
-        </Button>
+        may(zone, 'zone:edit') ? (
+          <Button leftSection={<RefreshCw size={15} />} loading={check.isRunning} onClick={check.start}>
+            Check now
+          </Button>
+        ) : (
+          <Locked>Your roles do not let you start a check.</Locked>
+        )
       }
       help={help}
       api={[{ title: 'Check now', method: 'PUT', path: `/zones/${zone.id}/activation_check` }]}

@@ -3,7 +3,12 @@ import { useQuery } from '@tanstack/react-query'
 import { getRouteApi, Link } from '@tanstack/react-router'
 import { Globe, Plus, SearchX } from 'lucide-react'
 
-import type { Zone } from '@/api/types'
+import { may } from '@/api/permissions'
+import type { OwnOrganization, Zone } from '@/api/types'
+import { Barred } from '@/features/organizations/Barred'
+import { Invitations } from '@/features/organizations/Invitations'
+import { NoOrganization } from '@/features/organizations/NoOrganization'
+import { useCurrentOrganization } from '@/features/organizations/useOrganization'
 import { ButtonLink } from '@/ui/ButtonLink'
 import { DomainName } from '@/ui/DomainName'
 import { Empty } from '@/ui/Empty'
@@ -30,11 +35,25 @@ const help = (
 )
 
 export function ZonesPage() {
+  const organization = useCurrentOrganization()
+  if (organization?.barred) return <Barred name={organization.name} reason={organization.barred.message} />
+  if (organization) return <Sites key={organization.id} organization={organization} />
+  return (
+    <>
+      <Invitations />
+      <NoOrganization fillsPage />
+    </>
+  )
+}
+
+function Sites({ organization }: { organization: OwnOrganization }) {
   const { search, page } = route.useSearch()
   const navigate = route.useNavigate()
-  const zones = useQuery(zonesQuery(search, page))
-  const find = (text?: string) => void navigate({ search: { search: text }, replace: true })
-  const addSite = (
+  const wanted = { accountId: organization.id, search, page }
+  const zones = useQuery(zonesQuery(wanted))
+  const find = (text?: string) =>
+    void navigate({ search: { organization: organization.id, search: text }, replace: true })
+  const addSite = may(organization, 'zone:edit') && (
     <ButtonLink to="/add-site" leftSection={<Plus size={16} />}>
       Add a site
     </ButtonLink>
@@ -49,20 +68,29 @@ export function ZonesPage() {
         </Button>
       }
     >
-      None of your sites has “{search}” in its name.
+      No site of {organization.name} has “{search}” in its name.
     </Empty>
-  ) : (
+  ) : addSite ? (
     <Empty icon={Globe} title="Add your first site" actions={addSite}>
       Bring a domain, add or import its DNS records, and the edges will serve it.
     </Empty>
+  ) : (
+    <Empty icon={Globe} title="No sites to show">
+      {organization.name} has none that your roles include, and they do not let you add one.
+    </Empty>
   )
   return (
-    <Page title="Sites" description="Choose a site to manage, or bring a new one." aside={addSite}>
+    <Page
+      title="Sites"
+      description={addSite ? 'Choose a site to manage, or bring a new one.' : 'Choose a site.'}
+      aside={addSite}
+    >
+      <Invitations />
       <Module
         title="Your sites"
-        description="From every organization that you belong to."
+        description={`In ${organization.name}.`}
         help={help}
-        api={[{ title: 'List sites', path: '/zones', query: zoneFilter(search, page) }]}
+        api={[{ title: 'List sites', path: '/zones', query: zoneFilter(wanted) }]}
       >
         <ModuleBody>
           <div>
@@ -74,7 +102,7 @@ export function ZonesPage() {
           noun="site"
           row={(zone) => <ZoneRow zone={zone} />}
           empty={nothing}
-          onPage={(to) => void navigate({ search: { search, page: to } })}
+          onPage={(to) => void navigate({ search: { organization: organization.id, search, page: to } })}
         />
       </Module>
     </Page>
@@ -92,7 +120,7 @@ function ZoneRow({ zone }: { zone: Zone }) {
       }
       detail={
         <>
-          {zone.account.name} · added <TimeAgo time={zone.created_on} />
+          Added <TimeAgo time={zone.created_on} />
         </>
       }
       aside={<ZoneStatus zone={zone} />}

@@ -5,13 +5,26 @@ import { api, body, result } from '@/api/client'
 
 export const zonePath = (zoneId: string) => ({ path: { zone_id: zoneId } })
 
-export const zoneFilter = (search?: string, page?: number) =>
-  ({ name: search ? `contains:${search}` : undefined, order: 'name', page }) as const
+interface Wanted {
+  accountId?: string
+  search?: string
+  page?: number
+  perPage?: number
+}
 
-export const zonesQuery = (search?: string, page?: number) =>
+export const zoneFilter = ({ accountId, search, page, perPage }: Wanted) =>
+  ({
+    'account.id': accountId,
+    name: search ? `contains:${search}` : undefined,
+    order: 'name',
+    page,
+    per_page: perPage,
+  }) as const
+
+export const zonesQuery = (wanted: Wanted) =>
   queryOptions({
-    queryKey: ['zones', 'list', { search, page }],
-    queryFn: ({ signal }) => body(api.GET('/zones', { params: { query: zoneFilter(search, page) }, signal })),
+    queryKey: ['zones', 'list', wanted],
+    queryFn: ({ signal }) => body(api.GET('/zones', { params: { query: zoneFilter(wanted) }, signal })),
     placeholderData: keepPreviousData,
   })
 
