@@ -42,6 +42,7 @@ OWN_RANGES = [ip_network(item, strict=False) for item in _listed("SELVEDGE_OWN_R
 RESERVED_PORTS = [int(item) for item in _listed("SELVEDGE_RESERVED_PORTS")]
 EDGE_DNS_PORT = int(os.environ.get("SELVEDGE_DNS_PORT", "53"))
 EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
+API_RATE_LIMIT = int(os.environ.get("SELVEDGE_API_RATE_LIMIT", "12000"))
 FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
 FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
 FLEET_KEY = os.environ.get("SELVEDGE_FLEET_KEY", "")

@@ -1,9 +1,11 @@
 """Brings the database in line with the local stack's options. Safe to repeat, and to interrupt."""
 
+from dataclasses import replace
+
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from selvedge.accounts.actions.tokens import TokenDraft, create_token
+from selvedge.accounts.actions.tokens import TokenDraft, create_token, replace_token
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.actors import actor_for
 from selvedge.accounts.models import User
@@ -16,8 +18,10 @@ from selvedge.fleet.actions import refresh_platform, remove_edge, set_edge
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import State as EdgeState
 from selvedge.fleet.receipts import Version, receipts
+from selvedge.operators.actions.operators import promote
 from selvedge.organizations.actions import create_organization
 from selvedge.organizations.models import Organization
+from selvedge_deploy.demo import team as demo_team
 from selvedge_deploy.demo import zone as demo_zone
 from selvedge_deploy.folder import State
 from selvedge_deploy.ports import Ports, endpoint, loopback_addresses
@@ -33,14 +37,21 @@ def prepare(state: State, ports: Ports) -> None:
         organization = Organization.objects.filter(memberships__user=user).order_by("created_on").first()
         if not organization:
             organization = create_organization("Demo" if ports.demo_origin else "Local", owner=user, actor=actor)
-        if not (state.token and user.tokens.filter(secret__digest=digest(state.token), enabled=True).exists()):
-            _, state.token = create_token(user, TokenDraft("Local stack", everything()), actor=actor)
+        if not user.is_operator:
+            promote(user, actor=SYSTEM)
+        if token := user.tokens.filter(secret__digest=digest(state.token or ""), enabled=True).first():
+            # An upgrade may have brought new permissions.
+            replace_token(token, replace(TokenDraft.of(token), policies=everything(), record_limits=[]), actor=SYSTEM)
+        else:
+            _, state.token = create_token(user, TokenDraft("Local stack", everything()), is_unmetered=True, actor=actor)
         if ports.demo_origin:
             if state.demo_origin_port:
                 demo_zone.move_origin(state.demo_origin_port, ports.demo_origin, actor=SYSTEM)
             elif not demo_zone.exists():
                 demo_zone.create(organization, ports.demo_origin, actor=actor)
-            state.demo_origin_port = ports.demo_origin
+            if not state.has_teammates:
+                demo_team.create(organization, state)
+            state.demo_origin_port, state.has_teammates = ports.demo_origin, True
 
 
 def _enrol_edges(ports: Ports) -> None:

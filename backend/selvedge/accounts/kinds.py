@@ -1,4 +1,4 @@
-from selvedge.accounts.models import ApiToken, AuthenticatorApp, SecurityKey, User
+from selvedge.accounts.models import ApiKey, ApiToken, AuthenticatorApp, SecurityKey, User
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
 
@@ -42,5 +42,15 @@ register(
         permission=Permission.USER_READ,
         owner_columns=("user_id",),
         unrecorded=("last_step",),
+    )
+)
+register(
+    Kind(
+        "api_key",
+        ApiKey,
+        nouns=("API key", "API keys"),
+        describe=lambda key: "the API key",
+        permission=Permission.TOKENS_READ,
+        owner_columns=("user_id",),
     )
 )

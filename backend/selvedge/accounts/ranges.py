@@ -1,10 +1,13 @@
 """Address ranges, as tokens and the audit log's filters take them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from typing import Any
 
 from rest_framework import serializers
+
+_network = lru_cache(maxsize=4096)(ip_network)
 
 
 class RangeField(serializers.CharField):
@@ -29,6 +32,16 @@ def admits(allowed: list[str], denied: list[str], ip: str | None) -> bool:
     return (not allowed or _within(ip, allowed)) and not _within(ip, denied)
 
 
+def boundaries(*ranges: str) -> set[str | None]:
+    """One address from each stretch that these ranges can tell apart, and None for an unknown one."""
+    found: set[str | None] = {None, "0.0.0.0", "::"}
+    for network in map(_network, ranges):
+        found.add(str(network[0]))
+        if int(network[-1]) + 1 < 2**network.max_prefixlen:
+            found.add(str(network[-1] + 1))
+    return found
+
+
 def _within(ip: str, ranges: Iterable[str]) -> bool:
     address = ip_address(ip)
-    return any(address in ip_network(text) for text in ranges)
+    return any(address in _network(text) for text in ranges)

@@ -1,4 +1,4 @@
-from selvedge.accounts.views import factors, passwords, sessions, tokens
+from selvedge.accounts.views import factors, passwords, sessions
 from selvedge.api.routing import path
 
 urlpatterns = [
@@ -23,8 +23,4 @@ urlpatterns = [
     path("user/totp", factors.TotpView.as_view()),
     path("user/totp/seed", factors.TotpSeedView.as_view()),
     path("user/recovery_codes", factors.RecoveryCodesView.as_view()),
-    path("user/tokens", tokens.TokensView.as_view()),
-    path("user/tokens/verify", tokens.VerifyTokenView.as_view()),
-    path("user/tokens/permission_groups", tokens.PermissionGroupsView.as_view()),
-    path("user/tokens/<id:token_id>", tokens.TokenView.as_view()),
 ]

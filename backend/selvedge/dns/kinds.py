@@ -1,5 +1,6 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.dns.access import require_access
 from selvedge.dns.models import DnsRecord
 
 
@@ -16,5 +17,6 @@ register(
         permission=Permission.DNS_READ,
         touches=_touches,
         owner_columns=("zone_id",),
+        guard=lambda actor, record: require_access(actor, record["name"], record["type"]),
     )
 )

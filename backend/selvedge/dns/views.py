@@ -13,8 +13,10 @@ from selvedge.api.envelope import Message, success
 from selvedge.api.fields import IdSerializer
 from selvedge.api.queries import Page
 from selvedge.api.views import route, tagged
+from selvedge.changes.actors import Actor
 from selvedge.changes.recording import previewing
 from selvedge.dns import limits
+from selvedge.dns.access import visible_records
 from selvedge.dns.actions import Batch, Edited, edit_records, import_zone_file
 from selvedge.dns.actions.editing import no_such_record
 from selvedge.dns.drafts import RecordFields
@@ -50,8 +52,8 @@ def _saved(zone: Zone, edited: Edited, operation: str) -> Response:
     return tagged(_shown(zone, edited.records[operation])[0], messages=_messages(edited))
 
 
-def _find(zone: Zone, record_id: UUID) -> DnsRecord:
-    if record := zone.records.filter(id=record_id).first():
+def _find(zone: Zone, record_id: UUID, actor: Actor) -> DnsRecord:
+    if record := visible_records(zone, actor).filter(id=record_id).first():
         return record
     raise no_such_record()
 
@@ -60,7 +62,7 @@ class RecordsView(ZoneScopedView):
     @route("list_dns_records", needs=READ, query=RecordQuery, result=RecordSerializer)
     def get(self, request: Request, zone_id: UUID) -> Response:
         zone = self.zone(zone_id)
-        page = Page(filter_records(zone.records.all(), self.query), self.query)
+        page = Page(filter_records(visible_records(zone, self.actor), self.query), self.query)
         return page.respond(_shown(zone, page.rows))
 
     @route("create_dns_record", needs=WRITE, query=RecordOptions, body=NewRecordSerializer, result=RecordSerializer)
@@ -74,7 +76,7 @@ class RecordView(ZoneScopedView):
     @route("get_dns_record", needs=READ, query=RecordOptions, result=RecordSerializer)
     def get(self, request: Request, zone_id: UUID, record_id: UUID) -> Response:
         zone = self.zone(zone_id)
-        return tagged(_shown(zone, [_find(zone, record_id)])[0])
+        return tagged(_shown(zone, [_find(zone, record_id, self.actor)])[0])
 
     @route("replace_dns_record", needs=WRITE, query=RecordOptions, body=NewRecordSerializer, result=RecordSerializer)
     def put(self, request: Request, zone_id: UUID, record_id: UUID) -> Response:
@@ -98,7 +100,7 @@ class RecordView(ZoneScopedView):
     def unchanged(self, zone_id: UUID, record_id: UUID) -> Iterator[Zone]:
         with self.locked_zone(zone_id) as zone:
             if "If-Match" in self.request.headers:
-                self.refuse_if_stale(_shown(zone, [_find(zone, record_id)])[0])
+                self.refuse_if_stale(_shown(zone, [_find(zone, record_id, self.actor)])[0])
             yield zone
 
 
@@ -122,7 +124,7 @@ class ExportView(ZoneScopedView):
     @route("export_dns_records", needs=READ, query=ExportQuery, result=None)
     def get(self, request: Request, zone_id: UUID) -> HttpResponse:
         zone = self.zone(zone_id)
-        text = export_zone_file(zone, filter_records(zone.records.all(), self.query))
+        text = export_zone_file(zone, filter_records(visible_records(zone, self.actor), self.query))
         headers = {"Content-Disposition": f'attachment; filename="{zone.name}.zone"'}
         return HttpResponse(text, content_type="text/plain; charset=utf-8", headers=headers)
 

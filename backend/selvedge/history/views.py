@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -29,6 +29,10 @@ class HistoryView(OrganizationScopedView):
             if isinstance(needed, Permission) and GROUPS[needed].level != Level.USER:
                 without = everyones.exclude(permissions__contains=[needed])
                 changes &= without | self.rights.restrict(everyones, needed)
+        if self.actor.record_limits:  # a summary may name any record
+            changes = changes.filter(
+                ~Q(permissions__contains=[Permission.DNS_READ]) | Q(actor_token_id=self.actor.token_id)
+            )
         arrivals = Arrival.objects.filter(scope=OuterRef("scope"), version__gte=OuterRef("version")).order_by("version")
         return changes.annotate(arrived_on=Subquery(arrivals.values("arrived_on")[:1]))
 

@@ -1,19 +1,23 @@
 """Requests that carry an API token or key."""
 
 import re
-from ipaddress import ip_address, ip_network
+from dataclasses import replace
 
 from django.utils import timezone
 from rest_framework.request import Request
 
 from selvedge.accounts.actions.tokens import note_use
-from selvedge.accounts.actors import actor_for_token
+from selvedge.accounts.actors import actor_for, actor_for_token
 from selvedge.accounts.authentication.callers import Caller, client_ip, from_request
-from selvedge.accounts.models import ApiToken
+from selvedge.accounts.authentication.rates import count_failure
+from selvedge.accounts.models import ApiKey, ApiToken
+from selvedge.accounts.ranges import admits
 from selvedge.accounts.secrets import digest
-from selvedge.api.errors import Forbidden, Invalid
+from selvedge.api.errors import ApiError, Forbidden, Invalid
+from selvedge.changes.actors import Via
 
 _BEARER = re.compile(r"bearer +([0-9a-z_-]{40,80})", re.IGNORECASE | re.ASCII)
+_KEY = re.compile(r"[0-9A-Za-z_-]{37,60}")
 
 
 class BadToken(Forbidden):
@@ -22,18 +26,22 @@ class BadToken(Forbidden):
 
 def api_caller(request: Request) -> Caller | None:
     """None if the request has neither."""
-    if "Authorization" in request.headers:
-        token = _token(request)
-        return Caller(from_request(actor_for_token(token), request), token.user, token)
-    if "X-Auth-Key" in request.headers:
-        raise Forbidden("Unknown X-Auth-Key or X-Auth-Email.", code=9103)
+    try:
+        if "Authorization" in request.headers:
+            token = _token(request)
+            return Caller(from_request(actor_for_token(token), request), token.user, token)
+        if "X-Auth-Key" in request.headers or "X-Auth-Email" in request.headers:
+            user = _key(request).user
+            return Caller(from_request(replace(actor_for(user), via=Via.KEY), request), user)
+    except ApiError:
+        count_failure(client_ip(request))
+        raise
     return None
 
 
 def _token(request: Request) -> ApiToken:
     if not (bearer := _BEARER.fullmatch(request.headers["Authorization"].strip())):
-        cause = Invalid("Invalid format for Authorization header: it must be `Bearer <token>`.", code=6111)
-        raise Invalid("Invalid request headers.", code=6003, chain=[cause])
+        raise _malformed("Invalid format for Authorization header: it must be `Bearer <token>`.", 6111)
     token = ApiToken.objects.select_related("user", "secret").filter(secret__digest=digest(bearer[1])).first()
     if token is None:
         raise BadToken("Invalid API token.")
@@ -41,17 +49,24 @@ def _token(request: Request) -> ApiToken:
         raise BadToken(f"This API token is {token.status}.")
     if token.not_before and token.not_before > timezone.now():
         raise BadToken("This API token is not valid yet.")
-    if not _admits_address(token, ip := client_ip(request)):
+    if not admits(token.allowed_ranges, token.denied_ranges, ip := client_ip(request)):
         raise BadToken(f"This API token cannot be used from {ip or 'an unknown address'}.")
-    note_use(token)
+    note_use(token.secret)
     return token
 
 
-def _admits_address(token: ApiToken, ip: str | None) -> bool:
-    if ip is None:
-        return not token.allowed_ranges and not token.denied_ranges
+def _key(request: Request) -> ApiKey:
+    secret, email = (request.headers.get(name, "").strip() for name in ("X-Auth-Key", "X-Auth-Email"))
+    if not _KEY.fullmatch(secret):
+        raise _malformed("Invalid format for X-Auth-Key header.", 6103)
+    if "@" not in email:
+        raise _malformed("Invalid format for X-Auth-Email header: it must be the address of the key's user.", 6102)
+    key = ApiKey.objects.select_related("user", "secret").filter(secret__digest=digest(secret)).first()
+    if key is None or key.user.email != email.lower():
+        raise Forbidden("Unknown X-Auth-Key or X-Auth-Email.", code=9103)
+    note_use(key.secret)
+    return key
 
-    def within(ranges: list[str]) -> bool:
-        return any(ip_address(ip) in ip_network(text) for text in ranges)
 
-    return (not token.allowed_ranges or within(token.allowed_ranges)) and not within(token.denied_ranges)
+def _malformed(message: str, code: int) -> Invalid:
+    return Invalid("Invalid request headers.", code=6003, chain=[Invalid(message, code=code)])

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from rest_framework.request import Request
@@ -7,10 +8,11 @@ from rest_framework.request import Request
 from selvedge.accounts.actors import Principal
 from selvedge.accounts.authentication.browsers import browser_caller, refuse_forgery, require_fresh_proof
 from selvedge.accounts.authentication.callers import Caller, from_request
+from selvedge.accounts.authentication.rates import count_request
 from selvedge.accounts.authentication.tokens import api_caller
-from selvedge.accounts.models import SignIn, User
+from selvedge.accounts.models import Factor, SignIn, User
 from selvedge.accounts.permissions import BROWSER, GROUPS, Level, Permission
-from selvedge.accounts.policies import reach
+from selvedge.accounts.policies import allows_on_user
 from selvedge.api.errors import Forbidden
 from selvedge.api.views import ApiView
 from selvedge.changes.actors import Actor, Via
@@ -19,6 +21,14 @@ from selvedge.changes.recording import collecting
 
 def lacking(permission: Permission) -> Forbidden:
     return Forbidden(f"This needs the permission {GROUPS[permission].name}.")
+
+
+class Confined(Forbidden):
+    code = 9123
+
+
+class OperatorNeedsFactor(Forbidden):
+    code = 9124
 
 
 class PublicView(ApiView):
@@ -40,6 +50,8 @@ class AuthenticatedView(ApiView):
 
     caller: Caller
     actor: Principal
+    # The methods that a sign-in through an organization's provider may use, though they concern the user.
+    open_to_confined: tuple[str, ...] = ()
 
     @property
     def permission(self) -> Permission:
@@ -59,14 +71,19 @@ class AuthenticatedView(ApiView):
     def admit(self, request: Request) -> None:
         self.caller = api_caller(request) or browser_caller(request)
         self.actor = self.caller.actor
+        count_request(self.caller)
         needs = self.route.needs
         if needs == BROWSER and not self.caller.sign_in:
             raise Forbidden("This can be done only in a signed-in browser, not with an API token or key.")
         if isinstance(needs, Permission) and GROUPS[needs].level == Level.USER:
             if not self._holds_on_own_user(needs):
                 raise lacking(needs)
+            self._refuse_if_confined(request)
+            if needs == Permission.OPERATE and self.actor.factor < Factor.CODE and not settings.LOCAL_STACK:
+                raise OperatorNeedsFactor("An operator needs a second factor. Add one under Security.")
             self.require_proof()
         elif needs == BROWSER:
+            self._refuse_if_confined(request)
             self.require_proof()
 
     def require_proof(self) -> None:
@@ -74,14 +91,18 @@ class AuthenticatedView(ApiView):
         if self.route.sensitive and self.caller.sign_in:
             require_fresh_proof(self.caller.sign_in)
 
+    def _refuse_if_confined(self, request: Request) -> None:
+        """A user whom the provider made has nothing beyond its organization, and so needs no shielding from it."""
+        if self.actor.confined_to not in (None, self.user.managed_by) and request.method not in self.open_to_confined:
+            raise Confined(
+                "Single sign-on opens only its own organization. For this, sign in with your own credentials."
+            )
+
     def _holds_on_own_user(self, permission: Permission) -> bool:
         user, policies = self.user, self.actor.policies
         if permission == Permission.OPERATE and not user.is_operator:
             return False
-        if policies is None:
-            return True
-        allowed, denied = (reach(policies, permission, effect).includes_user(user.id) for effect in ("allow", "deny"))
-        return allowed and not denied
+        return allows_on_user(policies, permission, user.id)
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with collecting() as changes:

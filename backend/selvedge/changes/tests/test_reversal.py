@@ -12,7 +12,9 @@ from selvedge.changes.recording import changing, collecting
 from selvedge.changes.reversal import reverse
 from selvedge.dns.actions import import_zone_file
 from selvedge.fleet.actions import remove_edge, set_edge
+from selvedge.operators.actions.platform import set_sign_up
 from selvedge.organizations.actions import allow_origins, create_organization
+from selvedge.sso.actions.connections import ConnectionDraft, save_connection
 from selvedge.zones.models import Zone
 from tests.support.api import policy
 
@@ -47,7 +49,20 @@ def one_of_everything(owner):
     path = f"/user/tokens/{owner.call('POST', '/user/tokens', token)['id']}"
     yield
     yield owner.call("PUT", path, {**token, "expires_on": "2030-01-01T05:00:00.5+02:00", "status": "disabled"})
+    yield owner.call("PUT", f"{path}/value")
+    browser = owner.browser()
+    for method in ("PUT", "PUT", "DELETE"):
+        yield browser.call(method, "/user/api_key")
     yield owner.call("DELETE", path)
+    yield set_sign_up("open", actor=SYSTEM)
+    yield set_sign_up("closed", actor=SYSTEM)
+    yield owner.call("PUT", f"{owner.account}/operator_access", {"role": role["id"], "hours": 1})
+    yield save_connection(
+        organization, ConnectionDraft("new", "https://id.test", "id", None, "secret"), {}, actor=SYSTEM
+    )
+    with changing(organization, actor=SYSTEM) as change:
+        change.created(user.sso_identities.create(organization=organization, issuer="https://id.test", subject="1"))
+    yield
     yield set_edge("edge-1", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
     edge = set_edge("edge-1", "127.0.0.1:2", ["2001:db8::1"], actor=SYSTEM)
     yield

@@ -13,6 +13,7 @@ from selvedge.api import errors
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import OpenChange, changing
 from selvedge.dns import advice, faults, limits
+from selvedge.dns.access import require_access, visible_records
 from selvedge.dns.actions.room import Room
 from selvedge.dns.drafts import RecordDraft, RecordFields, draft_record, patch_record
 from selvedge.dns.models import DnsRecord
@@ -65,12 +66,12 @@ def create_record(zone: Zone, draft: RecordDraft, *, actor: Actor) -> DnsRecord:
 def edit_records(zone: Zone, batch: Batch, *, actor: Actor) -> Edited:
     """All of the batch or nothing."""
     with changing(zone, actor=actor) as change:
-        return _run(zone, list(_steps(zone, batch)), change)
+        return _run(zone, list(_steps(zone, batch, actor)), change)
 
 
-def _steps(zone: Zone, batch: Batch) -> Iterator[_Step]:
+def _steps(zone: Zone, batch: Batch, actor: Actor) -> Iterator[_Step]:
     ids = [*batch.deletes, *(record_id for record_id, _ in (*batch.patches, *batch.puts))]
-    records = zone.records.in_bulk(ids)
+    records = visible_records(zone, actor).in_bulk(ids)
     states = {record_id: record.as_draft() for record_id, record in records.items()}
 
     def current(record_id: UUID, pointer: str) -> RecordDraft:
@@ -95,6 +96,9 @@ def _steps(zone: Zone, batch: Batch) -> Iterator[_Step]:
 
 
 def _run(zone: Zone, steps: list[_Step], change: OpenChange) -> Edited:
+    for step in steps:
+        if step.after:
+            require_access(change.actor, step.after.name, step.after.value.type, pointer=step.pointer)
     changes = [step for step in steps if step.before != step.after]
     drafts = [step.after for step in changes if step.after]
     touched = {draft.name for step in changes for draft in (step.before, step.after) if draft}

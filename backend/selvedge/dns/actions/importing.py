@@ -6,6 +6,7 @@ from selvedge.api.errors import Invalid, TooLarge
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing
 from selvedge.dns import limits
+from selvedge.dns.access import require_access
 from selvedge.dns.actions.editing import VALIDATION_FAILED
 from selvedge.dns.actions.room import Room
 from selvedge.dns.faults import Clash
@@ -32,6 +33,8 @@ def import_zone_file(zone: Zone, data: bytes, *, proxied: bool, actor: Actor) ->
     warnings = Warnings()
     try:
         parsed = read_zone_file(data, zone.name, warnings)
+        for line, draft in ((record.line, record.draft) for record in parsed):
+            require_access(actor, draft.name, draft.value.type, preface=f"line {line}: ", pointer="/file")
         with changing(zone, actor=actor) as change:
             new = fit(parsed, zone.records.nodes(zone.name), warnings, proxied=proxied)
             _refuse_overflow(zone, new)

@@ -1,7 +1,10 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.test import Client
+from django.utils import timezone
 
 from tests.support.api import Api, policy
 
@@ -42,6 +45,7 @@ def test_a_token_works_until_it_is_disabled_or_deleted(owner):
         ({"condition": {"request_ip": {"in": ["2001:db8::/32"]}}}, "from 127.0.0.1"),
         ({"condition": {"request.ip": {"in": ["198.51.100.0/24"]}}}, "from 127.0.0.1"),
         ({"condition": {"request_ip": {"in": ["127.0.0.0/8"], "not_in": ["127.0.0.1"]}}}, "from 127.0.0.1"),
+        ({"condition": {"request_ip": {"not_in": ["::ffff:127.0.0.0/120"]}}}, "from 127.0.0.1"),
     ],
 )
 def test_a_token_keeps_to_its_time_and_place(owner, limit, cause):
@@ -80,3 +84,64 @@ def test_bad_credentials_get_the_codes_that_clients_know(db):
     malformed = Api.with_token("too short").refusal("GET", "/zones")
     assert (malformed["code"], malformed["error_chain"][0]["code"]) == (6003, 6111)
     assert Api.with_token("x" * 40).refusal("GET", "/zones", status=403)["code"] == 9109
+
+
+def test_rolling_ends_the_old_secret_at_once(owner):
+    created = owner.call("POST", "/user/tokens", READER)
+    rolled = owner.call("PUT", f"/user/tokens/{created['id']}/value", {})
+    assert Api.with_token(rolled).get("/user/tokens/verify")["id"] == created["id"]
+    Api.with_token(created["value"]).refusal("GET", "/zones", status=403)
+
+
+def test_only_a_browser_is_asked_for_proof_and_never_to_revoke(owner):
+    stale = owner.browser(proved_on=timezone.now() - timedelta(hours=1))
+    for tokens in ("/user/tokens", f"{owner.account}/tokens"):
+        path = f"{tokens}/{owner.call('POST', tokens, READER)['id']}"
+        for method, where in (("POST", tokens), ("PUT", path), ("PUT", f"{path}/value")):
+            assert stale.refusal(method, where, READER, status=403)["code"] == 9120
+            owner.call(method, where, READER)
+            owner.browser().call(method, where, READER)
+        stale.call("DELETE", path)
+    assert stale.refusal("PUT", "/user/api_key", status=403)["code"] == 9120
+
+
+def with_key(email, key):
+    return Api(Client(headers={"X-Auth-Email": email, "X-Auth-Key": key}, enforce_csrf_checks=True))
+
+
+def test_a_key_acts_as_its_user_until_it_is_rolled_or_revoked(owner):
+    browser = owner.browser()
+    assert browser.get("/user/api_key") == {"key": None}
+    first = browser.call("PUT", "/user/api_key")
+    assert re.fullmatch(r"[0-9A-Za-z_-]{37,60}", first)
+    holder = with_key("Owner@example.test", first)
+    holder.call("POST", "/zones", {"name": "shop.test"})
+    actor = owner.get(f"{owner.account}/audit_logs")[0]["actor"]
+    assert (actor["email"], actor["context"]) == ("owner@example.test", "api_key")
+    assert browser.get("/user/api_key")["key"]["last_used_on"]
+    for method in ("GET", "PUT", "DELETE"):
+        holder.refusal(method, "/user/api_key", status=403)
+
+    second = with_key(owner.user.email, browser.call("PUT", "/user/api_key"))
+    assert holder.refusal("GET", "/zones", status=403)["code"] == 9103
+    assert len(second.get("/zones")) == 1
+    browser.call("DELETE", "/user/api_key")
+    second.refusal("GET", "/zones", status=403)
+    browser.refusal("DELETE", "/user/api_key", status=404)
+
+
+def test_a_bad_key_gets_the_codes_that_clients_know(owner, stranger):
+    key, token = owner.browser().call("PUT", "/user/api_key"), owner.call("POST", "/user/tokens", READER)["value"]
+    for email, secret, code in ((owner.user.email, "short", 6103), ("", key, 6102)):
+        malformed = with_key(email, secret).refusal("GET", "/zones")
+        assert (malformed["code"], malformed["error_chain"][0]["code"]) == (6003, code)
+    for email, secret in ((stranger.user.email, key), (owner.user.email, token)):
+        assert with_key(email, secret).refusal("GET", "/zones", status=403)["code"] == 9103
+    Api.with_token(key).refusal("GET", "/zones", status=403)
+
+
+def test_a_key_stops_where_api_access_is_off(owner, stranger):
+    zone = owner.add_zone("shop.test")
+    owner.admit(stranger, "DNS", api_access_enabled=False)
+    holder = with_key(stranger.user.email, stranger.browser().call("PUT", "/user/api_key"))
+    assert holder.refusal("GET", zone, status=403)["code"] == 9122
