@@ -4,6 +4,7 @@ import { queryString } from '@/api/curl'
 
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { signedOutPages } from './routes/accounts'
+import { organizationLog, userLog } from './routes/audit'
 import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
 import { tokens } from './routes/tokens'
@@ -18,7 +19,8 @@ const routeTree = root.addChildren([
     addSite,
     organizations,
     tokens,
-    organization.addChildren([...teamPages]),
+    userLog,
+    organization.addChildren([...teamPages, organizationLog]),
     zone.addChildren(zonePages),
     notFound,
   ]),
