@@ -12,12 +12,17 @@ import { RouterProvider } from '@tanstack/react-router'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 
+import { noteInput } from '@/api/client'
 import { queryClient } from '@/app/queryClient'
 import { router } from '@/app/router'
 import { cssVariables, theme } from '@/ui/theme'
 
 const root = document.getElementById('root')
 if (!root) throw new Error('index.html has no #root element')
+
+for (const type of ['keydown', 'pointerdown', 'pointermove', 'wheel']) {
+  addEventListener(type, noteInput, { capture: true, passive: true })
+}
 
 createRoot(root).render(
   <StrictMode>

@@ -2,6 +2,7 @@ import createClient from 'openapi-fetch'
 
 import { API_ROOT } from './curl'
 import { ApiError, problemsOf } from './errors'
+import { askForProof } from './proof'
 import type { paths } from './schema.gen'
 import type { ApiMessage } from './types'
 
@@ -10,10 +11,33 @@ const WAIT_SECONDS = 5
 
 const csrfToken = () => /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1]
 
-export const api = createClient<paths>({ baseUrl: API_ROOT })
+/** After this long without a key or the pointer, polling no longer puts off an organization's idle timeout. */
+const UNATTENDED_MS = 30_000
+const PROOF_NEEDED = 9120
+
+let lastInput = Date.now()
+
+export function noteInput() {
+  lastInput = Date.now()
+}
+
+async function needsProof(response: Response) {
+  if (response.status !== 403 || !response.headers.get('Content-Type')?.includes('json')) return false
+  const refusal: { json: () => Promise<{ errors?: ApiMessage[] }> } = response.clone()
+  return (await refusal.json()).errors?.[0]?.code === PROOF_NEEDED
+}
+
+/** A sensitive act that is refused for lack of fresh proof is sent again once the user has given it. */
+async function fetchWithProof(request: Request) {
+  const response = await fetch(request.clone())
+  return (await needsProof(response)) && (await askForProof()) ? fetch(request) : response
+}
+
+export const api = createClient<paths>({ baseUrl: API_ROOT, fetch: fetchWithProof })
 
 api.use({
   async onRequest({ request }) {
+    if (Date.now() - lastInput > UNATTENDED_MS) request.headers.set('Selvedge-Unattended', '1')
     if (request.method === 'GET') return
     // Reading the session brings back a cookie that was cleared while this page stayed open.
     if (!csrfToken()) await api.GET('/session')
@@ -40,7 +64,7 @@ export async function answer<Data>(call: Promise<Outcome<Data>>): Promise<Answer
   const { data, error, response } = await call
   if (data !== undefined) return { data, headers: response.headers }
   // The API's own words here are meant for scripts.
-  if (response.status === 401 && !response.url.endsWith('/session')) {
+  if (response.status === 401 && !/\/session(?!\/proof)/.test(response.url)) {
     throw new ApiError(401, [{ message: 'Your sign-in had expired. Try again.' }])
   }
   const problems = typeof error === 'object' ? problemsOf(error.errors ?? []) : []

@@ -3,7 +3,9 @@ import { Link, Outlet, useParams, useRouter, useSearch } from '@tanstack/react-r
 import { useEffect, useRef } from 'react'
 
 import { ExpiredSignIn } from '@/features/accounts/ExpiredSignIn'
+import { ProofDialog } from '@/features/accounts/ProofDialog'
 import { sessionQuery } from '@/features/accounts/session'
+import { UnverifiedNotice } from '@/features/accounts/UnverifiedNotice'
 import { OrganizationContext, useFollowedOrganization } from '@/features/organizations/useOrganization'
 import { zoneQuery } from '@/features/zones/queries'
 import { Logo } from '@/ui/Logo'
@@ -43,8 +45,10 @@ export function Shell() {
         {zone ? <AppRow zone={zone} /> : organization && <OrganizationRow organization={organization} />}
       </header>
       <main id="content" ref={main} className={classes.main} tabIndex={-1}>
+        <UnverifiedNotice />
         <Outlet />
       </main>
+      <ProofDialog />
       {isExpired && <ExpiredSignIn email={user.email} />}
     </OrganizationContext>
   )

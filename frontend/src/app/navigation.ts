@@ -1,4 +1,4 @@
-import { Building2, KeyRound, ScrollText, Settings, ShieldCheck, UsersRound } from 'lucide-react'
+import { Building2, KeyRound, ScrollText, Settings, ShieldCheck, UserRound, UsersRound } from 'lucide-react'
 
 import type { Permission } from '@/api/permissions'
 import type { UserDetails } from '@/api/types'
@@ -9,11 +9,14 @@ export const organizationTabs: (Tab & { needs: Permission })[] = [
   { name: 'Members', icon: UsersRound, to: '/organizations/$accountId/members', needs: 'member:read' },
   { name: 'Roles', icon: ShieldCheck, to: '/organizations/$accountId/roles', needs: 'member:read' },
   { name: 'Audit log', icon: ScrollText, to: '/organizations/$accountId/audit-log', needs: 'auditlogs:read' },
+  { name: 'API tokens', icon: KeyRound, to: '/organizations/$accountId/api-tokens', needs: 'organization_tokens:read' },
   { name: 'Settings', icon: Settings, to: '/organizations/$accountId/settings', needs: 'organization:read' },
 ]
 
 /** The menu behind the user's initial. */
 export const accountLinks: (Tab & { isShown?: (user: UserDetails) => boolean })[] = [
+  { name: 'Profile', icon: UserRound, to: '/profile' },
+  { name: 'Security', icon: ShieldCheck, to: '/profile/security' },
   { name: 'API tokens', icon: KeyRound, to: '/api-tokens' },
   { name: 'Activity', icon: ScrollText, to: '/activity' },
   { name: 'Organizations', icon: Building2, to: '/organizations' },

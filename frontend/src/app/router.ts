@@ -3,11 +3,11 @@ import { createRoute, createRouter } from '@tanstack/react-router'
 import { queryString } from '@/api/curl'
 
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
-import { signedOutPages } from './routes/accounts'
+import { profile, signedOutPages } from './routes/accounts'
 import { organizationLog, userLog } from './routes/audit'
 import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
-import { tokens } from './routes/tokens'
+import { organizationTokens, tokens } from './routes/tokens'
 import { addSite, zonePages, zones } from './routes/zones'
 
 const notFound = createRoute({ getParentRoute: () => signedIn, path: '$', component: NotFoundPage })
@@ -17,10 +17,11 @@ const routeTree = root.addChildren([
   signedIn.addChildren([
     zones,
     addSite,
+    profile,
     organizations,
     tokens,
     userLog,
-    organization.addChildren([...teamPages, organizationLog]),
+    organization.addChildren([...teamPages, organizationLog, organizationTokens]),
     zone.addChildren(zonePages),
     notFound,
   ]),

@@ -14,6 +14,7 @@ interface Props {
   /** Sits beside the title: the module's switch or buttons. */
   control?: ReactNode
   help: ReactNode
+  /** Empty for what only a signed-in browser may do. */
   api: ApiCall[]
   children?: ReactNode
 }
@@ -42,7 +43,7 @@ export function Module({ title, description, control, help, api, children }: Pro
       </div>
       {children}
       <div className={classes.foot}>
-        {panels.map(({ name, Icon }) => (
+        {panels.slice(0, api.length > 0 ? 2 : 1).map(({ name, Icon }) => (
           <button
             key={name}
             type="button"

@@ -1,39 +1,52 @@
-import { type QueryClient, queryOptions, useMutation, useQueryClient } from '@tanstack/react-query'
+import { type QueryClient, queryOptions, useQueryClient, useSuspenseQuery } from '@tanstack/react-query'
 import { useRouter } from '@tanstack/react-router'
 
 import { api, result } from '@/api/client'
-import type { User } from '@/api/types'
+import type { Session } from '@/api/types'
 
-interface Session {
-  user: User | null
+interface KnownSession extends Session {
   /** The API stopped accepting `user`'s cookie while the dashboard was open. */
   isExpired?: boolean
 }
 
+/** As it was when the dashboard loaded, or when someone signed in. */
 export const sessionQuery = queryOptions({
   queryKey: ['session'],
-  queryFn: (): Promise<Session> => result(api.GET('/session')),
+  queryFn: (): Promise<KnownSession> => result(api.GET('/session')),
   staleTime: 'static',
   gcTime: Infinity,
+})
+
+export const useSession = () => useSuspenseQuery(sessionQuery).data
+
+/** As it is now, for its factor and its proofs, which change. */
+export const presentSessionQuery = queryOptions({
+  queryKey: ['session', 'present'],
+  queryFn: () => result(api.GET('/session')),
+  staleTime: 0,
+  gcTime: 0,
 })
 
 export function expireSession(client: QueryClient) {
   client.setQueryData(sessionQuery.queryKey, (session) => (session?.user ? { ...session, isExpired: true } : session))
 }
 
-export function useSignIn() {
+/** Takes a finished sign-in into use. */
+export function useEnter() {
   const client = useQueryClient()
   const router = useRouter()
-  return useMutation({
-    mutationFn: (credentials: { email: string; password: string }) =>
-      result(api.POST('/session', { body: credentials })),
-    onSuccess: ({ user }) => {
-      client.setQueryData(sessionQuery.queryKey, { user })
-      // Whatever failed while the sign-in was expired is tried again.
-      void client.invalidateQueries()
-      void router.invalidate()
-    },
-  })
+  return (session: Session) => {
+    const before = client.getQueryData(sessionQuery.queryKey)?.user
+    // Nothing of another user's may stay in memory.
+    if (before && before.id !== session.user?.id) {
+      location.reload()
+      return
+    }
+    client.setQueryData(sessionQuery.queryKey, session)
+    // Whatever failed while the sign-in was expired is tried again.
+    void client.invalidateQueries()
+    void router.invalidate()
+  }
 }
 
 /** Loads the sign-in page afresh, so that nothing of this user's stays in memory. */
