@@ -11,6 +11,8 @@ def render(folder: DataFolder, ports: Ports, state: State, *, has_demo: bool) ->
     facts = [("Dashboard", f"http://localhost:{ports.api}"), ("Email", state.email), ("Password", state.password)]
     if has_demo:
         facts.append(("Demo site", site))
+    if state.has_teammates:
+        facts.append(("Teammates", f"in {folder.stack_file}, each with a role and a password"))
     facts += [
         ("API token", f"in {folder.stack_file}"),
         ("Mail", f"in {folder.mail}; `selvedge mail` prints the latest"),

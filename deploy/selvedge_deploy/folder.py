@@ -1,6 +1,7 @@
 """The data folder of a local stack."""
 
 import fcntl
+import hmac
 import json
 import os
 import secrets
@@ -27,6 +28,11 @@ class State:
     token: str | None = None
     # Set once the demo zone has been made, so that a deleted one stays deleted.
     demo_origin_port: int | None = None
+    has_teammates: bool = False
+
+    def password_of(self, teammate: str) -> str:
+        """Derived, so that a start that is interrupted before it saves the state loses none."""
+        return hmac.new(self.secret_key.encode(), f"password of {teammate}".encode(), "sha256").hexdigest()[:20]
 
 
 class DataFolder:

@@ -16,7 +16,7 @@ import dns.exception
 import dns.message
 import dns.query
 
-from selvedge_deploy import banner, programs
+from selvedge_deploy import banner, demo, programs
 from selvedge_deploy.folder import DataFolder, State, write_json
 from selvedge_deploy.pki import Authority
 from selvedge_deploy.ports import PLATFORM_ZONE, Ports, endpoint, loopback_addresses
@@ -184,6 +184,10 @@ class LocalStack:
             "ca": str(Authority(self.folder.path / "local-ca", "Selvedge local CA").certificate),
             "edges": edges,
             "mail": str(self.folder.mail),
+            "teammates": [
+                {"email": email, "role": role, "password": state.password_of(email)}
+                for email, role in (demo.TEAMMATES.items() if state.has_teammates else ())
+            ],
         }
         write_json(self.folder.stack_file, description)
 

@@ -8,6 +8,7 @@ import stat
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 from cryptography import x509
 
@@ -61,6 +62,7 @@ def test_a_killed_stack_takes_its_children_along_and_starts_again(own):
     own.start("--no-demo", "--edges", "1")
     assert own.api("GET", "/zones") == []
     assert HOST not in own.output
+    assert [user["email"] for user in own.api("GET", "/operator/users")] == [own.info["email"]]
     zone = own.add_zone()
     family = descendants(own.process.pid)
 
@@ -145,3 +147,13 @@ def test_the_stack_listens_on_loopback_only_and_reserves_its_ports(stack):
     assert all(ipaddress.ip_address(host.strip("[]")).is_loopback for host, _ in listeners)
     reserved = set(stack.environment["SELVEDGE_RESERVED_PORTS"].split(","))
     assert {port for _, port in listeners} - reserved == {str(stack.port_base + 1)}  # the demo's origin
+
+
+def test_the_demos_teammates_sign_in_and_have_their_roles(stack):
+    assert len({teammate["password"] for teammate in stack.info["teammates"]}) == 4
+    for teammate in stack.info["teammates"]:
+        with httpx.Client(base_url=stack.info["api"], trust_env=False, timeout=60) as browser:
+            csrf = {"X-CSRFToken": browser.get("/session").cookies["csrftoken"]}
+            browser.post("/session", json=teammate, headers=csrf).raise_for_status()
+            user = browser.get("/user").json()["result"]
+        assert (user["is_operator"], user["organizations"][0]["roles"]) == (False, [teammate["role"]])

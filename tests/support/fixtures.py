@@ -1,7 +1,9 @@
 import shutil
+import ssl
 
 import pytest
 
+from selvedge_deploy.pki import Authority
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack
 
@@ -12,3 +14,16 @@ def stack(tmp_path_factory):
     with Resolver() as resolver, Stack(tmp_path_factory.mktemp("stack") / "data", resolver) as shared:
         yield shared.start("--edges", "3")
     shutil.rmtree(shared.data_dir / "postgres")  # pytest keeps its last folders, and only the logs are worth it
+
+
+@pytest.fixture
+def tls_server(tmp_path):
+    """For a name, makes a server's context and the PEM file of the new authority that vouches for it."""
+
+    def make(name):
+        identity = Authority(tmp_path / "authority").issue_edge(name)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(identity.certificate, identity.key)
+        return context, identity.ca
+
+    return make

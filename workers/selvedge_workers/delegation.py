@@ -12,8 +12,8 @@ import dns.rcode
 from django.conf import settings
 from dns.rdatatype import NS
 
+from selvedge.outbound.resolver import TIMEOUT_SECONDS, NoAnswer, resolve
 from selvedge.zones.names import ancestors, is_within
-from selvedge_workers.resolver import TIMEOUT_SECONDS, NoAnswer, resolve
 
 DNS_PORT = 53
 MAX_SERVERS_ASKED = 3

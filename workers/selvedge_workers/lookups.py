@@ -16,11 +16,11 @@ from selvedge.changes.recording import changing
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 from selvedge.fleet.actions import public_addresses
 from selvedge.fleet.models import Entry, Lookup
+from selvedge.outbound.resolver import NoAnswer, resolve
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.aliases import MAX_CHAIN, follow_name
 from selvedge_workers.compile.dns import lookup_topic
 from selvedge_workers.compile.records import ZoneRecords
-from selvedge_workers.resolver import NoAnswer, resolve
 
 MIN_TTL, MAX_TTL = 10, 3600
 HOSTED_TTL = 30

@@ -69,12 +69,12 @@ def _send(mail: OutgoingMail) -> None:
     if not (relay := settings.SMTP_RELAY):
         raise Undelivered("No mail server is set up: SELVEDGE_SMTP_URL is not set.", is_final=True)
     # Django would greet the server with the result of a reverse look-up, which in a container means nothing.
-    DNS_NAME._fqdn = _own_name()  # type: ignore[attr-defined]
+    DNS_NAME._fqdn = _own_name()
     backend = EmailBackend(
-        relay.host,
-        relay.port,
-        relay.username,
-        relay.password,
+        host=relay.host,
+        port=relay.port,
+        username=relay.username,
+        password=relay.password,
         use_tls=relay.scheme == STARTTLS,
         use_ssl=relay.scheme == TLS,
         timeout=REPLY_SECONDS,

@@ -12,13 +12,13 @@ import dns.rdata
 
 from selvedge.api.errors import NotFound
 from selvedge.changes.actors import SYSTEM
+from selvedge.outbound.resolver import NoAnswer, resolve
 from selvedge.zones.actions import Finding, record_finding
 from selvedge.zones.models import Proof, Status, Zone
 from selvedge.zones.names import ancestors
 from selvedge_workers.compile.aliases import target_of
 from selvedge_workers.compile.records import ZoneRecords
 from selvedge_workers.delegation import delegation_of, is_ours
-from selvedge_workers.resolver import NoAnswer, resolve
 
 MAX_SERVERS_SHOWN = 4
 

@@ -15,6 +15,7 @@ class Purpose(StrEnum):
     VERIFICATION = "verification"
     PASSWORD_RESET = "password_reset"
     HALF_SIGN_IN = "half_sign_in"
+    SSO_ATTEMPT = "sso_attempt"
     TOTP_ENROLMENT = "totp_enrolment"
     # WebAuthn challenges.
     KEY_ENROLMENT = "key_enrolment"

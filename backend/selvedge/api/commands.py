@@ -1,8 +1,14 @@
+import getpass
+import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
 from selvedge.api.errors import ApiError
+
+
+def read_password() -> str:
+    return getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
 
 
 class ActionCommand(BaseCommand):

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
@@ -16,7 +17,7 @@ from selvedge.accounts.policies import Reach, reach
 from selvedge.api.errors import Forbidden
 from selvedge.changes.actors import Via
 from selvedge.organizations.models import Membership, end_of
-from selvedge.organizations.roles import GRANTABLE, Assignment, roles_by_id
+from selvedge.organizations.roles import GRANTABLE, KEYS_TO_THE_DOOR, Assignment, roles_by_id
 
 Row = TypeVar("Row", bound=Model)
 
@@ -38,6 +39,7 @@ class Standing:
     last_used_on: datetime | None = None
     # Why nothing is allowed for now. The permissions are then empty.
     bar: Forbidden | None = None
+    is_operator_visit: bool = False
     everywhere: frozenset[Permission] = frozenset()
     on_zones: dict[Permission, set[UUID]] = field(default_factory=dict)
 
@@ -117,22 +119,28 @@ def _within(places: Reach, columns: Ownership) -> Q:
 def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
     assert actor.user_id, "a null user would match every invitation"
     now = timezone.now()
-    rows = Membership.objects.filter(user_id=actor.user_id).values_list(
+    confinement = Q(organization_id=actor.confined_to) if actor.confined_to else Q()
+    rows = Membership.objects.filter(confinement, user_id=actor.user_id).values_list(
         *("id", "organization_id", "assignments", "api_access_enabled", "organization__required_factor"),
-        *("ends_on", "ends_after_days_unused", "last_used_on"),
+        *("ends_on", "ends_after_days_unused", "last_used_on", "is_operator_visit"),
     )
     standings: dict[UUID, Standing] = {}
     assigned: list[tuple[Standing, Assignment]] = []
-    for key, organization_id, assignments, api_access, factor, ends_on, days_unused, last_used_on in rows:
+    for key, organization_id, assignments, api_access, factor, ends_on, days_unused, last_used_on, is_visit in rows:
         if (end := end_of(ends_on, days_unused, last_used_on)) and end <= now:
             continue
-        standing = standings[organization_id] = Standing(key, ends_on, last_used_on, _bar(actor, factor, api_access))
+        if is_visit and not settings.LOCAL_STACK:
+            factor = max(factor, Factor.CODE)
+        bar = _bar(actor, factor, api_access)
+        standing = standings[organization_id] = Standing(key, ends_on, last_used_on, bar, is_operator_visit=is_visit)
         if not standing.bar:
             standing.everywhere = _OF_EVERY_MEMBER
             assigned += ((standing, Assignment.from_json(stored)) for stored in assignments)
     roles = roles_by_id({assignment.role_id for _, assignment in assigned})
     for standing, (role_id, zone_ids) in assigned:
         permissions = roles[role_id].permissions if role_id in roles else frozenset()
+        if standing.is_operator_visit:
+            permissions -= KEYS_TO_THE_DOOR  # which a custom role may have gained since the consent
         if zone_ids is None:
             standing.everywhere |= permissions
         else:

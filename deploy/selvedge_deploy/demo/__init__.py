@@ -2,3 +2,9 @@
 
 ZONE = "demo.localhost"
 HOST = f"www.{ZONE}"
+TEAMMATES = {
+    f"administrator@{ZONE}": "Administrator",
+    f"read-only@{ZONE}": "Administrator Read Only",
+    f"dns@{ZONE}": "DNS",
+    f"audit@{ZONE}": "Audit Logs Viewer",
+}

@@ -326,6 +326,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_sso"];
+        /** @description Only for a Super Administrator. The provider's discovery document is read before anything is saved. */
+        put: operations["replace_sso"];
+        post?: never;
+        /** @description Ends every sign-in that came through the provider. */
+        delete: operations["delete_sso"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/tokens": {
         parameters: {
             query?: never;
@@ -948,6 +972,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/session/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For browsers that need not be signed in. */
+        post: operations["start_sso_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description After a sign-in, GET /session says whether a second factor is still to come. */
+        post: operations["finish_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso/proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Only for a sign-in that reaches nothing but the provider's own organization. */
+        post: operations["start_sso_proof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sign_up": {
         parameters: {
             query?: never;
@@ -1252,6 +1327,51 @@ export interface paths {
          *     looks that up.
          */
         delete: operations["end_sign_in"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The providers of the user's organizations, each with the identity that is linked there. */
+        get: operations["list_sso_offers"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["start_sso_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/user/sso/{identity_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["unlink_sso_identity"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2203,6 +2323,17 @@ export interface components {
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ConditionRequest: {
             request_ip?: components["schemas"]["RequestIpRequest"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ConnectionInputRequest: {
+            /** @description What people type on the sign-in page. */
+            name: string;
+            issuer: string;
+            client_id: string;
+            /** @description May be left out while the issuer stays. */
+            client_secret?: string;
+            /** @description For newcomers without an invitation. */
+            default_role?: string | null;
         };
         /** @description Needs `roles` in its context. */
         Consent: {
@@ -3258,6 +3389,8 @@ export interface components {
             factor: "password" | "code" | "security_key" | null;
             /** @description What would confirm, before a sensitive act, that it is still the user. */
             proofs: ("password" | "sso" | "totp" | "recovery_code" | "security_key" | "passkey")[];
+            /** @description The account whose single sign-on opened only that part of the user. */
+            confined_to: string | null;
             /** @description A sign-in that awaits its second factor. */
             pending: components["schemas"]["HalfSignIn"] | null;
             /**
@@ -3319,6 +3452,121 @@ export interface components {
         /** @description A result. */
         Source: {
             pointer: string;
+        };
+        /** @description What the provider put in the redirect URI. */
+        SsoCallbackRequest: {
+            account_id: string;
+            state: string;
+            code: string;
+            iss?: string;
+        };
+        /** @description A result. */
+        SsoConnection: {
+            name: string;
+            issuer: string;
+            client_id: string;
+            default_role: string | null;
+        };
+        /** @description A result. */
+        SsoDeparture: {
+            /** @description The provider's page, to send the browser to. */
+            url: string;
+        };
+        /** @description A result. */
+        SsoDepartureResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SsoDeparture"];
+        };
+        /** @description A result. */
+        SsoIdentity: {
+            id: string;
+            email: string;
+            /** Format: date-time */
+            created_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SsoLinkRequest: {
+            /**
+             * @description Given back at the end.
+             * @default /
+             */
+            next?: string;
+            account_id: string;
+        };
+        /** @description A result. */
+        SsoOffer: {
+            account: components["schemas"]["Named"];
+            issuer: string;
+            /** @description Null until the user links one. */
+            identity: components["schemas"]["SsoIdentity"] | null;
+            /** @description This provider made the user, who can join nothing else. */
+            manages_user: boolean;
+        };
+        /** @description A result. */
+        SsoOfferList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SsoOffer"][];
+        };
+        /** @description A result. */
+        SsoOutcome: {
+            /**
+             * @description * `sign_in` - sign_in
+             *     * `link` - link
+             *     * `prove` - prove
+             * @enum {string}
+             */
+            purpose: "sign_in" | "link" | "prove";
+            next: string;
+        };
+        /** @description A result. */
+        SsoOutcomeResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SsoOutcome"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SsoReturnRequest: {
+            /**
+             * @description Given back at the end.
+             * @default /
+             */
+            next?: string;
+        };
+        /** @description A result. */
+        SsoSettings: {
+            connection: components["schemas"]["SsoConnection"] | null;
+            /** @description To register with the provider. */
+            redirect_uri: string;
+            /**
+             * @description The platform's, which limits who can be added.
+             *
+             *     * `open` - open
+             *     * `invitation` - invitation
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            sign_up: "open" | "invitation" | "closed";
+        };
+        /** @description A result. */
+        SsoSettingsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SsoSettings"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SsoSignInRequest: {
+            /**
+             * @description Given back at the end.
+             * @default /
+             */
+            next?: string;
+            name: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         TermsRequest: {
@@ -4483,6 +4731,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_sso: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConnectionInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_sso: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoSettingsResponse"];
                 };
             };
             "4XX": {
@@ -5924,6 +6273,114 @@ export interface operations {
             };
         };
     };
+    start_sso_sign_in: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoSignInRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoDepartureResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    finish_sso: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoCallbackRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoOutcomeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    start_sso_proof: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SsoReturnRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoDepartureResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     sign_up: {
         parameters: {
             query?: never;
@@ -6570,6 +7027,103 @@ export interface operations {
             };
             path: {
                 sign_in_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_sso_offers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoOfferList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    start_sso_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoLinkRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoDepartureResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    unlink_sso_identity: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                identity_id: string;
             };
             cookie?: never;
         };

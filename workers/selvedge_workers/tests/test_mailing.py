@@ -1,7 +1,6 @@
 """Delivery to a real SMTP server on loopback."""
 
 import socket
-import ssl
 from contextlib import ExitStack
 from datetime import timedelta
 from email import message_from_bytes, policy
@@ -15,7 +14,6 @@ from django.utils import timezone
 from selvedge.mail.actions import queue_mail
 from selvedge.mail.models import OutgoingMail
 from selvedge.mail.relay import Relay
-from selvedge_deploy.pki import Authority
 from selvedge_workers import mailing
 
 pytestmark = pytest.mark.django_db
@@ -59,18 +57,6 @@ def serve(settings):
 
     with ExitStack() as servers:
         yield start
-
-
-@pytest.fixture
-def identity(tmp_path):
-    return Authority(tmp_path / "ca").issue_edge("localhost")
-
-
-@pytest.fixture
-def tls(identity):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(identity.certificate, identity.key)
-    return context
 
 
 @pytest.fixture
@@ -131,13 +117,14 @@ def test_without_a_server_the_failure_names_the_setting(settings, mail):
 
 @pytest.mark.filterwarnings("ignore:Session.login_data")
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
-def test_the_password_goes_only_to_a_server_with_a_trusted_certificate(serve, mail, identity, tls, monkeypatch, scheme):
+def test_the_password_goes_only_to_a_server_with_a_trusted_certificate(serve, mail, tls_server, monkeypatch, scheme):
+    tls, authority = tls_server("localhost")
     options = {"tls_context": tls} if scheme == "smtp" else {"ssl_context": tls, "auth_require_tls": False}
     receiver = serve(f"{scheme}://selvedge:p%40ss@localhost", **options)
     assert (sweep(mail), receiver.logins) == ("retrying", [])
     assert "is not trusted" in mail.problem
 
-    monkeypatch.setenv("SSL_CERT_FILE", str(identity.ca))
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
     assert (sweep(mail, early=True), receiver.logins) == ("sent", [(b"selvedge", b"p@ss")])
 
 

@@ -9,7 +9,7 @@ from selvedge.accounts.actions.answers import acting_as
 from selvedge.accounts.actions.factors import settle_strongest_factor
 from selvedge.accounts.actions.notices import tell_user
 from selvedge.accounts.actions.sign_ins import changing_as
-from selvedge.accounts.models import SignIn, User
+from selvedge.accounts.models import Factor, SignIn, User
 from selvedge.accounts.passwords import hash_new_password
 from selvedge.accounts.throttling import attempting, count_mail, in_even_time
 from selvedge.accounts.tickets import Purpose
@@ -75,7 +75,9 @@ def reset_password(token: str, password: str, *, actor: Actor) -> User:
     with changing(user, actor=acting_as(user, actor)) as change:
         if not tickets.spend(ticket):
             raise spent
-        if ticket.details["mailed"] and not user.email_verified:
+        # Where the address is verified, the mailbox alone must not undo a second factor.
+        may_be_anothers = not user.email_verified or (user.managed_by and user.strongest_factor == Factor.PASSWORD)
+        if ticket.details["mailed"] and may_be_anothers:
             _hand_to_owner_of_address(change, user)
         _set_password(user, password_hash, keeping=None)
         change.happened("reset_password", user, "Reset the password")
@@ -89,7 +91,7 @@ def _hand_to_owner_of_address(change: OpenChange, user: User) -> None:
         change.delete_all(kind.owned_by(user.id))
     settle_strongest_factor(change, user)
     with change.editing(user):
-        user.email_verified = True
+        user.email_verified, user.managed_by = True, None
 
 
 def _set_password(user: User, password_hash: str, *, keeping: SignIn | None) -> None:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -61,12 +62,13 @@ def sign_in_with_password(email: str, password: str, *, mark: str, actor: Actor)
         raise NotSignedIn("The e-mail address or the password is wrong.", code=9103)
 
 
-def admit(user: User, method: Method, *, actor: Actor) -> Admission:
+def admit(user: User, method: Method, *, confined_to: UUID | None = None, actor: Actor) -> Admission:
     """For a user whose first factor is proved."""
     with changing(user, actor=acting_as(user, actor)) as change:
         if user.strongest_factor == Factor.PASSWORD:
-            return _open(change, user, method)
-        return Admission(user, tickets.issue(Purpose.HALF_SIGN_IN, user, HALF_SIGN_IN_LIFETIME, method=method), None)
+            return _open(change, user, method, confined_to=confined_to)
+        details = {"method": method, "confined_to": confined_to and confined_to.hex}
+        return Admission(user, tickets.issue(Purpose.HALF_SIGN_IN, user, HALF_SIGN_IN_LIFETIME, **details), None)
 
 
 def half_signed_in(secret: str) -> tuple[Ticket, User]:
@@ -87,7 +89,8 @@ def show_second_factor(secret: str, answer: Answer, *, actor: Actor) -> Admissio
     with changing(user, actor=acting_as(user, actor)) as change:
         if not tickets.spend(ticket):
             raise _start_again()
-        return _open(change, user, Method(ticket.details["method"]), answer.method)
+        confined_to = UUID(stored) if (stored := ticket.details["confined_to"]) else None
+        return _open(change, user, Method(ticket.details["method"]), answer.method, confined_to=confined_to)
 
 
 def sign_in_with_passkey(credential: ceremonies.Json, *, actor: Actor) -> Admission:
@@ -102,11 +105,12 @@ def sign_in_with_passkey(credential: ceremonies.Json, *, actor: Actor) -> Admiss
         return _open(change, user, Method.PASSKEY)
 
 
-def _open(change: OpenChange, user: User, *methods: Method) -> Admission:
+def _open(change: OpenChange, user: User, *methods: Method, confined_to: UUID | None = None) -> Admission:
     secret, now = new_secret(), timezone.now()
     sign_in = user.sign_ins.create(
         digest=digest(secret),
         began_with=methods[0],
+        confined_to=confined_to,
         factor=methods[-1].factor,
         proved_on=now if answers.is_proof(user, methods[-1]) else None,
         ip=change.actor.ip,

@@ -1,6 +1,7 @@
 """Requests that carry a sign-in's cookie, and the setting of that cookie."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.http.response import HttpResponseBase
@@ -35,7 +36,7 @@ def browser_caller(request: Request) -> Caller:
     if not (sign_in := current_sign_in(request)):
         raise NotSignedIn("Sign in, or send an API token as `Authorization: Bearer <token>`.")
     refuse_forgery(request)
-    actor = from_request(actor_for(sign_in.user, factor=sign_in.factor), request)
+    actor = from_request(actor_for(sign_in.user, factor=sign_in.factor, confined_to=sign_in.confined_to), request)
     if UNATTENDED_HEADER not in request.headers:
         note_activity(sign_in, actor.ip)
     return Caller(actor, sign_in.user, sign_in=sign_in)
@@ -47,9 +48,10 @@ def current_sign_in(request: Request) -> SignIn | None:
     return live_sign_ins().select_related("user").filter(digest=digest(secret)).first()
 
 
-def continue_sign_in(request: Request, response: HttpResponseBase, user: User) -> bool:
+def continue_sign_in(request: Request, response: HttpResponseBase, user: User, *, confined_to: UUID) -> bool:
     """For a user whom an identity provider has vouched for. False if their second factor is still to come."""
-    admission = sign_ins.admit(user, Method.SSO, actor=from_request(Actor(via=Via.DASHBOARD), request))
+    actor = from_request(Actor(via=Via.DASHBOARD), request)
+    admission = sign_ins.admit(user, Method.SSO, confined_to=confined_to, actor=actor)
     set_cookies(request, response, admission)
     return admission.sign_in is not None
 

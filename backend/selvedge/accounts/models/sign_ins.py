@@ -30,6 +30,8 @@ class SignIn(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="sign_ins")
     digest = models.BinaryField(unique=True)
     began_with = models.TextField(choices=Method, default=Method.PASSWORD.value)
+    # The organization whose identity provider vouched for it, and which alone it reaches.
+    confined_to = models.UUIDField(null=True)
     # The strongest that it has shown.
     factor = models.SmallIntegerField(choices=Factor, default=Factor.PASSWORD.value)
     # When it last showed something that counts as proof for a sensitive act.

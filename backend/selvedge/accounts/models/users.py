@@ -21,6 +21,8 @@ class User(models.Model):
     password_hash = models.TextField()  # empty for a user who came by single sign-on
     strongest_factor = models.SmallIntegerField(choices=Factor, default=Factor.PASSWORD.value)
     is_operator = models.BooleanField(default=False)
+    # The organization whose identity provider made this user. None of the user's credentials reaches another.
+    managed_by = models.UUIDField(null=True)
     first_name = models.TextField(blank=True)
     last_name = models.TextField(blank=True)
     country = models.TextField(blank=True)

@@ -69,6 +69,9 @@ class SessionSerializer(Output):
     user = SessionUserSerializer(allow_null=True)
     factor = serializers.ChoiceField(list(FACTOR_NAMES.values()), allow_null=True, help_text="The strongest shown.")
     proofs = _methods_field("What would confirm, before a sensitive act, that it is still the user.")
+    confined_to = IdField(
+        allow_null=True, help_text="The account whose single sign-on opened only that part of the user."
+    )
     pending = HalfSignInSerializer(allow_null=True, help_text="A sign-in that awaits its second factor.")
     sign_up = serializers.ChoiceField(SignUpMode.values)
 

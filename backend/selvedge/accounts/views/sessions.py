@@ -37,6 +37,7 @@ def _session(sign_in: SignIn | None, pending: User | None = None) -> Response:
         "user": sign_in and sign_in.user,
         "factor": sign_in and FACTOR_NAMES[min(sign_in.factor, sign_in.user.strongest_factor)],
         "proofs": answers.proofs(sign_in) if sign_in else [],
+        "confined_to": sign_in and (None if sign_in.user.managed_by else sign_in.confined_to),
         "pending": pending and {"email": pending.email, "methods": answers.second_factors(pending)},
         "sign_up": PlatformSettings.current().sign_up,
     }
@@ -118,12 +119,16 @@ class SecondFactorView(PublicView):
 
 
 class ProofChallengeView(AuthenticatedView):
+    open_to_confined = ("POST",)
+
     @route("challenge_for_proof", needs=BROWSER, result=ChallengeSerializer)
     def post(self, request: Request) -> Response:
         return _challenge(Purpose.PROOF, self.user, self.actor)
 
 
 class ProofView(AuthenticatedView):
+    open_to_confined = ("POST",)
+
     @route("prove", needs=BROWSER, body=IdentityAnswerSerializer, result=SessionSerializer)
     def post(self, request: Request) -> Response:
         """Allows sensitive acts for ten minutes. A security key also raises a sign-in that was made with a code."""

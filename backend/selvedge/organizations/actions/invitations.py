@@ -109,6 +109,11 @@ def accept(invitation: Membership, user: User, *, actor: Actor) -> None:
             raise NotFound("This invitation has expired or has been used.")
         if user.email != invitation.email:
             raise Forbidden(f"This invitation is for {invitation.email}. Sign in with that address.")
+        if user.managed_by not in (None, invitation.organization_id):
+            raise Forbidden(
+                "Another organization's single sign-on made your account, and can open it. Make it your own first, "
+                "by resetting the password by mail."
+            )
         _require_inviter_still_may(invitation)
         with change.editing(invitation):
             invitation.user, invitation.invitation_expires_on = user, None

@@ -31,6 +31,8 @@ MAX_ORGANIZATIONS_PER_USER = 1000
 
 
 def can_create_organizations(user: User) -> bool:
+    if user.managed_by:
+        return False
     return user.is_operator or (user.email_verified and PlatformSettings.current().sign_up == SignUpMode.OPEN)
 
 

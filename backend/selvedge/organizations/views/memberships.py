@@ -43,7 +43,9 @@ class OwnMembershipsView(OrganizationScopedView):
     def memberships(self) -> QuerySet[Membership]:
         """With the invitations to the user's address, once that is known to be theirs."""
         rows = self.user.memberships.filter(organization__in=self.rights.standings).select_related("organization")
-        return rows | invitations.open_invitations().filter(email=self.user.email) if self.user.email_verified else rows
+        if not self.user.email_verified or self.actor.confined_to:
+            return rows
+        return rows | invitations.open_invitations().filter(email=self.user.email)
 
     def membership(self, membership_id: UUID) -> Membership:
         if member := self.memberships().filter(id=membership_id).first():
@@ -55,6 +57,8 @@ class OwnMembershipsView(OrganizationScopedView):
 
 
 class MembershipsView(OwnMembershipsView):
+    open_to_confined = ("GET",)
+
     @route("list_memberships", needs=READ, query=MembershipQuery, result=MembershipSerializer)
     def get(self, request: Request) -> Response:
         rows = with_status(self.memberships(), self.query)

@@ -20,6 +20,8 @@ from selvedge.organizations.views.memberships import context_for
 
 
 class UserView(OrganizationScopedView):
+    open_to_confined = ("GET",)
+
     def shown(self) -> Any:
         user = self.user
         current = user.memberships.filter(organization__in=self.rights.standings)

@@ -1,5 +1,3 @@
-import getpass
-import sys
 from argparse import ArgumentParser
 from typing import Any
 from uuid import UUID
@@ -8,7 +6,7 @@ from django.db import transaction
 
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import User
-from selvedge.api.commands import ActionCommand
+from selvedge.api.commands import ActionCommand, read_password
 from selvedge.changes.actors import SYSTEM
 from selvedge.organizations.actions import Terms, add_member, create_organization, find_organization
 from selvedge.organizations.roles import BUILT_IN, SUPER_ADMINISTRATOR
@@ -30,8 +28,7 @@ class Command(ActionCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         user = User.objects.filter(email=options["email"].lower()).first()
         if user is None:
-            password = getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-            user = create_user(options["email"], password, actor=SYSTEM)
+            user = create_user(options["email"], read_password(), actor=SYSTEM)
         if options["join"]:
             organization = find_organization(options["join"])
             add_member(organization, user, Terms.of(ROLES.get(options["role"], SUPER_ADMINISTRATOR)), actor=SYSTEM)

@@ -1,0 +1,24 @@
+from selvedge.accounts.permissions import Permission
+from selvedge.changes.kinds import Kind, register
+from selvedge.sso.models import Connection, Identity
+
+register(
+    Kind(
+        "sso_connection",
+        Connection,
+        nouns=("single sign-on provider", "single sign-on providers"),
+        describe=lambda connection: f"single sign-on through {connection['issuer']}",
+        permission=Permission.MEMBERS_READ,
+        owner_columns=("organization_id",),
+    )
+)
+register(
+    Kind(
+        "sso_identity",
+        Identity,
+        nouns=("single sign-on identity", "single sign-on identities"),
+        describe=lambda identity: f"the single sign-on identity {identity['email'] or identity['subject']}",
+        permission=Permission.MEMBERS_READ,
+        owner_columns=("user_id", "organization_id"),
+    )
+)
