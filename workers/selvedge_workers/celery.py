@@ -1,8 +1,9 @@
 """The Celery app. Messages only wake a worker: what is due is in PostgreSQL, and every task is safe to repeat."""
 
+import gc
 import os
 
-from celery import Celery
+from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "selvedge.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
@@ -31,6 +32,12 @@ def make_app(*task_modules: str) -> Celery:
         },
     )
     return made
+
+
+@signals.worker_ready.connect
+def _freeze_imports(**_: object) -> None:
+    """Or each full collection walks all that was imported, and stalls every change meanwhile."""
+    gc.freeze()
 
 
 app = make_app("selvedge_workers.tasks")

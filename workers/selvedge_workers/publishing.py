@@ -4,15 +4,17 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import starmap
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, Min, Q
-from django.db.models.functions import Now
 from django.utils import timezone
 
+from selvedge.api import sql
 from selvedge.changes.bulk import copy_values
-from selvedge.changes.models import OutboxItem, Scope
+from selvedge.changes.models import OutboxItem
 from selvedge.changes.scopes import ScopeKind
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Entry, Publication
@@ -20,7 +22,7 @@ from selvedge.fleet.receipts import PUBLISHED_CHANNEL, RECEIPTS_CHANNEL
 from selvedge_workers import lookups
 from selvedge_workers.compile import compile_scope
 from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow
-from selvedge_workers.digest import adjusted, entry_hash
+from selvedge_workers.digest import EMPTY, adjusted, entry_hash
 
 __all__ = ["TooSlow", "forget_removed_entries", "overdue_scopes", "publish"]
 
@@ -45,115 +47,118 @@ def publish(scope_id: UUID, *, quick: bool) -> None:
             if not is_ours:
                 return
             try:
-                attempted = _publish_once(scope_id, quick)
+                tried = _publish_once(scope_id, quick)
             except _NeedsLookups as needed:
                 if quick:
                     raise TooSlow from None
                 lookups.create(scope_id, needed.names)
                 continue
         # Whoever found the lock taken has left their change to us.
-        if not OutboxItem.objects.filter(scope_id=scope_id, version__gt=attempted).exists():
+        if not sql.run(
+            "SELECT 1 FROM changes_outboxitem WHERE scope_id = %s AND version > %s LIMIT 1", scope_id, tried
+        ):
             return
 
 
 @contextmanager
 def _sole_publisher(scope_id: UUID) -> Iterator[bool]:
     """A session's lock rather than a transaction's, because it must be held before the snapshot is taken."""
-    key = [int.from_bytes(scope_id.bytes[:8], signed=True)]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", key)
-        is_ours = cursor.fetchone()[0]
-        try:
-            yield is_ours
-        finally:
-            if is_ours:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", key)
+    key = int.from_bytes(scope_id.bytes[:8], signed=True)
+    is_ours = sql.run("SELECT pg_try_advisory_lock(%s)", key)[0][0]
+    try:
+        yield is_ours
+    finally:
+        if is_ours:
+            sql.run("SELECT pg_advisory_unlock(%s)", key)
+
+
+class _Work(NamedTuple):
+    scope_id: UUID
+    kind: str
+    version: int
+    # None if there are too many for the quick queue.
+    topics: list[str] | None
+    # What is published now.
+    digest: bytes
+    size: int
+
+
+_TAKE_WORK = """
+    WITH item AS (DELETE FROM changes_outboxitem WHERE scope_id = %s RETURNING *)
+    SELECT scope.id, scope.kind, (SELECT max(version) FROM item),
+           CASE WHEN NOT %s OR (SELECT max(size) FROM item) <= %s
+                THEN ARRAY(SELECT DISTINCT unnest(topics) FROM item) END,
+           coalesce(publication.digest, %s), coalesce(publication.size, 0)
+    FROM changes_scope scope LEFT JOIN fleet_publication publication ON publication.scope_id = scope.id
+    WHERE scope.id = (SELECT scope_id FROM item LIMIT 1)
+"""
+
+_SAVE_PUBLICATION = """
+    INSERT INTO fleet_publication (scope_id, version, digest, size, requires, published_on, failed_version, failure)
+    VALUES (%s, %s, %s, %s, %s, statement_timestamp(), 0, '')
+    ON CONFLICT (scope_id) DO UPDATE
+    SET version = excluded.version, digest = excluded.digest, size = excluded.size, requires = excluded.requires,
+        published_on = excluded.published_on, failed_version = 0, failed_on = NULL, failure = ''
+"""
 
 
 def _publish_once(scope_id: UUID, quick: bool) -> int:
     """Returns the newest version that it dealt with, whether or not that compiled."""
-    version = 0
+    work = None
     try:
         with transaction.atomic():
-            with connection.cursor() as cursor:
-                # A crash may lose this commit, but then the outbox is still there too.
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL synchronous_commit = off")
-            if not (scope := Scope.objects.select_related("publication").filter(id=scope_id).first()):
+            # A crash may lose this commit, but then the outbox is still there too.
+            sql.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL synchronous_commit = off")
+            if not (taken := sql.run(_TAKE_WORK, scope_id, quick, QUICK_LIMIT, EMPTY)):
                 return 0
-            version = scope.version
-            has_news = _update_publication(scope, quick)
-    except (TooSlow, _NeedsLookups, OperationalError, InterfaceError):
-        raise
+            work = _Work(*taken[0])
+            _compile_and_store(work, quick)
     except Exception as error:
-        _mark_failed(scope_id, version, error)
-        return version
-    if has_news:
+        if work is None or isinstance(error, TooSlow | _NeedsLookups | OperationalError | InterfaceError):
+            raise
+        _mark_failed(scope_id, work.version, error)
+    else:
         announce(PUBLISHED_CHANNEL, scope_id.bytes)
-    return version
+    return work.version
 
 
-def _update_publication(scope: Scope, quick: bool) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "DELETE FROM changes_outboxitem WHERE scope_id = %s"
-            " RETURNING version, CASE WHEN NOT %s OR size <= %s THEN topics END",
-            [scope.id, quick, QUICK_LIMIT],
-        )
-        items = cursor.fetchall()
-    if not items:
-        return False
-    if any(topics is None for _, topics in items):
+def _compile_and_store(work: _Work, quick: bool) -> None:
+    if work.topics is None:
         raise TooSlow
-    version = max(version for version, _ in items)
-    touched = {topic for _, topics in items for topic in topics}
-    compilation = compile_scope(ScopeKind(scope.kind), scope.id, version, touched, quick=quick)
+    compilation = compile_scope(ScopeKind(work.kind), work.scope_id, work.version, set(work.topics), quick=quick)
     if compilation.missing_lookups:
         raise _NeedsLookups(compilation.missing_lookups)
-    publication = getattr(scope, "publication", None) or Publication(scope=scope)
-    publication.version, publication.requires = version, compilation.requires
-    _store_entries(publication, compilation)
-    if publication.size > MAX_SCOPE_BYTES:
+    removed, added = _store_entries(work, compilation)
+    if (size := work.size + _size(added) - _size(removed)) > MAX_SCOPE_BYTES:
         raise CompileError(f"It compiles to more than {MAX_SCOPE_BYTES >> 20} MiB.")
-    publication.published_on = Now()
-    publication.failed_version, publication.failed_on, publication.failure = 0, None, ""
-    publication.save()
-    return True
+    digest = adjusted(
+        work.digest, added=starmap(entry_hash, added.items()), removed=starmap(entry_hash, removed.items())
+    )
+    sql.run(_SAVE_PUBLICATION, work.scope_id, work.version, digest, size, compilation.requires)
 
 
-def _store_entries(publication: Publication, compilation: Compilation) -> None:
-    """Writes the entries that differ, and moves the digest and the size along."""
-    stored = _stored_entries(publication.scope_id, None if compilation.is_complete else list(compilation.entries))
+def _store_entries(work: _Work, compilation: Compilation) -> tuple[dict[bytes, bytes], dict[bytes, bytes]]:
+    """Writes the entries that differ. Returns their old values and their new ones."""
+    stored = _stored_entries(work.scope_id, None if compilation.is_complete else list(compilation.entries))
     wanted = {**{key: Compiled(None, old.topic) for key, old in stored.items()}, **compilation.entries}
     changed = {key: new for key, new in wanted.items() if new != stored.get(key, Compiled(None, new.topic))}
-    old_values = {key: value for key in changed if key in stored and (value := stored[key].value) is not None}
-    new_values = {key: new.value for key, new in changed.items() if new.value is not None}
-
-    publication.digest = adjusted(
-        bytes(publication.digest),
-        added=(entry_hash(*entry) for entry in new_values.items()),
-        removed=(entry_hash(*entry) for entry in old_values.items()),
-    )
-    publication.size += _size(new_values) - _size(old_values)
-    with connection.cursor() as cursor:
-        replaced = [key for key in changed if key in stored]
-        cursor.execute(
-            "DELETE FROM fleet_entry WHERE scope_id = %s AND key = ANY(%s)", [publication.scope_id, replaced]
-        )
+    replaced = [key for key in changed if key in stored]
+    sql.run("DELETE FROM fleet_entry WHERE scope_id = %s AND key = ANY(%s)", work.scope_id, replaced)
     copy_values(
         Entry,
         ["scope_id", "key", "version", *Compiled._fields],
-        ((publication.scope_id, key, publication.version, *entry) for key, entry in changed.items()),
+        ((work.scope_id, key, work.version, *entry) for key, entry in changed.items()),
+    )
+    return (
+        {key: value for key in replaced if (value := stored[key].value) is not None},
+        {key: new.value for key, new in changed.items() if new.value is not None},
     )
 
 
 def _stored_entries(scope_id: UUID, keys: list[bytes] | None) -> dict[bytes, Compiled]:
     query = "SELECT key, value, topic, depends_on FROM fleet_entry WHERE scope_id = %s"
-    with connection.cursor() as cursor:
-        if keys is None:
-            cursor.execute(query, [scope_id])
-        else:
-            cursor.execute(f"{query} AND key = ANY(%s)", [scope_id, keys])
-        return {key: Compiled(*entry) for key, *entry in cursor.fetchall()}
+    rows = sql.run(query, scope_id) if keys is None else sql.run(f"{query} AND key = ANY(%s)", scope_id, keys)
+    return {key: Compiled(*entry) for key, *entry in rows}
 
 
 def _size(entries: dict[bytes, bytes]) -> int:
@@ -181,10 +186,9 @@ def overdue_scopes(limit: int) -> list[UUID]:
 
 def forget_removed_entries() -> None:
     """An edge that still needed one gets a delta that misses its digest, and then the whole scope."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "DELETE FROM fleet_entry entry USING fleet_publication publication"
-            " WHERE entry.value IS NULL AND publication.scope_id = entry.scope_id"
-            " AND (publication.published_on < %s OR entry.version < publication.version - %s)",
-            [timezone.now() - KEEP_REMOVED_FOR, KEEP_REMOVED_VERSIONS],
-        )
+    sql.run(
+        "DELETE FROM fleet_entry entry USING fleet_publication publication"
+        " WHERE entry.value IS NULL AND publication.scope_id = entry.scope_id"
+        " AND (publication.published_on < %s OR entry.version < publication.version - %s)",
+        *(timezone.now() - KEEP_REMOVED_FOR, KEEP_REMOVED_VERSIONS),
+    )

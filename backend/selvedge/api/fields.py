@@ -1,6 +1,7 @@
 """Ids and times as Cloudflare writes them, and the shapes that many routes share."""
 
 import re
+from copy import copy, deepcopy
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -52,7 +53,18 @@ class NameField(serializers.CharField):
         return text
 
 
-class Input(serializers.Serializer[Any]):
+class Serializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        """DRF constructs every field anew for each request. One without children needs only a shallow copy."""
+        return {
+            name: deepcopy(field)
+            if isinstance(field, serializers.BaseSerializer) or hasattr(field, "child")
+            else copy(field)
+            for name, field in self._declared_fields.items()
+        }
+
+
+class Input(Serializer):
     """A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -65,7 +77,7 @@ class Input(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
 
-class Output(serializers.Serializer[Any]):
+class Output(Serializer):
     """A result."""
 
 

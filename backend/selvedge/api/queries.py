@@ -13,12 +13,13 @@ from rest_framework.response import Response
 
 from selvedge.api.envelope import field_errors, success
 from selvedge.api.errors import Invalid
+from selvedge.api.fields import Serializer
 
 MAX_PER_PAGE = 5000
 MAX_PAGE = 10_000_000
 
 
-class Query(serializers.Serializer[Any]):
+class Query(Serializer):
     """The parameters that a route takes. A field called `name__exact` is the parameter `name.exact`.
 
     Any other parameter is refused: some clients delete whatever a filtered list returns.

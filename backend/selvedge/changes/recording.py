@@ -6,17 +6,17 @@ from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import ObjectDoesNotExist
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.utils import timezone
 
+from selvedge.api import sql
 from selvedge.api.errors import NotFound
 from selvedge.api.tasks import PUBLISH_QUEUE, wake_on_commit
 from selvedge.changes.actors import Actor
 from selvedge.changes.bulk import copy_rows, copy_values
 from selvedge.changes.edits import RowEdit, summarize
 from selvedge.changes.kinds import kind_of, registered
-from selvedge.changes.models import Change, Edit, OutboxItem, Scope
+from selvedge.changes.models import Change, Edit
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 
 _open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
@@ -133,10 +133,13 @@ def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
 
 
 def reload(row: models.Model) -> None:
-    try:
-        row.refresh_from_db()
-    except ObjectDoesNotExist:
-        raise NotFound(f"This {kind_of(type(row)).nouns[0]} has just been deleted.") from None
+    """Like `refresh_from_db`, at a third of the cost."""
+    meta = row._meta
+    if not (found := list(meta.base_manager.raw(f"SELECT * FROM {meta.db_table} WHERE id = %s", [row.pk]))):
+        raise NotFound(f"This {kind_of(type(row)).nouns[0]} has just been deleted.")
+    for field in meta.concrete_fields:
+        setattr(row, field.attname, getattr(found[0], field.attname))
+    row._state.fields_cache.clear()
 
 
 @contextmanager
@@ -159,24 +162,24 @@ def collecting() -> Iterator[list[Change]]:
 
 
 def _lock(scope: ScopeRef) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO changes_scope AS scope (id, kind, version) VALUES (%s, %s, 0)"
-            " ON CONFLICT (id) DO UPDATE SET version = scope.version RETURNING version",
-            [scope.id, scope.kind.value],
-        )
-        return int(cursor.fetchone()[0])
+    lock = (
+        "INSERT INTO changes_scope AS scope (id, kind, version) VALUES (%s, %s, 0)"
+        " ON CONFLICT (id) DO UPDATE SET version = scope.version RETURNING version"
+    )
+    return int(sql.run(lock, scope.id, scope.kind.value)[0][0])
 
 
 def _store(change: OpenChange) -> None:
     if not change.edits and not change.topics:
         return
-    Scope.objects.filter(id=change.scope.id).update(version=change.version)
+    sql.run("UPDATE changes_scope SET version = %s WHERE id = %s", change.version, change.scope.id)
     if change.edits:
         _store_record(change)
     if change.topics:
-        topics = list(change.topics)
-        OutboxItem.objects.create(scope_id=change.scope.id, version=change.version, topics=topics, size=len(topics))
+        sql.run(
+            "INSERT INTO changes_outboxitem (scope_id, version, topics, size, created_on) VALUES (%s, %s, %s, %s, %s)",
+            *(change.scope.id, change.version, list(change.topics), len(change.topics), timezone.now()),
+        )
         wake_on_commit("publish", change.scope.id.hex, queue=PUBLISH_QUEUE)
 
 

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Exists, OuterRef
 
+from selvedge.api import sql
 from selvedge.changes.models import OutboxItem
 from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
 
@@ -94,10 +94,8 @@ _REPORTS = """
 def receipts(versions: Collection[Version]) -> dict[Version, Receipt]:
     """One query, however many are asked for."""
     reports: dict[UUID, list[_Report]] = {version.scope_id: [] for version in versions}
-    with connection.cursor() as cursor:
-        cursor.execute(_REPORTS, [list(reports)])
-        for row in cursor.fetchall():
-            reports[row[0]].append(_Report(*row))
+    for row in sql.run(_REPORTS, list(reports)):
+        reports[row[0]].append(_Report(*row))
     return {
         version: Receipt([report.receipt(version.number) for report in reports[version.scope_id]])
         for version in versions

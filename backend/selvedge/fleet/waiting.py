@@ -9,8 +9,8 @@ from uuid import UUID
 
 from django.db import Error as DatabaseError
 
+from selvedge.api import sql
 from selvedge.api.asgi import Application, Event, Receive, Scope, Send, header
-from selvedge.changes.models import Change
 from selvedge.fleet.background import DatabaseThreads, listen
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL, Receipt, State, Version, receipts
 
@@ -75,7 +75,8 @@ class WaitingRoom:
 
 def _look_up(waiters: list[_Waiter]) -> None:
     if new := {waiter.change_id: waiter for waiter in waiters if waiter.version is None}:
-        for change_id, scope_id, number in Change.objects.filter(id__in=new).values_list("id", "scope_id", "version"):
+        versions = sql.run("SELECT id, scope_id, version FROM changes_change WHERE id = ANY(%s)", list(new))
+        for change_id, scope_id, number in versions:
             new[change_id].version = Version(scope_id, number)
     found = receipts({waiter.version for waiter in waiters if waiter.version})
     for waiter in waiters:

@@ -1,8 +1,10 @@
 """What an actor may do. `Rights.restrict` is the one authorization function."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
@@ -12,11 +14,12 @@ from django.utils import timezone
 
 from selvedge.accounts.actors import Principal
 from selvedge.accounts.models import Factor
-from selvedge.accounts.permissions import Level, Permission
+from selvedge.accounts.permissions import GROUPS, Level, Permission
 from selvedge.accounts.policies import Reach, reach
+from selvedge.api import sql
 from selvedge.api.errors import Forbidden
 from selvedge.changes.actors import Via
-from selvedge.organizations.models import Membership, end_of
+from selvedge.organizations.models import end_of
 from selvedge.organizations.roles import GRANTABLE, KEYS_TO_THE_DOOR, Assignment, roles_by_id
 
 Row = TypeVar("Row", bound=Model)
@@ -44,6 +47,10 @@ class Standing:
     on_zones: dict[Permission, set[UUID]] = field(default_factory=dict)
 
 
+_OUTSIDER = Standing()
+_ON_ZONES = [group.permission for group in GROUPS.values() if group.level == Level.ZONE]
+
+
 class Ownership(NamedTuple):
     """The columns that say whose a row is."""
 
@@ -61,7 +68,7 @@ class Rights:
 
     def __init__(self, actor: Principal) -> None:
         self.actor = actor
-        self._reaches: dict[Permission, tuple[Reach, Reach]] = {}
+        self._reaches = _reaches(json.dumps(actor.policies))
         if actor.organization_id:
             self.standings = {actor.organization_id: Standing(everywhere=GRANTABLE)}
         else:
@@ -70,60 +77,75 @@ class Rights:
     def restrict(self, rows: QuerySet[Row], permission: Permission) -> QuerySet[Row]:
         """The rows on which the actor holds `permission`."""
         columns = _OWNERSHIP.get(rows.model._meta.label, _USUAL)
-        allowed, denied = self._reach(permission)
+        allowed, denied = self._reaches[permission]
         if denied.everywhere:
             return rows.none()
         whole = [key for key, standing in self.standings.items() if permission in standing.everywhere]
-        by_role = Q(**{f"{columns.organization}__in": whole})
+        condition = sql.among(columns.organization, whole)
         for organization_id, standing in self.standings.items():
             if columns.zone and (zone_ids := standing.on_zones.get(permission)):
                 # The organization too, because the zone may have moved to another.
-                by_role |= Q(**{columns.organization: organization_id, f"{columns.zone}__in": zone_ids})
-        condition = by_role if allowed.everywhere else by_role & _within(allowed, columns)
+                condition |= Q(**{columns.organization: organization_id}) & sql.among(columns.zone, zone_ids)
+        if not allowed.everywhere:
+            condition &= _within(allowed, columns) or Q(pk__in=[])
         return rows.filter(condition & ~_within(denied, columns))
 
     def holds(self, permission: Permission, organization_id: UUID, zone_id: UUID | None = None) -> bool:
         """What `restrict` would say of that zone or, without one, of the organization."""
-        standing = self.standings.get(organization_id, Standing())
+        standing = self.standings.get(organization_id, _OUTSIDER)
         if permission not in standing.everywhere and zone_id not in standing.on_zones.get(permission, ()):
             return False
-        allowed, denied = self._reach(permission)
+        allowed, denied = self._reaches[permission]
         return allowed.includes(organization_id, zone_id) and not denied.includes(organization_id, zone_id)
 
     def held(self, organization_id: UUID, zone_id: UUID | None = None) -> list[Permission]:
-        return [permission for permission in Permission if self.holds(permission, organization_id, zone_id)]
+        """With a zone, only those that concern zones."""
+        candidates = _ON_ZONES if zone_id else Permission
+        return [permission for permission in candidates if self.holds(permission, organization_id, zone_id)]
 
     def may_grant(self, permission: Permission, organization_id: UUID, zone_ids: Iterable[UUID] | None) -> bool:
         """Without zones, on all of them, which a token that is denied any one of them cannot."""
         if zone_ids is not None:
             return all(self.holds(permission, organization_id, zone_id) for zone_id in zone_ids)
-        return self.holds(permission, organization_id) and not self._reach(permission)[1].ids[Level.ZONE]
+        return self.holds(permission, organization_id) and not self._reaches[permission][1].ids[Level.ZONE]
 
-    def _reach(self, permission: Permission) -> tuple[Reach, Reach]:
-        """Where the token's policies allow it, and where they deny it."""
-        if permission not in self._reaches:
-            policies = self.actor.policies
-            allowed = Reach(everywhere=True) if policies is None else reach(policies, permission, "allow")
-            self._reaches[permission] = allowed, reach(policies or [], permission, "deny")
-        return self._reaches[permission]
+
+@lru_cache(maxsize=256)
+def _reaches(policies_as_json: str) -> dict[Permission, tuple[Reach, Reach]]:
+    """For each permission, where the policies allow it and where they deny it. Shared, so never changed."""
+    if (policies := json.loads(policies_as_json)) is None:
+        return dict.fromkeys(Permission, (Reach(everywhere=True), Reach()))
+    return {each: (reach(policies, each, "allow"), reach(policies, each, "deny")) for each in Permission}
 
 
 def _within(places: Reach, columns: Ownership) -> Q:
-    condition = Q(pk__in=[])
+    """Empty if there are no such places."""
+    condition = Q()
     for column, level in ((columns.organization, Level.ORGANIZATION), (columns.zone, Level.ZONE)):
         if column and places.ids[level]:
             condition |= Q(**{f"{column}__in": places.ids[level]})
     return condition
 
 
+_MEMBERSHIPS = """
+    SELECT member.id, organization_id, assignments, api_access_enabled, required_factor,
+           ends_on, ends_after_days_unused, last_used_on, is_operator_visit
+    FROM organizations_membership member
+    JOIN organizations_organization organization ON organization.id = organization_id
+    WHERE user_id = %s AND organization_id = coalesce(%s, organization_id)
+"""
+
+
+@lru_cache(maxsize=256)
+def _read_assignments(text: str) -> tuple[Assignment, ...]:
+    """Someone in many organizations has the same few roles in most of them."""
+    return tuple(map(Assignment.from_json, json.loads(text)))
+
+
 def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
     assert actor.user_id, "a null user would match every invitation"
     now = timezone.now()
-    confinement = Q(organization_id=actor.confined_to) if actor.confined_to else Q()
-    rows = Membership.objects.filter(confinement, user_id=actor.user_id).values_list(
-        *("id", "organization_id", "assignments", "api_access_enabled", "organization__required_factor"),
-        *("ends_on", "ends_after_days_unused", "last_used_on", "is_operator_visit"),
-    )
+    rows = sql.run(_MEMBERSHIPS, actor.user_id, actor.confined_to)
     standings: dict[UUID, Standing] = {}
     assigned: list[tuple[Standing, Assignment]] = []
     for key, organization_id, assignments, api_access, factor, ends_on, days_unused, last_used_on, is_visit in rows:
@@ -135,7 +157,7 @@ def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
         standing = standings[organization_id] = Standing(key, ends_on, last_used_on, bar, is_operator_visit=is_visit)
         if not standing.bar:
             standing.everywhere = _OF_EVERY_MEMBER
-            assigned += ((standing, Assignment.from_json(stored)) for stored in assignments)
+            assigned += ((standing, assignment) for assignment in _read_assignments(assignments))
     roles = roles_by_id({assignment.role_id for _, assignment in assigned})
     for standing, (role_id, zone_ids) in assigned:
         permissions = roles[role_id].permissions if role_id in roles else frozenset()

@@ -87,5 +87,6 @@ def roles_of(organization_id: UUID) -> dict[UUID, Role]:
 
 def roles_by_id(role_ids: Collection[UUID]) -> dict[UUID, Role]:
     """For assignments that are stored already, and so were checked to be their organization's."""
-    custom = CustomRole.objects.filter(id__in=[role_id for role_id in role_ids if role_id not in BUILT_IN])
-    return BUILT_IN | {row.id: Role.of(row) for row in custom}
+    if not (custom := [role_id for role_id in role_ids if role_id not in BUILT_IN]):
+        return BUILT_IN
+    return BUILT_IN | {row.id: Role.of(row) for row in CustomRole.objects.filter(id__in=custom)}

@@ -3,7 +3,6 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from selvedge.accounts.permissions import GROUPS, Level
 from selvedge.api.fields import IdField, IdSerializer, Input, NamedSerializer, Output, TimeField
 from selvedge.zones.filters import ZONE_TYPES
 from selvedge.zones.models import Status, Zone
@@ -97,8 +96,7 @@ class ZoneSerializer(Output):
         return {"id": zone.organization_id.hex, "name": zone.organization.name, "type": "organization"}
 
     def get_permissions(self, zone: Zone) -> list[str]:
-        held = self.context["rights"].held(zone.organization_id, zone.id)
-        return [f"#{permission}" for permission in held if GROUPS[permission].level == Level.ZONE]
+        return [f"#{permission}" for permission in self.context["rights"].held(zone.organization_id, zone.id)]
 
 
 class GranteeSerializer(Input):

@@ -7,9 +7,10 @@ from ipaddress import ip_address
 import dns.exception
 import dns.rdatatype
 
+from selvedge.api import sql
 from selvedge.dns.limits import MAX_ORIGINS
 from selvedge.dns.names import is_host_name
-from selvedge.fleet.models import Entry, Lookup
+from selvedge.fleet.models import Lookup
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.aliases import Chain, follow_records
 from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, name_key
@@ -49,11 +50,11 @@ def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, qui
 
 
 def _dependents(zone: Zone, topics: Set[str]) -> Iterable[str]:
-    followers = Entry.objects.filter(scope_id=zone.id, depends_on__isnull=False)
+    followers = "SELECT topic, depends_on FROM fleet_entry WHERE scope_id = %s AND depends_on IS NOT NULL"
     touched = {*topics, _any_name_topic(zone)}
     if len(touched) <= QUICK_LIMIT:
-        return followers.filter(depends_on__overlap=list(touched)).values_list("topic", flat=True)
-    return [topic for topic, needs in followers.values_list("topic", "depends_on") if touched.intersection(needs or ())]
+        return [topic for topic, _ in sql.run(f"{followers} AND depends_on && %s::text[]", zone.id, list(touched))]
+    return [topic for topic, needs in sql.run(followers, zone.id) if not touched.isdisjoint(needs)]
 
 
 class _NameCompiler:

@@ -1,13 +1,12 @@
 """A zone's records, read as far as compiling needs them."""
 
+import json
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
-
+from selvedge.api import sql
 from selvedge.dns.limits import AUTOMATIC_TTL
-from selvedge.dns.models import DnsRecord
 from selvedge.dns.names import ancestors
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.entries import QUICK_LIMIT, TooSlow
@@ -16,6 +15,7 @@ AUTOMATIC_TTL_SECONDS = 300
 # Past these, one pass over the zone is cheaper than asking name by name.
 MAX_QUERIES = 200
 MAX_NAMES_IN_QUERY = 5000
+_RECORDS = "SELECT name, type, rdata, ttl, proxied, settings FROM dns_dnsrecord WHERE zone_id = %s"
 
 
 class Record(NamedTuple):
@@ -45,7 +45,7 @@ class ZoneRecords:
             if self._quick and self.zone.records.all()[QUICK_LIMIT:].exists():
                 raise TooSlow
             self._by_name = {}
-            self._read(self.zone.records.all())
+            self._keep(sql.run(_RECORDS, self.zone.id))
             self._has_all = True
         return self._by_name.keys()
 
@@ -56,7 +56,7 @@ class ZoneRecords:
             self.load_all()
         else:
             self._by_name.update((name, []) for name in wanted)
-            self._read(self.zone.records.filter(name__in=wanted))
+            self._keep(sql.run(f"{_RECORDS} AND name = ANY(%s)", self.zone.id, list(wanted)))
 
     def at(self, name: str) -> list[Record]:
         if name not in self._by_name:
@@ -79,6 +79,6 @@ class ZoneRecords:
         self._queries += 1
         return self._queries <= MAX_QUERIES
 
-    def _read(self, records: QuerySet[DnsRecord]) -> None:
-        for row in records.order_by().values_list(*Record._fields):
-            self._by_name.setdefault(row[0], []).append(Record(*row))
+    def _keep(self, rows: list[tuple[Any, ...]]) -> None:
+        for name, rtype, rdata, ttl, proxied, settings in rows:
+            self._by_name.setdefault(name, []).append(Record(name, rtype, rdata, ttl, proxied, json.loads(settings)))

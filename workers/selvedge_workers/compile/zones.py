@@ -3,23 +3,31 @@ from uuid import UUID
 
 from dns.rdatatype import NS, SOA
 
+from selvedge.api import sql
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.dns.exporting import apex_records
 from selvedge.dns.names import to_wire
 from selvedge.fleet.models import Entry
+from selvedge.organizations.models import Organization
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.proto import edge_pb2
 
+_ZONE = f"""
+    SELECT {sql.columns(Zone, Organization)} FROM zones_zone
+    JOIN organizations_organization ON organizations_organization.id = organization_id WHERE zones_zone.id = %s
+"""
+
 
 def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) -> Compilation:
-    if not (zone := Zone.objects.select_related("organization").filter(id=zone_id).first()):
+    if not (rows := sql.run(_ZONE, zone_id)):
         if quick and Entry.objects.filter(scope_id=zone_id)[QUICK_LIMIT:].exists():
             raise TooSlow
         return Compilation()
-    entry = apex_sets(zone.name, zone.organization.name_servers, version)
+    zone, organization = sql.instances(rows[0], Zone, Organization)
+    entry = apex_sets(zone.name, organization.name_servers, version)
     entry.served = zone.is_served
     entry.organization_id = zone.organization_id.bytes
     # The newest wins, so a zone that was deleted and added again does not wait for its predecessor to go.

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
+from selvedge.api import sql
 from selvedge.fleet.background import DatabaseThreads, listen
-from selvedge.fleet.models import Publication
 from selvedge.fleet.receipts import PUBLISHED_CHANNEL
 from selvedge_workers.digest import EMPTY
 
@@ -75,10 +75,9 @@ class Targets:
 
 
 def _read(*, since: datetime | None = None, scope_ids: Collection[UUID] = ()) -> list[tuple[UUID, datetime, Target]]:
-    publications = Publication.objects.filter(published_on__isnull=False)
-    if since:
-        publications = publications.filter(published_on__gt=since)
+    query = f"SELECT scope_id, published_on, {', '.join(Target._fields)} FROM fleet_publication"
     if scope_ids:
-        publications = publications.filter(scope_id__in=scope_ids)
-    rows = publications.values_list("scope_id", "published_on", *Target._fields)
+        rows = sql.run(f"{query} WHERE published_on IS NOT NULL AND scope_id = ANY(%s)", list(scope_ids))
+    else:
+        rows = sql.run(f"{query} WHERE published_on > %s", since or "-infinity")
     return [(scope_id, published_on, Target(*target)) for scope_id, published_on, *target in rows]

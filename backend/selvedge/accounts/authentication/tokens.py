@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import cast
 
 from django.utils import timezone
 from rest_framework.request import Request
@@ -10,14 +11,22 @@ from selvedge.accounts.actions.tokens import note_use
 from selvedge.accounts.actors import actor_for, actor_for_token
 from selvedge.accounts.authentication.callers import Caller, client_ip, from_request
 from selvedge.accounts.authentication.rates import count_failure
-from selvedge.accounts.models import ApiKey, ApiToken
+from selvedge.accounts.models import ApiKey, ApiToken, TokenSecret, User
 from selvedge.accounts.ranges import admits
 from selvedge.accounts.secrets import digest
+from selvedge.api import sql
 from selvedge.api.errors import ApiError, Forbidden, Invalid
 from selvedge.changes.actors import Via
 
 _BEARER = re.compile(r"bearer +([0-9a-z_-]{40,80})", re.IGNORECASE | re.ASCII)
 _KEY = re.compile(r"[0-9A-Za-z_-]{37,60}")
+_TOKEN_MODELS = (ApiToken, TokenSecret, User)
+_TOKEN_BY_DIGEST = f"""
+    SELECT {sql.columns(*_TOKEN_MODELS)} FROM accounts_apitoken
+    JOIN accounts_tokensecret ON accounts_tokensecret.id = secret_id
+    LEFT JOIN accounts_user ON accounts_user.id = user_id
+    WHERE accounts_tokensecret.digest = %s
+"""
 
 
 class BadToken(Forbidden):
@@ -42,9 +51,10 @@ def api_caller(request: Request) -> Caller | None:
 def _token(request: Request) -> ApiToken:
     if not (bearer := _BEARER.fullmatch(request.headers["Authorization"].strip())):
         raise _malformed("Invalid format for Authorization header: it must be `Bearer <token>`.", 6111)
-    token = ApiToken.objects.select_related("user", "secret").filter(secret__digest=digest(bearer[1])).first()
-    if token is None:
+    if not (rows := sql.run(_TOKEN_BY_DIGEST, digest(bearer[1]))):
         raise BadToken("Invalid API token.")
+    token, secret, user = cast(tuple[ApiToken, TokenSecret, User | None], sql.instances(rows[0], *_TOKEN_MODELS))
+    token.secret, token.user = secret, user
     if token.status != "active":
         raise BadToken(f"This API token is {token.status}.")
     if token.not_before and token.not_before > timezone.now():

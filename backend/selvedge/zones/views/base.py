@@ -18,7 +18,7 @@ class ZoneScopedView(OrganizationScopedView):
 
     def zone(self, zone_id: UUID) -> Zone:
         """The zone, if the caller holds the route's permission on it. One that they cannot see does not exist."""
-        if zone := self.permitted_zones().filter(id=zone_id).first():
+        for zone in self.rights.restrict(Zone.objects.filter(id=zone_id), self.permission):
             self.enter(zone.organization_id)
             self.require_proof()
             return zone
