@@ -1,4 +1,14 @@
-import { Building2, KeyRound, ScrollText, Settings, ShieldCheck, UserRound, UsersRound } from 'lucide-react'
+import {
+  Building2,
+  KeyRound,
+  LogIn,
+  ScrollText,
+  Server,
+  Settings,
+  ShieldCheck,
+  UserRound,
+  UsersRound,
+} from 'lucide-react'
 
 import type { Permission } from '@/api/permissions'
 import type { UserDetails } from '@/api/types'
@@ -10,6 +20,7 @@ export const organizationTabs: (Tab & { needs: Permission })[] = [
   { name: 'Roles', icon: ShieldCheck, to: '/organizations/$accountId/roles', needs: 'member:read' },
   { name: 'Audit log', icon: ScrollText, to: '/organizations/$accountId/audit-log', needs: 'auditlogs:read' },
   { name: 'API tokens', icon: KeyRound, to: '/organizations/$accountId/api-tokens', needs: 'organization_tokens:read' },
+  { name: 'Single sign-on', icon: LogIn, to: '/organizations/$accountId/sso', needs: 'member:read' },
   { name: 'Settings', icon: Settings, to: '/organizations/$accountId/settings', needs: 'organization:read' },
 ]
 
@@ -20,4 +31,5 @@ export const accountLinks: (Tab & { isShown?: (user: UserDetails) => boolean })[
   { name: 'API tokens', icon: KeyRound, to: '/api-tokens' },
   { name: 'Activity', icon: ScrollText, to: '/activity' },
   { name: 'Organizations', icon: Building2, to: '/organizations' },
+  { name: 'Operator', icon: Server, to: '/operator', isShown: (user) => user.is_operator },
 ]

@@ -5,8 +5,10 @@ import { queryString } from '@/api/curl'
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
 import { organizationLog, userLog } from './routes/audit'
+import { operator } from './routes/operator'
 import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
+import { ssoDoorways, ssoSettings } from './routes/sso'
 import { organizationTokens, tokens } from './routes/tokens'
 import { addSite, zonePages, zones } from './routes/zones'
 
@@ -14,6 +16,7 @@ const notFound = createRoute({ getParentRoute: () => signedIn, path: '$', compon
 
 const routeTree = root.addChildren([
   ...signedOutPages,
+  ...ssoDoorways,
   signedIn.addChildren([
     zones,
     addSite,
@@ -21,7 +24,8 @@ const routeTree = root.addChildren([
     organizations,
     tokens,
     userLog,
-    organization.addChildren([...teamPages, organizationLog, organizationTokens]),
+    operator,
+    organization.addChildren([...teamPages, organizationLog, organizationTokens, ssoSettings]),
     zone.addChildren(zonePages),
     notFound,
   ]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -16,7 +17,7 @@ from selvedge.api.envelope import success
 from selvedge.api.errors import NotFound, NotSignedIn
 from selvedge.api.fields import IdSerializer
 from selvedge.api.queries import Page, ordering
-from selvedge.api.views import tagged
+from selvedge.api.views import etag
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import Scoped
 from selvedge.organizations.views.base import OrganizationScopedView
@@ -37,14 +38,14 @@ class TokenRoutes(OrganizationScopedView):
         return success({**TokenSerializer(token).data, "value": secret})
 
     def get_token(self, owner: Scoped, token_id: UUID) -> Response:
-        return tagged(TokenSerializer(_find(owner, token_id)).data)
+        return _tagged(_find(owner, token_id))
 
     def replace_token(self, owner: Scoped, token_id: UUID) -> Response:
         with self._unchanged(owner, token_id) as token:
             # Cloudflare's clients know nothing of record limits, and must not lift them by leaving them out.
             kept = {"enabled": token.enabled, "record_limits": token.record_limits}
             actions.edit_token(token, TokenDraft(**{**kept, **self.body()}), actor=self.actor)
-        return tagged(TokenSerializer(token).data)
+        return _tagged(token)
 
     def roll_token(self, owner: Scoped, token_id: UUID) -> Response:
         with self._unchanged(owner, token_id) as token:
@@ -69,8 +70,19 @@ class TokenRoutes(OrganizationScopedView):
     def _unchanged(self, owner: Scoped, token_id: UUID) -> Iterator[ApiToken]:
         with changing(owner, actor=self.actor):
             token = _find(owner, token_id)
-            self.refuse_if_stale(TokenSerializer(token).data)
+            self.refuse_if_stale(_version(token))
             yield token
+
+
+def _version(token: ApiToken) -> dict[str, Any]:
+    """Using a token does not change it, or one that is busy could never be edited with `If-Match`."""
+    return {**TokenSerializer(token).data, "last_used_on": None}
+
+
+def _tagged(token: ApiToken) -> Response:
+    response = success(TokenSerializer(token).data)
+    response["ETag"] = etag(_version(token))
+    return response
 
 
 def _find(owner: Scoped, token_id: UUID) -> ApiToken:

@@ -1,14 +1,17 @@
 import { createRoute } from '@tanstack/react-router'
 
-import { organizationsQuery } from '@/features/organizations/queries'
-import { TokensPage } from '@/features/tokens/TokensPage'
+import { groupsQuery } from '@/features/tokens/queries'
+import { OrganizationTokensPage, TokensPage } from '@/features/tokens/TokensPage'
 
 import { preload } from '../queryClient'
-import { signedIn } from './parents'
+import { organization, signedIn } from './parents'
 
-export const tokens = createRoute({
-  getParentRoute: () => signedIn,
-  path: 'api-tokens',
-  loader: () => preload(organizationsQuery()),
-  component: TokensPage,
+const page = { path: 'api-tokens', loader: () => preload(groupsQuery) } as const
+
+export const tokens = createRoute({ ...page, getParentRoute: () => signedIn, component: TokensPage })
+
+export const organizationTokens = createRoute({
+  ...page,
+  getParentRoute: () => organization,
+  component: OrganizationTokensPage,
 })

@@ -1,13 +1,6 @@
-import { keepPreviousData, queryOptions, useSuspenseQuery } from '@tanstack/react-query'
+import { queryOptions, useSuspenseQuery } from '@tanstack/react-query'
 
 import { api, result } from '@/api/client'
-
-export const organizationsQuery = (search = '') =>
-  queryOptions({
-    queryKey: ['organizations', search],
-    queryFn: () => result(api.GET('/accounts', { params: { query: { name: search || undefined, per_page: 50 } } })),
-    placeholderData: keepPreviousData,
-  })
 
 /** The signed-in user, with every organization that they are in and what they hold there. */
 export const userQuery = queryOptions({
