@@ -20,7 +20,9 @@ export function DeliveryChoice({ byMail, onChange }: { byMail: boolean; onChange
   )
 }
 
-export function IssuedLink({ invited, onClose }: { invited: InvitedMember; onClose: () => void }) {
+type Invited = Pick<InvitedMember, 'email' | 'invitation_link' | 'invitation_expires_on'>
+
+export function IssuedLink({ invited, onClose }: { invited: Invited; onClose: () => void }) {
   const { email, invitation_link, invitation_expires_on } = invited
   return (
     <Modal opened size="lg" title="Pass this link on" closeOnClickOutside={false} onClose={onClose}>
