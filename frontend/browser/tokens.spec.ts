@@ -53,7 +53,6 @@ test('an organization’s ACME token writes only challenges, and can be rolled a
   await button(page, 'Create a token').click()
   await field(page, 'Name').fill(name)
   await button(page, 'ACME challenges').click()
-  await choice(page, 'Applies to').press('Backspace')
   await pick(page, 'Applies to', zone.name)
   await button(page, 'Create token').click()
   const first = await takeSecret(page, 'token')

@@ -26,8 +26,8 @@ _SECRET = re.compile(r"secret|digest|hash|password|seed|verification_key")
 _NOISE = frozenset({"created_on", "issued_on", "modified_on", "comment_modified_on", "tags_modified_on", "plain_text"})
 # All that an organization sees of what a member does to their own user.
 _PUBLIC = frozenset(
-    {"email", "email_verified", "first_name", "last_name", "name", "strongest_factor", "factor", "method", "reason"}
-    | {"enabled", "expires_on"}
+    {"email", "email_verified", "first_name", "last_name", "name", "strongest_factor", "enabled", "expires_on"}
+    | {"method", "methods", "reason", "mailed", "counter", "last_counter"}
 )
 
 
@@ -67,6 +67,9 @@ class Reader:
 
     def _entry(self, line: Line) -> Entry:
         edit, kind = line.edit, self._kinds.get(line.edit.kind)
+        product = kind.model._meta.app_label if kind else ""
+        if self._is_personal(line) and self._is_of_another_organization(edit.after or edit.before or {}):
+            return Entry(line, product, line.change.summary, None, None)
         before, after = (self._readable(line, kind, snapshot) for snapshot in (edit.before, edit.after))
         if before and after:
             after |= {
@@ -74,13 +77,18 @@ class Reader:
                 for key, value in after.items()
                 if value == MASKED and edit.before.get(key) != edit.after[key]  # type: ignore[union-attr, index]
             }
-        return Entry(line, kind.model._meta.app_label if kind else "", _description(line, kind), before, after)
+        return Entry(line, product, _description(line, kind), before, after)
+
+    def _is_personal(self, line: Line) -> bool:
+        return self.organization is not None and line.change.organization_id is None
+
+    def _is_of_another_organization(self, snapshot: Snapshot) -> bool:
+        return snapshot.get("organization_id") not in (None, self.organization and self.organization.id.hex)
 
     def _readable(self, line: Line, kind: Kind | None, snapshot: Snapshot | None) -> Snapshot | None:
         if snapshot is None:
             return None
-        change = line.change
-        is_personal = self.organization and not change.organization_id and change.scope_id.int != 0
+        change, is_personal = line.change, self._is_personal(line)
         hidden, labels = _layout(kind) if kind else (_NOISE, {})
         shown: Snapshot = {}
         for key, value in snapshot.items():
@@ -92,9 +100,11 @@ class Reader:
                 shown["roles"] = [self._assignment(each) for each in value]
             elif key == "policies":
                 shown[key] = [self._policy(each) for each in value]
+            elif key.endswith("role_id") and value:
+                shown[key.removesuffix("_id")] = self._names.get(value, value)
             elif key in labels:
                 shown[key] = labels[key].get(value, value)
-            # The line itself says whose the row is, unless that is what changed.
+            # The line itself says whose the row is.
             elif not (key.endswith("_id") and value in (None, change.scope_id.hex)):
                 shown[key] = value
         return shown

@@ -61,7 +61,7 @@ export function PolicyFields({ index, accountId, groups, value, errors, onChange
           <MultiSelect
             {...picker}
             label="Permissions"
-            placeholder="Find a permission"
+            placeholder="Search"
             flex="1 1 14rem"
             data={choices}
             value={value.groupIds}
@@ -105,6 +105,11 @@ function PlacePicker({ accountId, places, error, onChange }: PickerProps) {
     : [...user.organizations.map(({ id }) => wholeOf(id)), wholeOf('*'), `${USER}.${user.id}`]
   const labels = new Map([...places, ...wide].map((place) => [place, nameOf(place)]))
   for (const zone of zones.data?.result ?? []) labels.set(`${ZONE}.${zone.id}`, zone.name)
+  // Whoever picks a site means to narrow the token, which the whole organization left beside it would undo.
+  const choose = (chosen: string[]) => {
+    const isNarrowing = places.every((place) => wide.includes(place)) && chosen.at(-1)?.startsWith(ZONE)
+    onChange(isNarrowing ? chosen.filter((place) => place.startsWith(ZONE) || place.startsWith(USER)) : chosen)
+  }
   return (
     <MultiSelect
       {...picker}
@@ -116,7 +121,7 @@ function PlacePicker({ accountId, places, error, onChange }: PickerProps) {
       error={error ?? zones.error?.message}
       nothingFoundMessage={zones.isFetching || search !== typed.trim() ? 'Searching…' : 'Nothing else matches'}
       onSearchChange={setTyped}
-      onChange={onChange}
+      onChange={choose}
     />
   )
 }
