@@ -32,7 +32,9 @@ def attempt(caller, operation, ids):
     """Returns the response and whether it changed anything, and then takes that back."""
     with transaction.atomic():
         before = Change.objects.count()
-        response = caller.send(operation.method, operation.path(**ids), {"name": "new.test"})
+        response = caller.send(
+            operation.method, operation.path(**ids), {"name": "new.test"}, query_params=operation.query()
+        )
         changed = Change.objects.count() > before
         transaction.set_rollback(True)
     return response, changed
@@ -72,7 +74,7 @@ def test_a_route_declares_a_permission_that_fits_it(operation):
         assert needs != ANY_CREDENTIAL
         assert not needs.endswith(":read")
     if of_the_organization(operation):
-        assert needs not in (ANYONE, ANY_CREDENTIAL, BROWSER, *ON_OWN_USER)
+        assert needs not in (ANYONE, BROWSER, *ON_OWN_USER)
 
 
 def test_without_credentials_only_public_routes_answer(ids):

@@ -1,0 +1,70 @@
+import os
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from selvedge.accounts.models import Factor, User
+from selvedge.accounts.permissions import BROWSER
+from selvedge.changes.actors import SYSTEM
+from selvedge.changes.models import Secret
+from selvedge.fleet.actions import set_edge
+from selvedge.organizations.actions import Terms, add_member
+from selvedge.organizations.roles import Assignment
+from selvedge.sso.models import Connection
+from tests.api.routes import operations
+from tests.support.api import policy
+
+# These have the same rows whatever is stored.
+FIXED = ("/permission_groups", "/pagerules")
+MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 12
+
+
+def add_one_of_each(owner, member, zone, number):
+    def custom_role(of):
+        draft = {"name": f"Role {number}", "permission_keys": ["dns_records:read"]}
+        return of.call("POST", f"{of.account}/roles", draft)["id"]
+
+    other = member(f"other{number}")
+    role = other.organization.custom_roles.get(id=custom_role(other))
+    add_member(other.organization, owner.user, Terms([Assignment(role.id)]), actor=SYSTEM)
+    owner.admit(other, {"id": custom_role(owner)})
+    other.call("POST", f"{other.add_zone(f'z{number}.test')}/transfer", {"account": {"id": owner.organization.id.hex}})
+    owner.call("POST", f"{zone}/dns_records", {"name": f"h{number}", "type": "MX", "content": "@", "priority": 1})
+    owner.call("POST", f"{zone}/grants", {"name": f"g{number}.shop.test", "account": {"id": other.organization.id.hex}})
+    token = {"name": "spare", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.zone.*": "*"})]}
+    for holder in ("/user", owner.account):
+        owner.call("POST", f"{holder}/tokens", token)
+    owner.invite(f"guest{number}@example.test", "DNS")
+    owner.browser()
+    set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
+    Connection.objects.create(organization=other.organization, name=f"sso{number}", client_secret=Secret.keep("x"))
+
+
+def measure(owner, ids):
+    """For each route that answers with a list: how many rows it gave, and how many queries that took."""
+    found = {}
+    for operation in (operation for operation in operations() if operation.method == "GET"):
+        query = operation.query(per_page=500, limit=500)
+        caller = owner.browser() if operation.route.needs == BROWSER else owner
+        with CaptureQueriesContext(connection) as queries:
+            response = caller.send("GET", operation.path(**ids), query_params=query)
+        if response["Content-Type"] == "application/json" and isinstance(rows := response.json()["result"], list):
+            found[operation.pattern] = (len(rows), len(queries))
+    return found
+
+
+def test_no_list_makes_more_queries_for_many_rows_than_for_one(owner, member):
+    User.objects.update(is_operator=True, strongest_factor=Factor.SECURITY_KEY)
+    zone = owner.add_zone("shop.test")
+    ids = {"account_id": owner.organization.id.hex, "zone_id": zone.removeprefix("/zones/")}
+    add_one_of_each(owner, member, zone, 0)
+    few = measure(owner, ids)
+    for number in range(1, MANY):
+        add_one_of_each(owner, member, zone, number)
+    many = measure(owner, ids)
+
+    assert "/zones" in many
+    assert [path for path, (rows, _) in many.items() if rows < MANY and not path.endswith(FIXED)] == []
+    # A full page also has to count the rows that follow it.
+    grown = {path: (few[path], now) for path, now in many.items() if now[1] > few[path][1] + (now[0] == 500)}
+    assert grown == {}
