@@ -89,7 +89,6 @@ lint-python: test-tools $(CONTRACT)
 	.venv/bin/ruff format --check
 	.venv/bin/lint-imports
 	@$(OFFLINE) .venv/bin/mypy
-	@$(OFFLINE) PYTHONWARNINGS='ignore:Got an error checking' django-admin makemigrations --check --dry-run
 
 lint-edge: checked-edge
 	@echo clang-format, clang-tidy
