@@ -87,7 +87,7 @@ openapi: test-tools $(CONTRACT)
 lint-python: test-tools $(CONTRACT)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
-	.venv/bin/lint-imports
+	.venv/bin/lint-imports --no-logo
 	@$(OFFLINE) .venv/bin/mypy
 
 lint-edge: checked-edge
@@ -102,7 +102,7 @@ lint-dashboard: openapi
 
 test-edge: checked-edge $(CONTRACT)
 	meson test -C build/edge-checked --print-errorlogs
-	SELVEDGE_EDGE_BINARY=build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
+	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
 
 test-dashboard: test-tools
 	$(NPM) test
