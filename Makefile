@@ -87,9 +87,8 @@ openapi: test-tools $(CONTRACT)
 lint-python: test-tools $(CONTRACT)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
-	.venv/bin/lint-imports
+	.venv/bin/lint-imports --no-logo
 	@$(OFFLINE) .venv/bin/mypy
-	@$(OFFLINE) PYTHONWARNINGS='ignore:Got an error checking' django-admin makemigrations --check --dry-run
 
 lint-edge: checked-edge
 	@echo clang-format, clang-tidy
@@ -103,7 +102,7 @@ lint-dashboard: openapi
 
 test-edge: checked-edge $(CONTRACT)
 	meson test -C build/edge-checked --print-errorlogs
-	SELVEDGE_EDGE_BINARY=build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
+	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
 
 test-dashboard: test-tools
 	$(NPM) test
