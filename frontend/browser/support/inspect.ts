@@ -11,7 +11,10 @@ export const looks = {
 /** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
 export async function inspect(page: Page, look: string, name: string) {
   await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0)
-  await page.waitForFunction(() => document.getAnimations().length === 0)
+  // A button beneath the proof dialog spins for as long as that is open.
+  await page.waitForFunction(() =>
+    document.getAnimations().every(({ effect }) => effect?.getTiming().iterations === Infinity),
+  )
   const folder = process.env.SCREENSHOTS
   const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
   if (folder) await page.screenshot({ path: `${folder}/${look}-${name}.png`, fullPage })

@@ -92,7 +92,8 @@ def renew_recovery_codes(sign_in: SignIn, *, actor: Actor) -> list[str]:
     with changing_as(sign_in, actor=actor) as change:
         if sign_in.user.strongest_factor == Factor.PASSWORD:
             raise Invalid("Recovery codes stand in for a second factor. Add one first.")
-        issued = _issue_recovery_codes(change, sign_in.user)
+        issued = _issue_recovery_codes(sign_in.user)
+        change.happened("issue_recovery_codes", sign_in.user, "Made new recovery codes")
         tell_user(sign_in.user, change)
         return issued
 
@@ -126,7 +127,7 @@ def _enrolled(change: OpenChange, sign_in: SignIn, factor: Factor, summary: str)
     # What other browsers showed before must not count against the new factor.
     user.sign_ins.filter(factor=Factor.PASSWORD).delete()
     user.sign_ins.filter(factor__lt=factor).update(proved_on=None)
-    issued = None if user.recovery_codes.exists() else _issue_recovery_codes(change, user)
+    issued = None if user.recovery_codes.exists() else _issue_recovery_codes(user)
     change.summary = summary
     tell_user(user, change)
     return issued
@@ -138,9 +139,8 @@ def _removed(change: OpenChange, user: User, summary: str) -> None:
     tell_user(user, change)
 
 
-def _issue_recovery_codes(change: OpenChange, user: User) -> list[str]:
+def _issue_recovery_codes(user: User) -> list[str]:
     issued = [codes.new_recovery_code() for _ in range(RECOVERY_CODES)]
     user.recovery_codes.all().delete()
     RecoveryCode.objects.bulk_create(RecoveryCode(codes.recovery_digest(user, code), user=user) for code in issued)
-    change.happened("issue_recovery_codes", user, "Made new recovery codes")
     return issued

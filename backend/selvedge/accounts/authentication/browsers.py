@@ -69,7 +69,8 @@ def set_cookies(request: Request, response: HttpResponseBase, admission: sign_in
     if admission.sign_in:
         rotate_token(request._request)
         _set_cookie(response, SIGN_IN_COOKIE, admission.secret, sign_ins.SIGN_IN_LIFETIME)
-        mark_as_known(response, admission.user)
+        if not admission.sign_in.confined_to:  # an organization's provider earns no guesses at the password
+            mark_as_known(response, admission.user)
     else:
         _set_cookie(response, HALF_SIGN_IN_COOKIE, admission.secret, sign_ins.HALF_SIGN_IN_LIFETIME)
 

@@ -45,7 +45,11 @@ export function InvitationPage() {
   const signedInAs = isExpired ? undefined : user?.email
   const onJoined = () => arrive(account.id)
   return (
-    <Doorway title={`Join ${account.name}`} description={`You are invited as ${list(roles)}.`}>
+    <Doorway
+      title={`Join ${account.name}`}
+      description={`You are invited as ${list(roles)}.`}
+      footer={!signedInAs && <Link to="/reset-password">Forgot your password?</Link>}
+    >
       {!signedInAs && <SignUpOrIn token={token} email={email} onJoined={onJoined} />}
       {signedInAs === email && <Accept token={token} onJoined={onJoined} />}
       {signedInAs && signedInAs !== email && (

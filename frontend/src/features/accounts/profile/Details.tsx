@@ -30,7 +30,7 @@ export function Details({ user }: { user: UserDetails }) {
     <Module
       title="Your details"
       description="Your teammates see your name."
-      help={<p>All of these are optional. Changes to them show in the audit logs of your organizations.</p>}
+      help={<p>All of these are optional. Your organizations see only your name.</p>}
       api={[
         { title: 'Read your details', path: '/user' },
         { title: 'Change your name', method: 'PATCH', path: '/user', json: { first_name: user.first_name ?? '' } },
