@@ -13,6 +13,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 
 import { noteInput } from '@/api/client'
+import { isRefusal } from '@/app/fallbacks'
 import { queryClient } from '@/app/queryClient'
 import { router } from '@/app/router'
 import { cssVariables, theme } from '@/ui/theme'
@@ -24,7 +25,12 @@ for (const type of ['keydown', 'pointerdown', 'pointermove', 'wheel']) {
   addEventListener(type, noteInput, { capture: true, passive: true })
 }
 
-createRoot(root).render(
+// A page explains a refusal by the API, which is no fault of the dashboard's.
+function onCaughtError(error: unknown) {
+  if (!isRefusal(error)) console.error(error)
+}
+
+createRoot(root, { onCaughtError }).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>

@@ -11,6 +11,8 @@ export { expect }
 
 interface Fixtures {
   isSignedIn: boolean
+  /** Where the page may send requests. A test that sends it elsewhere adds that origin. */
+  origins: Set<string>
   /** A new, active zone. */
   zone: Zone
   /** The port of a web server on loopback, which greets the host it is asked for. */
@@ -20,8 +22,10 @@ interface Fixtures {
 export const test = base.extend<Fixtures>({
   isSignedIn: [true, { option: true }],
 
+  origins: async ({ baseURL }, use) => use(new Set([baseURL ?? ''])),
+
   // Every test also checks that the page logs no error, breaks no Content-Security-Policy and calls no other site.
-  page: async ({ page, isSignedIn }, use) => {
+  page: async ({ page, isSignedIn, origins }, use) => {
     const faults: string[] = []
     page.on('pageerror', (error) => faults.push(error.message))
     page.on('console', (message) => {
@@ -30,7 +34,7 @@ export const test = base.extend<Fixtures>({
       if (['error', 'warning'].includes(message.type()) && !isRefusal) faults.push(message.text())
     })
     page.on('request', (request) => {
-      if (new URL(request.url()).origin !== stack.dashboard) faults.push(`Requested ${request.url()}`)
+      if (!origins.has(new URL(request.url()).origin)) faults.push(`Requested ${request.url()}`)
     })
     if (isSignedIn) await signInByApi(page)
     await use(page)

@@ -4,7 +4,7 @@ import { Link } from '@tanstack/react-router'
 import { Check, LogOut, Monitor, Moon, Sun } from 'lucide-react'
 
 import type { User } from '@/api/types'
-import { leave, signOut } from '@/features/accounts/session'
+import { leave, signOut, useSession } from '@/features/accounts/session'
 import { useUser } from '@/features/organizations/queries'
 import { showFailure } from '@/ui/toasts'
 
@@ -20,7 +20,8 @@ const themes = [
 export function AccountMenu({ user }: { user: User }) {
   const { colorScheme, setColorScheme } = useMantineColorScheme()
   const details = useUser()
-  const links = accountLinks.filter(({ isShown }) => isShown?.(details) ?? true)
+  const isConfined = !!useSession().confined_to
+  const links = (isConfined ? [] : accountLinks).filter(({ isShown }) => isShown?.(details) ?? true)
   const signingOut = useMutation({
     mutationFn: signOut,
     onSuccess: leave,
@@ -37,6 +38,11 @@ export function AccountMenu({ user }: { user: User }) {
         <Menu.Label fz="sm" c="var(--mantine-color-text)" style={{ overflowWrap: 'anywhere' }}>
           {user.email}
         </Menu.Label>
+        {isConfined && (
+          <Menu.Label>
+            Single sign-on opens only this organization. For your profile and tokens, sign in another way.
+          </Menu.Label>
+        )}
         {links.map(({ name, icon: Icon, to }) => (
           <Menu.Item key={name} component={Link} to={to} leftSection={<Icon size={15} />}>
             {name}

@@ -28,7 +28,8 @@ export const signedOutPages = [
 
 const layout = createRoute({ getParentRoute: () => signedIn, path: 'profile', component: ProfileLayout })
 
-export const profile = layout.addChildren([
+// Written inside `addChildren`, their paths would be typed as `any`.
+const tabs = [
   createRoute({ getParentRoute: () => layout, path: '/', component: ProfilePage }),
   createRoute({
     getParentRoute: () => layout,
@@ -36,4 +37,6 @@ export const profile = layout.addChildren([
     loader: () => preload(factorsQuery),
     component: SecurityPage,
   }),
-])
+] as const
+
+export const profile = layout.addChildren(tabs)

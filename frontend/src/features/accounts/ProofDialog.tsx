@@ -4,6 +4,7 @@ import { useEffect, useSyncExternalStore } from 'react'
 
 import { isProofWanted, settleProof, watchProof } from '@/api/proof'
 import { userQuery } from '@/features/organizations/queries'
+import { SsoProof } from '@/features/sso/SsoSignIn'
 import { Notice } from '@/ui/Notice'
 import { useReturnFocus } from '@/ui/useReturnFocus'
 
@@ -48,6 +49,7 @@ function OpenProofDialog() {
         {session.isFetchedAfterMount && session.data && (
           <AnswerForm path="/session/proof" methods={session.data.proofs} onAnswered={onAnswered} />
         )}
+        {session.isFetchedAfterMount && session.data?.proofs.includes('sso') && <SsoProof />}
       </Stack>
     </Modal>
   )

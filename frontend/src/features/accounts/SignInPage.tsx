@@ -1,6 +1,8 @@
 import { Link, useRouter, useSearch } from '@tanstack/react-router'
 import { useEffect } from 'react'
 
+import { SsoSignIn } from '@/features/sso/SsoSignIn'
+
 import { Doorway } from './Doorway'
 import { returnPath } from './returnPath'
 import { useSession } from './session'
@@ -21,7 +23,9 @@ export function SignInPage() {
   )
   return (
     <Doorway title="Sign in" description="Manage your sites and their DNS." footer={footer}>
-      <SignInForm />
+      <SignInForm>
+        <SsoSignIn next={next} />
+      </SignInForm>
     </Doorway>
   )
 }

@@ -5,6 +5,7 @@ import { useUser } from '@/features/organizations/queries'
 import { Notice } from '@/ui/Notice'
 
 import { MailVerification } from './profile/Address'
+import { useSession } from './session'
 
 /** It can be put off, because where the operator has set up no mail it could never be answered. */
 export function UnverifiedNotice() {
@@ -14,7 +15,8 @@ export function UnverifiedNotice() {
     defaultValue: false,
     getInitialValueInEffect: false,
   })
-  if (user.email_verified || isPutOff) return null
+  const isConfined = !!useSession().confined_to
+  if (user.email_verified || isPutOff || isConfined) return null
   const actions = (
     <Box display="flex" style={{ gap: 6 }}>
       <MailVerification size="xs" />

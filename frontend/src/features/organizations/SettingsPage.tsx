@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 
 import { may } from '@/api/permissions'
+import { OperatorAccess } from '@/features/operator/OperatorAccess'
 import { Loaded } from '@/ui/Loaded'
 import { Notice } from '@/ui/Notice'
 
@@ -28,6 +29,7 @@ export function SettingsPage() {
             <Identity organization={organization} />
             <RequiredFactor organization={organization} />
             <Timeouts organization={organization} />
+            <OperatorAccess />
             {mayEdit && <Transfers organization={organization} />}
             {mayEdit && <DeleteOrganization organization={organization} />}
           </>

@@ -1,6 +1,8 @@
 import { useSuspenseQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 
+import { LinkedIdentities } from '@/features/sso/LinkedIdentities'
+
 import { AuthenticatorApp } from './AuthenticatorApp'
 import { Password } from './Password'
 import { factorsQuery } from './queries'
@@ -21,6 +23,7 @@ export function SecurityPage() {
         <RecoveryCodes left={factors.recovery_codes_left} onCodes={setCodes} />
       )}
       <Password isSet={factors.has_password} />
+      <LinkedIdentities />
       <SignIns />
       {codes && <NewRecoveryCodes codes={codes} onClose={() => setCodes(null)} />}
     </>

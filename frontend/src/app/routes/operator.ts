@@ -1,0 +1,38 @@
+import { createRoute } from '@tanstack/react-router'
+
+import { AuditPage } from '@/features/operator/AuditPage'
+import { MailPage } from '@/features/operator/MailPage'
+import { OperatorLayout } from '@/features/operator/OperatorLayout'
+import { OrganizationsPage } from '@/features/operator/OrganizationsPage'
+import { PlatformPage } from '@/features/operator/PlatformPage'
+import { type Listing, settingsQuery } from '@/features/operator/queries'
+import { UsersPage } from '@/features/operator/UsersPage'
+import { choiceParam, pageParam, textParam } from '@/ui/search'
+
+import { preload } from '../queryClient'
+import { type Params, signedIn } from './parents'
+
+const layout = createRoute({
+  getParentRoute: () => signedIn,
+  path: 'operator',
+  validateSearch: (params: Params): Listing => ({
+    search: textParam(params.search)?.slice(0, 254),
+    page: pageParam(params.page),
+    show: choiceParam(params.show, ['problems']),
+  }),
+  // Whoever may not operate gets the API's reason in place of every tab.
+  loader: () => preload(settingsQuery),
+  component: OperatorLayout,
+})
+
+const getParentRoute = () => layout
+
+const tabs = [
+  createRoute({ getParentRoute, path: '/', component: OrganizationsPage }),
+  createRoute({ getParentRoute, path: 'users', component: UsersPage }),
+  createRoute({ getParentRoute, path: 'mail', component: MailPage }),
+  createRoute({ getParentRoute, path: 'platform', component: PlatformPage }),
+  createRoute({ getParentRoute, path: 'audit-log', component: AuditPage }),
+] as const
+
+export const operator = layout.addChildren(tabs)

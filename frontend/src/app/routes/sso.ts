@@ -1,0 +1,28 @@
+import { createRoute } from '@tanstack/react-router'
+
+import { CallbackPage, readCallback } from '@/features/sso/CallbackPage'
+import { SsoSettingsPage } from '@/features/sso/SsoSettingsPage'
+import { SsoSignInPage } from '@/features/sso/SsoSignIn'
+import { textParam } from '@/ui/search'
+
+import { organization, type Params, root } from './parents'
+
+export const ssoDoorways = [
+  createRoute({
+    getParentRoute: () => root,
+    path: 'sso',
+    validateSearch: (params: Params): { name?: string; next?: string } => ({
+      name: textParam(params.name),
+      next: textParam(params.next),
+    }),
+    component: SsoSignInPage,
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'sso/callback/$accountId',
+    validateSearch: readCallback,
+    component: CallbackPage,
+  }),
+] as const
+
+export const ssoSettings = createRoute({ getParentRoute: () => organization, path: 'sso', component: SsoSettingsPage })

@@ -1,0 +1,20 @@
+import { Outlet } from '@tanstack/react-router'
+import { Building2, Mail, ScrollText, Server, UsersRound } from 'lucide-react'
+
+import { type Tab, TabbedPage } from '@/ui/TabbedPage'
+
+const tabs: Tab[] = [
+  { name: 'Organizations', icon: Building2, to: '/operator' },
+  { name: 'Users', icon: UsersRound, to: '/operator/users' },
+  { name: 'Mail', icon: Mail, to: '/operator/mail' },
+  { name: 'Platform', icon: Server, to: '/operator/platform' },
+  { name: 'Audit log', icon: ScrollText, to: '/operator/audit-log' },
+]
+
+export function OperatorLayout() {
+  return (
+    <TabbedPage title="Operator" description="The platform that every organization here runs on." tabs={tabs}>
+      <Outlet />
+    </TabbedPage>
+  )
+}
