@@ -13,7 +13,7 @@ class OperatorConsent(models.Model):
     organization = models.OneToOneField(Organization, models.PROTECT, related_name="operator_consent")
     role_id = models.UUIDField()
     ends_on = models.DateTimeField()
-    # Null and empty if the organization's own token gave it.
+    # As `granting.author_of` gives it. An organization's token has no address.
     given_by = models.UUIDField(null=True)
     given_by_email = models.TextField(blank=True)
     created_on = models.DateTimeField(default=timezone.now)

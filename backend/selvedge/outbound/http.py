@@ -23,8 +23,9 @@ TOTAL_SECONDS = 10.0
 CONNECT_SECONDS = 3.0
 MAX_BODY_BYTES = 256 << 10
 MAX_URL_LENGTH = 2000
-# For each organization in each process, so that one slow server cannot take up every thread.
-MAX_AT_ONCE = 16
+# In each process, so that slow servers cannot take up the API's threads.
+MAX_AT_ONCE = 8
+MAX_AT_ONCE_PER_ORGANIZATION = 2
 
 _under_way: Counter[UUID] = Counter()
 _under_way_lock = threading.Lock()
@@ -69,8 +70,8 @@ def _turn(organization_id: UUID) -> Iterator[None]:
     turn = Counter([organization_id])
     global _under_way
     with _under_way_lock:
-        if _under_way[organization_id] >= MAX_AT_ONCE:
-            raise FetchFailed("Too many requests are waiting for this organization's servers. Try again shortly.")
+        if _under_way[organization_id] >= MAX_AT_ONCE_PER_ORGANIZATION or _under_way.total() >= MAX_AT_ONCE:
+            raise FetchFailed("Too many requests are waiting for other servers. Try again shortly.")
         _under_way += turn
     try:
         yield

@@ -26,7 +26,7 @@ class Connection(models.Model):
     client_secret = models.ForeignKey(Secret, models.PROTECT, related_name="+")
     # For newcomers who have no invitation. Null keeps them out.
     default_role_id = models.UUIDField(null=True)
-    # Null if the organization's own token saved it.
+    # As `granting.author_of` gives it.
     configured_by = models.UUIDField(null=True)
     created_on = models.DateTimeField(default=timezone.now)
 

@@ -1,8 +1,10 @@
 """The OpenID Connect protocol: discovery, and the code flow with PKCE."""
 
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
@@ -42,6 +44,8 @@ class Vouched:
     email: str
     # None if the provider does not say. Its word counts only within its own organization.
     email_verified: bool | None
+    # When the provider last had them prove who they are, if it says.
+    authenticated_on: datetime | None
 
 
 def discover(organization: Organization, issuer: str) -> dict[str, str]:
@@ -95,7 +99,10 @@ def redeem(connection: Connection, attempt: Attempt, code: str) -> Vouched:
     url, headers, body = client.prepare("POST", connection.token_endpoint, form, grant)
     tokens = _ask(connection.organization, "POST", url, headers, body)
     claims = _verified_claims(connection, attempt, tokens)
-    subject = claims["sub"]
+    subject, authenticated_on = claims["sub"], _past_time(claims.get("auth_time"))
+    is_fresh = authenticated_on and authenticated_on.timestamp() >= attempt.started_at - CLOCK_SKEW_SECONDS
+    if attempt.purpose == Purpose.PROVE and not is_fresh:
+        raise ProviderFault("The provider did not have you sign in again, so this confirms nothing.")
     if "email" not in claims and connection.userinfo_endpoint:
         bearer = {"Authorization": f"Bearer {tokens.get('access_token')}"}
         claims = _ask(connection.organization, "GET", connection.userinfo_endpoint, bearer)
@@ -103,10 +110,14 @@ def redeem(connection: Connection, attempt: Attempt, code: str) -> Vouched:
             raise ProviderFault("The provider's user information is about someone else.")
     email, verified = claims.get("email"), claims.get("email_verified")
     is_address = isinstance(email, str) and email.isprintable() and len(email) <= 254
-    # Some providers write it as a string.
-    return Vouched(
-        subject, str(email).lower() if is_address else "", None if verified is None else verified in (True, "true")
-    )
+    is_verified = None if verified is None else verified in (True, "true")  # some providers write it as a string
+    return Vouched(subject, str(email).lower() if is_address else "", is_verified, authenticated_on)
+
+
+def _past_time(seconds: object) -> datetime | None:
+    if isinstance(seconds, int | float) and seconds > 0:
+        return datetime.fromtimestamp(min(seconds, time.time()), UTC)
+    return None
 
 
 def _verified_claims(connection: Connection, attempt: Attempt, tokens: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,9 +141,6 @@ def _verified_claims(connection: Connection, attempt: Attempt, tokens: Mapping[s
     subject = claims["sub"]
     if not (isinstance(subject, str) and subject.isprintable() and 0 < len(subject) <= LONGEST_SUBJECT):
         raise ProviderFault("The provider's ID token names no usable subject.")
-    is_fresh = (claims.get("auth_time") or 0) >= attempt.started_at - CLOCK_SKEW_SECONDS
-    if attempt.purpose == Purpose.PROVE and not is_fresh:
-        raise ProviderFault("The provider did not have you sign in again, so this confirms nothing.")
     return dict(claims)
 
 

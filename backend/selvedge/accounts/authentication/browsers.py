@@ -1,6 +1,6 @@
 """Requests that carry a sign-in's cookie, and the setting of that cookie."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -48,10 +48,15 @@ def current_sign_in(request: Request) -> SignIn | None:
     return live_sign_ins().select_related("user").filter(digest=digest(secret)).first()
 
 
-def continue_sign_in(request: Request, response: HttpResponseBase, user: User, *, confined_to: UUID) -> bool:
+def continue_sign_in(
+    request: Request, response: HttpResponseBase, user: User, *, confined_to: UUID, proved_on: datetime | None
+) -> bool:
     """For a user whom an identity provider has vouched for. False if their second factor is still to come."""
     actor = from_request(Actor(via=Via.DASHBOARD), request)
     admission = sign_ins.admit(user, Method.SSO, confined_to=confined_to, actor=actor)
+    if admission.sign_in:
+        # A provider that remembers the browser answers without asking, which proves nothing anew.
+        SignIn.objects.filter(id=admission.sign_in.id).update(proved_on=proved_on)
     set_cookies(request, response, admission)
     return admission.sign_in is not None
 

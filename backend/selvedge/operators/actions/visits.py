@@ -5,16 +5,15 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from selvedge.accounts.actors import actor_for
 from selvedge.accounts.models import User
 from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import ApiError, Forbidden, Invalid, NotFound
-from selvedge.changes.actors import SYSTEM, Actor
+from selvedge.changes.actors import Actor
 from selvedge.changes.recording import OpenChange, changing
 from selvedge.operators.actions.recording import operating_on
 from selvedge.operators.models import OperatorConsent
 from selvedge.organizations.actions import Terms, add_member
-from selvedge.organizations.granting import Grantor
+from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Organization
 from selvedge.organizations.roles import KEYS_TO_THE_DOOR, Role, roles_of
 
@@ -29,13 +28,13 @@ def give_consent(organization: Organization, role_id: UUID, duration: timedelta,
     """In place of any earlier consent, whose visits end."""
     with operating_on(organization, actor=actor) as change:
         ends_on = timezone.now() + duration
-        role = _checked_role(organization, role_id, ends_on, actor)
+        role = _checked_role(organization, role_id, ends_on, Grantor(actor, organization.id))
         _clear(organization, change)
         consent = OperatorConsent.objects.create(
             organization=organization,
             role_id=role.id,
             ends_on=ends_on,
-            given_by=actor.user_id,
+            given_by=author_of(actor),
             given_by_email=actor.email,
         )
         change.created(consent)
@@ -54,10 +53,9 @@ def enter(organization: Organization, operator: User, *, actor: Actor) -> None:
         if not (operator.is_operator and (consent := consent_of(organization))):
             raise Forbidden(f"{organization.name} has not consented to the operator's access.")
         try:
-            # Or someone about to be removed could leave a way in behind.
-            giver = actor_for(User.objects.get(id=consent.given_by)) if consent.given_by else SYSTEM
+            giver = Grantor.of_author(consent.given_by, organization.id)
             role = _checked_role(organization, consent.role_id, consent.ends_on, giver)
-        except (User.DoesNotExist, ApiError):
+        except ApiError:
             raise Forbidden(f"The consent of {organization.name} is no longer valid. Ask for a new one.") from None
         terms = Terms(Terms.of(role).assignments, ends_on=consent.ends_on)
         add_member(organization, operator, terms, is_operator_visit=True, actor=actor)
@@ -72,13 +70,12 @@ def leave(organization: Organization, operator: User, *, actor: Actor) -> None:
         change.summary = f"The operator {operator.email} left {organization.name}"
 
 
-def _checked_role(organization: Organization, role_id: UUID, ends_on: datetime, giver: Actor) -> Role:
+def _checked_role(organization: Organization, role_id: UUID, ends_on: datetime, grantor: Grantor) -> Role:
     if not (role := roles_of(organization.id).get(role_id)):
         raise Invalid(f"This organization has no role {role_id.hex}.", pointer="/role")
     if role.permissions & KEYS_TO_THE_DOOR:
         message = f"With {role.name}, the operator could stay or let others in. Choose another role."
         raise Invalid(message, pointer="/role")
-    grantor = Grantor(giver, organization.id)
     grantor.require({Permission.ORGANIZATION_WRITE, *role.permissions})
     grantor.require_until(ends_on)
     return role

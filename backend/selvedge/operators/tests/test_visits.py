@@ -4,7 +4,11 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from selvedge.accounts.actions.tokens import TokenDraft, create_token, delete_token
+from selvedge.accounts.policies import everything
+from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
+from tests.support.api import Api
 
 
 @pytest.fixture
@@ -96,3 +100,10 @@ def test_consent_reaches_no_further_than_its_givers_own_access(operator, owner, 
 def test_an_organization_with_a_visitor_can_be_deleted(operator, owner, zone):
     owner.call("DELETE", owner.account)
     assert [listed["name"] for listed in operator.get("/operator/organizations")] == ["Operator"]
+
+
+def test_consent_from_a_revoked_token_opens_nothing(operator, owner, access, visit):
+    token, secret = create_token(owner.organization, TokenDraft("automation", everything()), actor=SYSTEM)
+    Api.with_token(secret).call("PUT", access, {"role": owner.role("DNS"), "hours": 1})
+    delete_token(token, actor=SYSTEM)
+    assert "no longer valid" in operator.refusal("POST", visit, status=403)["message"]

@@ -4,12 +4,13 @@ from uuid import UUID
 
 from django.db import IntegrityError
 
-from selvedge.accounts.models import SignIn
+from selvedge.accounts.models import SignIn, Ticket, User
+from selvedge.accounts.tickets import Purpose
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
 from selvedge.changes.models import Secret
 from selvedge.changes.recording import changing
-from selvedge.organizations.granting import Grantor
+from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Organization
 from selvedge.organizations.roles import GRANTABLE, KEYS_TO_THE_DOOR, Role, roles_of
 from selvedge.sso.models import Connection
@@ -31,9 +32,8 @@ def connection_of(organization_id: UUID) -> Connection | None:
     )
 
 
-def require_may_configure(organization: Organization, actor: Actor) -> None:
+def require_may_configure(grantor: Grantor) -> None:
     """Whoever chooses the provider can take up any invitation through it, so they must hold everything, for good."""
-    grantor = Grantor(actor, organization.id)
     grantor.require(GRANTABLE)
     grantor.require_until(None)
 
@@ -50,7 +50,7 @@ def save_connection(
     organization: Organization, draft: ConnectionDraft, discovered: Mapping[str, str], *, actor: Actor
 ) -> None:
     with changing(organization, actor=actor) as change:
-        require_may_configure(organization, actor)
+        require_may_configure(Grantor(actor, organization.id))
         present = connection_of(organization.id)
         keeps_provider = present is not None and present.issuer == draft.issuer
         if not (draft.client_secret or keeps_provider):
@@ -61,7 +61,7 @@ def save_connection(
             "issuer": draft.issuer,
             "client_id": draft.client_id,
             "default_role_id": draft.default_role and newcomers_role(organization, draft.default_role).id,
-            "configured_by": actor.user_id,
+            "configured_by": author_of(actor),
             **discovered,
             **({"client_secret": Secret.keep(draft.client_secret)} if draft.client_secret else {}),
         }
@@ -75,16 +75,18 @@ def save_connection(
         except IntegrityError:
             raise Invalid(f"Another organization has the name {draft.name}.", pointer="/name") from None
         if not keeps_provider:
-            _end_sign_ins(organization)
+            end_sign_ins(organization.id)
 
 
 def delete_connection(organization: Organization, *, actor: Actor) -> None:
     """Identities stay, and work again if the same provider comes back."""
     with changing(organization, actor=actor) as change:
-        require_may_configure(organization, actor)
+        require_may_configure(Grantor(actor, organization.id))
         change.delete_all(Connection.objects.filter(organization=organization))
-        _end_sign_ins(organization)
+        end_sign_ins(organization.id)
 
 
-def _end_sign_ins(organization: Organization) -> None:
-    SignIn.objects.filter(confined_to=organization.id).delete()
+def end_sign_ins(organization_id: UUID, **whose: User) -> None:
+    """Those that came through the provider. Half-finished ones go first, so that none is finished in between."""
+    Ticket.objects.filter(purpose=Purpose.HALF_SIGN_IN, details__confined_to=organization_id.hex, **whose).delete()
+    SignIn.objects.filter(confined_to=organization_id, **whose).delete()

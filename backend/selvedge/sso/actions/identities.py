@@ -1,18 +1,21 @@
 """From whom a provider vouches for, to a user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 
-from selvedge.accounts.actions.answers import acting_as
+from selvedge.accounts.actions.answers import acting_as, record_failure
 from selvedge.accounts.actions.sign_ins import changing_as
 from selvedge.accounts.actions.users import create_user, edit_user
-from selvedge.accounts.actors import actor_for
-from selvedge.accounts.models import PlatformSettings, SignIn, SignUpMode, User
-from selvedge.api.errors import ApiError, Forbidden, Invalid
-from selvedge.changes.actors import SYSTEM, Actor
+from selvedge.accounts.models import Method, PlatformSettings, SignIn, SignUpMode, User
+from selvedge.api.errors import Forbidden, Invalid
+from selvedge.changes.actors import Actor
 from selvedge.changes.recording import OpenChange, changing, reload
 from selvedge.organizations.actions import Terms, add_member, invitations
+from selvedge.organizations.granting import Grantor
 from selvedge.organizations.models import Organization
-from selvedge.sso.actions.connections import newcomers_role, require_may_configure
+from selvedge.sso.actions.connections import end_sign_ins, newcomers_role, require_may_configure
 from selvedge.sso.models import Connection, Identity
 from selvedge.sso.provider import Vouched
 
@@ -27,18 +30,33 @@ def identity_of(connection: Connection, vouched: Vouched) -> Identity | None:
     return known.select_related("user").filter(subject=vouched.subject).first()
 
 
-def user_for(connection: Connection, vouched: Vouched, *, actor: Actor) -> User:
-    """A member, whether of old or as of now. Someone who was removed needs a new invitation."""
-    if not (identity := identity_of(connection, vouched)):
-        return _welcome(connection, vouched, actor)
-    user, organization = identity.user, connection.organization
-    if not is_member(user, organization):
-        invitation = invitations.open_invitations().filter(organization=organization, email=user.email).first()
-        # Anyone else can accept it for themselves, and the provider must not do so for them.
-        if not (invitation and user.managed_by == organization.id):
-            raise Forbidden(f"You are no longer a member of {organization.name}.")
-        invitations.accept(invitation, user, actor=acting_as(user, actor))
-    return user
+@contextmanager
+def admitting(connection: Connection, vouched: Vouched, *, actor: Actor) -> Iterator[User]:
+    """A member, whether of old or as of now, who stays one for as long as the block takes to sign them in."""
+    known = identity_of(connection, vouched)
+    user = known.user if known else _welcome(connection, vouched, actor)
+    acting = acting_as(user, actor)
+    try:
+        with changing(user, actor=acting), changing(connection.organization, actor=acting):
+            _require_unchanged(connection)
+            if not ((identity := identity_of(connection, vouched)) and identity.user == user):
+                raise Forbidden("Your account has just been unlinked from this provider.")
+            _require_membership(user, connection.organization, acting)
+            yield user
+    except (Forbidden, Invalid) as refusal:
+        record_failure(user, "sign_in", Method.SSO, refusal.message, actor=actor)
+        raise
+
+
+def _require_membership(user: User, organization: Organization, actor: Actor) -> None:
+    """Someone who was removed needs a new invitation."""
+    if is_member(user, organization):
+        return
+    invitation = invitations.open_invitations().filter(organization=organization, email=user.email).first()
+    # Anyone else can accept it for themselves, and the provider must not do so for them.
+    if not (invitation and user.managed_by == organization.id):
+        raise Forbidden(f"You are no longer a member of {organization.name}.")
+    invitations.accept(invitation, user, actor=actor)
 
 
 @transaction.atomic
@@ -81,11 +99,9 @@ def _require_unchanged(connection: Connection) -> None:
 
 
 def _require_configurer_still_may(connection: Connection) -> None:
-    """Or someone about to be removed could leave a way back in."""
     try:
-        configurer = actor_for(User.objects.get(id=connection.configured_by)) if connection.configured_by else SYSTEM
-        require_may_configure(connection.organization, configurer)
-    except (User.DoesNotExist, ApiError):
+        require_may_configure(Grantor.of_author(connection.configured_by, connection.organization_id))
+    except Forbidden:
         raise Forbidden("Nobody can join this way until a Super Administrator saves single sign-on again.") from None
 
 
@@ -117,5 +133,5 @@ def unlink(identity: Identity, *, actor: Actor) -> None:
         if user.managed_by == identity.organization_id:
             raise Invalid("This provider made your account. Make it your own first, by resetting the password by mail.")
         change.delete(identity)
-        user.sign_ins.filter(confined_to=identity.organization_id).delete()
+        end_sign_ins(identity.organization_id, user=user)
         change.summary = f"{user.email} unlinked their account from single sign-on"

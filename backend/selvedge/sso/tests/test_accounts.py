@@ -7,14 +7,17 @@ import pyotp
 import pytest
 from django.utils import timezone
 
+from selvedge.accounts.actions.tokens import TokenDraft, create_token, delete_token
 from selvedge.accounts.models import AuthenticatorApp, Factor, SignIn, User
 from selvedge.accounts.permissions import ANY_CREDENTIAL, ANYONE, BROWSER, GROUPS, Level
+from selvedge.accounts.policies import everything
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.encryption import decrypt
-from selvedge.changes.models import Secret
+from selvedge.changes.models import Change, Secret
 from selvedge.mail.models import OutgoingMail
 from selvedge.operators.actions.operators import promote
 from selvedge.operators.actions.platform import set_sign_up
+from selvedge.sso.provider import redeem
 from selvedge.sso.tests.support import Visitor
 from tests.api.routes import operations
 from tests.support.api import Api, policy
@@ -215,3 +218,37 @@ def test_deleting_a_user_or_an_organization_takes_its_identities_along(owner, li
     visitor.call("DELETE", "/user")
     owner.call("DELETE", owner.account)
     assert not linked.user.sso_identities.exists()
+
+
+@pytest.mark.parametrize(("auth_time", "status"), [(None, 403), (1, 403), (-1, 403), (10**400, 200)], ids=range(4))
+def test_a_sign_in_is_only_as_fresh_as_the_providers_own(provider, visitor, open_sign_up, auth_time, status):
+    provider.claims = {"auth_time": auth_time}
+    visitor.sign_in("new")
+    assert visitor.send("POST", "/user/totp/seed").status_code == status
+    assert not SignIn.objects.filter(proved_on__gt=timezone.now()).exists()
+
+
+def test_a_provider_that_is_removed_while_it_answers_signs_nobody_in(owner, linked, visitor, monkeypatch):
+    def overtaken(*arguments):
+        vouched = redeem(*arguments)
+        owner.call("DELETE", f"{owner.account}/sso")
+        return vouched
+
+    monkeypatch.setattr("selvedge.sso.provider.redeem", overtaken)
+    assert "has just been changed" in visitor.turned_away("stranger")
+    failure = Change.objects.get(succeeded=False)
+    assert (failure.actor_email, failure.summary) == (linked.user.email, "Failed to sign in with single sign-on")
+
+
+def test_removing_the_provider_ends_half_finished_sign_ins_too(owner, linked, visitor):
+    totp = add_totp(linked.user.email)
+    visitor.sign_in("stranger")
+    owner.call("DELETE", f"{owner.account}/sso")
+    visitor.refusal("POST", "/session/second_factor", {"method": "totp", "code": totp.now()}, status=401)
+
+
+def test_settings_from_a_revoked_token_let_nobody_in(provider, owner, visitor, open_sign_up):
+    token, secret = create_token(owner.organization, TokenDraft("automation", everything()), actor=SYSTEM)
+    Api.with_token(secret).call("PUT", f"{owner.account}/sso", provider.settings(default_role=owner.role("DNS")))
+    delete_token(token, actor=SYSTEM)
+    assert "saves single sign-on again" in visitor.turned_away("new")

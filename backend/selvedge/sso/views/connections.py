@@ -8,6 +8,7 @@ from selvedge.accounts.models import PlatformSettings
 from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import Invalid
 from selvedge.api.views import route, tagged
+from selvedge.organizations.granting import Grantor
 from selvedge.organizations.views.base import OrganizationScopedView
 from selvedge.sso import provider
 from selvedge.sso.actions import connections
@@ -35,7 +36,7 @@ class ConnectionView(OrganizationScopedView):
     def put(self, request: Request, account_id: UUID) -> Response:
         """Only for a Super Administrator. The provider's discovery document is read before anything is saved."""
         organization, draft = self.organization(account_id), connections.ConnectionDraft(**self.body())
-        connections.require_may_configure(organization, self.actor)
+        connections.require_may_configure(Grantor(self.actor, account_id))
         try:
             discovered = provider.discover(organization, draft.issuer)
         except provider.ProviderFault as fault:

@@ -129,8 +129,10 @@ class CallbackView(PublicView):
         response = success(SsoOutcomeSerializer(attempt).data)
         response.delete_cookie(ATTEMPT_COOKIE, samesite="Strict")
         if attempt.purpose == Purpose.SIGN_IN:
-            user = identities.user_for(connection, vouched, actor=self.actor)
-            browsers.continue_sign_in(request, response, user, confined_to=connection.organization_id)
+            with identities.admitting(connection, vouched, actor=self.actor) as user:
+                browsers.continue_sign_in(
+                    request, response, user, confined_to=connection.organization_id, proved_on=vouched.authenticated_on
+                )
             return response
         caller = browsers.browser_caller(request)
         if not (caller.sign_in and caller.sign_in.id.hex == attempt.sign_in_id):
