@@ -1,4 +1,4 @@
-"""Reading a stretch of the log. It walks changes first, so that one of 100,000 edits costs no more than any other."""
+"""Reading a stretch of the log. It walks changes first, and reads only the edits that are wanted of each."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -69,7 +69,7 @@ class Log:
             if span := range(size)[skip : skip + limit]:
                 spans[change_id] = span
             skip, limit = max(0, skip - size), limit - len(span)
-        return self._lines(spans) if spans else []
+        return self._lines(spans, dict(sizes)) if spans else []
 
     def batches(self) -> Iterator[list[Line]]:
         after = None
@@ -77,14 +77,10 @@ class Log:
             yield lines
             after = lines[-1].end
 
-    def _lines(self, spans: dict[UUID, range]) -> list[Line]:
-        edits = Edit.objects.filter(self.edits)
+    def _lines(self, spans: dict[UUID, range], sizes: dict[UUID, int]) -> list[Line]:
+        edits, keys = Edit.objects.filter(self.edits), list(spans)
         # Only the first and the last change can be cut short.
-        keys = list(spans)
-        ends = [
-            edits.filter(change_id=key).order_by(*self._ordered("position"))[spans[key].start : spans[key].stop]
-            for key in {keys[0], keys[-1]}
-        ]
+        ends = [self._part(edits.filter(change_id=key), spans[key], sizes[key]) for key in {keys[0], keys[-1]}]
         by_change: dict[UUID, list[Edit]] = {key: [] for key in keys}
         for edit in edits.filter(change_id__in=keys[1:-1] or [UUID(int=0)]).union(*ends, all=True):
             by_change[edit.change_id].append(edit)
@@ -96,6 +92,12 @@ class Log:
             for read, edit in enumerate(found, start=spans[key].start + 1):
                 lines.append(Line(change, edit, change.last_position == 0, Place(change.created_on, key, read)))
         return lines
+
+    def _part(self, edits: QuerySet[Edit], span: range, size: int) -> QuerySet[Edit]:
+        if self.edits:
+            return edits.order_by(*self._ordered("position"))[span.start : span.stop]
+        first = size - span.stop if self.newest_first else span.start
+        return edits.filter(position__gte=first, position__lt=first + len(span))
 
     def _sized(self) -> QuerySet[Any]:
         if not self.edits:

@@ -6,12 +6,13 @@ import { OrganizationTokensPage, TokensPage } from '@/features/tokens/TokensPage
 import { preload } from '../queryClient'
 import { organization, signedIn } from './parents'
 
-const page = { path: 'api-tokens', loader: () => preload(groupsQuery) } as const
+const loader = () => preload(groupsQuery)
 
-export const tokens = createRoute({ ...page, getParentRoute: () => signedIn, component: TokensPage })
+export const tokens = createRoute({ path: 'api-tokens', loader, getParentRoute: () => signedIn, component: TokensPage })
 
 export const organizationTokens = createRoute({
-  ...page,
+  path: 'api-tokens',
+  loader,
   getParentRoute: () => organization,
   component: OrganizationTokensPage,
 })

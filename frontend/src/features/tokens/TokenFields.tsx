@@ -87,7 +87,12 @@ export function RecordLimits({ draft: { limits }, errors, onChange }: Props) {
               flex={3}
               {...field(index, limit, 'name')}
             />
-            <TextInput aria-label="Record types" placeholder="A, AAAA" flex="1 1 2rem" {...field(index, limit, 'types')} />
+            <TextInput
+              aria-label="Record types"
+              placeholder="A, AAAA"
+              flex="1 1 2rem"
+              {...field(index, limit, 'types')}
+            />
             <CloseButton
               mt={4}
               aria-label={`Remove limit ${index + 1}`}

@@ -102,13 +102,13 @@ function Actions({ owner, token: { id, name } }: { owner: Owner; token: Token })
     </Button>
   )
   return (
-    <>
+    <Group gap="xs" wrap="nowrap">
       {action('Edit', () => editing.mutate())}
       {action('Roll', () => open('roll'))}
       {action('Revoke', () => open('revoke'), 'var(--bad)')}
       {editing.data && <TokenDialog owner={owner} version={editing.data} onClose={editing.reset} />}
       {dialog === 'roll' && <Roll name={name} send={calls.roll} onClose={close} />}
       {dialog === 'revoke' && <Revoke name={name} noun="token" send={calls.revoke} onClose={close} />}
-    </>
+    </Group>
   )
 }

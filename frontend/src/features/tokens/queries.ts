@@ -8,7 +8,6 @@ export type TokenBody = components['schemas']['TokenInputRequest']
 const listing = (page: number) => ({ page, direction: 'desc', include_expired: true }) as const
 
 const personal = {
-  accountId: undefined as string | undefined,
   path: '/user/tokens',
   list: (page: number) => body(api.GET('/user/tokens', { params: { query: listing(page) } })),
   create: (token: TokenBody) => result(api.POST('/user/tokens', { body: token })),
@@ -25,7 +24,7 @@ const personal = {
 }
 
 /** The calls on a user's tokens, or on an organization's. */
-export type Owner = typeof personal
+export type Owner = typeof personal & { accountId?: string }
 
 export function ownerOf(account_id?: string): Owner {
   if (!account_id) return personal
