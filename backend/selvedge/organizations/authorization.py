@@ -40,6 +40,8 @@ class Standing:
     membership_id: UUID | None = None
     ends_on: datetime | None = None
     last_used_on: datetime | None = None
+    days_unused: int | None = None
+    api_access: bool = True
     # Why nothing is allowed for now. The permissions are then empty.
     bar: Forbidden | None = None
     is_operator_visit: bool = False
@@ -154,7 +156,9 @@ def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
         if is_visit and not settings.LOCAL_STACK:
             factor = max(factor, Factor.CODE)
         bar = _bar(actor, factor, api_access)
-        standing = standings[organization_id] = Standing(key, ends_on, last_used_on, bar, is_operator_visit=is_visit)
+        standing = standings[organization_id] = Standing(
+            key, ends_on, last_used_on, days_unused, api_access, bar, is_operator_visit=is_visit
+        )
         if not standing.bar:
             standing.everywhere = _OF_EVERY_MEMBER
             assigned += ((standing, assignment) for assignment in _read_assignments(assignments))

@@ -75,7 +75,7 @@ class Membership(models.Model):
     created_on = models.DateTimeField(default=timezone.now)
     last_used_on = models.DateTimeField(null=True)
 
-    # Null if the platform or the organization's own token invited.
+    # As `granting.author_of` gives it.
     invited_by = models.UUIDField(null=True)
     invited_by_operator = models.BooleanField(default=False)
     invitation_digest = models.BinaryField(null=True, unique=True)

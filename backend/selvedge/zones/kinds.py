@@ -8,7 +8,9 @@ ZONE_TOPIC = "zone"
 
 
 def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
-    changes_every_name = before is None or after is None or before["paused"] != after["paused"]
+    changes_every_name = (
+        before is None or after is None or any(before[key] != after[key] for key in ("paused", "is_served"))
+    )
     return [EVERYTHING if changes_every_name else ZONE_TOPIC]
 
 

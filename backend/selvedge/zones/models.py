@@ -29,11 +29,17 @@ def new_verification_key() -> str:
     return secrets.token_hex(16)
 
 
+def _below(name: str) -> models.Q:
+    return models.Q(StartsWith(Reverse("name"), f".{name}"[::-1]))
+
+
 class ZoneQuerySet(models.QuerySet["Zone"]):
+    def below(self, name: str) -> "ZoneQuerySet":
+        return self.filter(_below(name))
+
     def overlapping(self, name: str) -> "ZoneQuerySet":
         """At, above or below `name`."""
-        below = StartsWith(Reverse("name"), f".{name}"[::-1])
-        return self.filter(models.Q(name__in=[name, *ancestors(name)]) | models.Q(below))
+        return self.filter(models.Q(name__in=[name, *ancestors(name)]) | _below(name))
 
     def nearest_at_or_above(self, name: str) -> "Zone | None":
         return max(self.filter(name__in=[name, *ancestors(name)]), key=lambda zone: len(zone.name), default=None)
@@ -89,6 +95,8 @@ class ZoneGrant(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     zone = models.ForeignKey(Zone, models.PROTECT, related_name="grants", db_index=False)
     grantee_id = models.UUIDField()
+    # As `granting.author_of` gives it.
+    granted_by = models.UUIDField(null=True)
     name = models.TextField()
     created_on = models.DateTimeField(default=timezone.now)
 
@@ -102,6 +110,6 @@ class ZoneTransfer(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     zone = models.OneToOneField(Zone, models.PROTECT)
     recipient_id = models.UUIDField(db_index=True)
-    # Null if the organization's own token did.
+    # As `granting.author_of` gives it.
     offered_by = models.UUIDField(null=True)
     expires_on = models.DateTimeField()

@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from selvedge.accounts.actors import actor_for
 from selvedge.accounts.models import User
 from selvedge.accounts.secrets import digest, new_secret
 from selvedge.api.errors import ApiError, Forbidden, Invalid, NotFound, TooManyRequests
@@ -13,7 +12,7 @@ from selvedge.changes.models import Edit
 from selvedge.changes.recording import OpenChange, changing, reload
 from selvedge.mail.actions import queue_mail
 from selvedge.organizations.actions.members import Terms, check_terms, make_room_for
-from selvedge.organizations.granting import Grantor
+from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Membership, Organization
 
 LIFETIME = timedelta(days=7)
@@ -39,7 +38,7 @@ def invite(
         invitation = Membership(
             organization=organization,
             email=email.lower(),
-            invited_by=None if by_operator else actor.user_id,
+            invited_by=None if by_operator else author_of(actor),
             invited_by_operator=by_operator,
             **terms.columns(),
         )
@@ -60,7 +59,7 @@ def reissue(invitation: Membership, *, by_mail: bool, by_operator: bool = False,
         check_terms(Terms.held_by(invitation), grantor)
         with change.editing(invitation):
             link = _issue(invitation, by_mail)
-            invitation.invited_by = None if by_operator else actor.user_id
+            invitation.invited_by = None if by_operator else author_of(actor)
         invitation.save(update_fields=["invitation_digest"])
         return _deliver(invitation, link, change)
 
@@ -123,9 +122,7 @@ def accept(invitation: Membership, user: User, *, actor: Actor) -> None:
 
 
 def _require_inviter_still_may(invitation: Membership) -> None:
-    """Or someone about to be removed could leave a way back in."""
     try:
-        inviter = actor_for(User.objects.get(id=invitation.invited_by)) if invitation.invited_by else SYSTEM
-        check_terms(Terms.held_by(invitation), Grantor(inviter, invitation.organization_id))
-    except (User.DoesNotExist, ApiError):
+        check_terms(Terms.held_by(invitation), Grantor.of_author(invitation.invited_by, invitation.organization_id))
+    except ApiError:
         raise Invalid("This invitation is no longer valid. Ask an administrator for a new one.") from None

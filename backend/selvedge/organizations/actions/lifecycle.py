@@ -10,6 +10,7 @@ from selvedge.accounts.models import User
 from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing
+from selvedge.changes.scopes import PLATFORM
 from selvedge.organizations.actions.members import Terms, add_member
 from selvedge.organizations.granting import Grantor
 from selvedge.organizations.models import Organization
@@ -44,6 +45,7 @@ def delete_organization(organization: Organization, *, actor: Actor) -> None:
     with changing(organization, actor=actor) as change:
         Grantor(actor, organization.id).require(GRANTABLE)
         Organization.objects.select_for_update().get(id=organization.id)
+        change.shared_with.add(PLATFORM.id)
         change.delete_with_all_it_owns(organization)
 
 

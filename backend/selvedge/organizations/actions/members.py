@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from selvedge.accounts.models import User
 from selvedge.accounts.permissions import Permission
-from selvedge.api.errors import Forbidden, Invalid, NotFound
+from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import OpenChange, changing, reload
 from selvedge.organizations.authorization import Standing
-from selvedge.organizations.granting import Grantor
+from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Membership, Organization
 from selvedge.organizations.roles import SUPER_ADMINISTRATOR, Assignment, Role
 
@@ -46,7 +46,7 @@ class Terms:
 def check_terms(terms: Terms, grantor: Grantor) -> None:
     grantor.require([Permission.MEMBERS_WRITE])
     grantor.require_assignments(terms.assignments)
-    grantor.require_until(terms.ends_on)
+    grantor.require_limits(terms.ends_on, terms.ends_after_days_unused, terms.api_access_enabled)
     if terms.ends_on and terms.ends_on <= timezone.now():
         raise Invalid("A membership cannot end in the past.", pointer="/ends_on")
 
@@ -88,24 +88,16 @@ def change_terms(member: Membership, terms: Terms, *, actor: Actor) -> None:
             raise Invalid("The operator's access follows your consent. Withdraw it and give it anew.")
         grantor.require_assignments(old.assignments)
         check_terms(terms, grantor)
-        if member.user_id and member.user_id == actor.user_id:
-            _refuse_loosening(old, terms)
         was_lasting = _is_lasting_super_administrator(member)
         with change.editing(member):
             for name, value in terms.columns().items():
                 setattr(member, name, value)
             if member.user_id is None:
-                member.invited_by = actor.user_id  # who now answers for these terms
+                member.invited_by = author_of(actor)  # who now answers for these terms
         if member.user_id and terms.ends_after_days_unused != old.ends_after_days_unused:
             _note_use(member.id)  # so that a new limit does not end it on the spot
         if was_lasting:
             _require_a_super_administrator(organization)
-
-
-def _refuse_loosening(old: Terms, new: Terms) -> None:
-    days, old_days = new.ends_after_days_unused, old.ends_after_days_unused
-    if new.api_access_enabled > old.api_access_enabled or (old_days and (days is None or days > old_days)):
-        raise Forbidden("Only another member can lift the limits on your own membership.")
 
 
 def remove_member(member: Membership, *, actor: Actor) -> None:

@@ -1,12 +1,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing, reload
 from selvedge.organizations.granting import Grantor
-from selvedge.organizations.models import CustomRole, Organization
+from selvedge.organizations.models import CustomRole, Membership, Organization
 from selvedge.organizations.roles import BUILT_IN, Role, roles_of, with_implied
 
 MAX_CUSTOM_ROLES = 200
@@ -35,6 +37,9 @@ def replace_role(role: CustomRole, draft: RoleDraft, *, actor: Actor) -> None:
         reload(role)
         grantor = Grantor(actor, role.organization_id)
         grantor.require(Role.of(role).permissions)
+        if with_implied(draft.permissions) - Role.of(role).permissions:
+            for holder in _holders(role):
+                grantor.require_limits(holder.ends_on, holder.ends_after_days_unused, holder.api_access_enabled)
         with change.editing(role):
             _fill(role, draft, grantor)
 
@@ -43,9 +48,13 @@ def delete_role(role: CustomRole, *, actor: Actor) -> None:
     with changing(role.organization, actor=actor) as change:
         reload(role)
         Grantor(actor, role.organization_id).require(Role.of(role).permissions)
-        if holder := role.organization.memberships.filter(assignments__contains=[{"role": role.id.hex}]).first():
+        if holder := _holders(role).first():
             raise Invalid(f"{holder.email} has this role. Take it from every member and invitation first.")
         change.delete(role)
+
+
+def _holders(role: CustomRole) -> QuerySet[Membership]:
+    return role.organization.memberships.filter(assignments__contains=[{"role": role.id.hex}])
 
 
 def _fill(role: CustomRole, draft: RoleDraft, grantor: Grantor) -> None:

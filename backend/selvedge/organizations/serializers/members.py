@@ -35,12 +35,15 @@ class ReferenceSerializer(Input):
 
 
 class RoleChoiceSerializer(ReferenceSerializer):
+    """A bare id may stand for this object."""
+
     zones = serializers.ListField(
         child=IdField(),
         min_length=1,
         max_length=MAX_ZONES_OF_A_ROLE,
         required=False,
-        help_text="Limits the role to these zones. A bare id may stand for this whole object.",
+        allow_null=True,
+        help_text="Limits the role to these zones; null lifts the limit. Left out, a held role keeps its zones.",
     )
 
     def to_internal_value(self, data: Any) -> Any:
@@ -65,7 +68,11 @@ class TermsSerializer(Input):
 
 def read_terms(body: dict[str, Any], organization_id: UUID, present: Terms) -> Terms:
     """What the body leaves out stays as it is, since Cloudflare's clients know nothing of our limits."""
-    assignments = [Assignment(role["id"], frozenset(role.get("zones", ())) or None) for role in body.get("roles", ())]
+    assignments: list[Assignment] = []
+    for role in body.get("roles", ()):
+        held = [assignment for assignment in present.assignments if assignment.role_id == role["id"]]
+        chosen = Assignment(role["id"], frozenset(role.get("zones") or ()) or None)
+        assignments += held if held and "zones" not in role else [chosen]
     for policy in body.get("policies", ()):
         places = frozenset(group["id"] for group in policy["resource_groups"])
         zone_ids = None if organization_id in places else places

@@ -9,6 +9,7 @@ from selvedge.changes.encryption import decrypt
 from selvedge.mail.models import OutgoingMail
 from selvedge.organizations.actions import invitations
 from selvedge.organizations.models import Membership
+from tests.support.api import Api, policy
 
 
 def mailed_link():
@@ -93,6 +94,17 @@ def test_a_removed_members_invitations_are_no_way_back_in(owner, stranger, membe
     invited = stranger.call("POST", f"{owner.account}/members", body)
     owner.call("DELETE", path)
     assert "no longer" in accomplice.refusal("PUT", f"/memberships/{invited['id']}", {"status": "accepted"})["message"]
+
+
+def test_nor_are_those_of_a_revoked_token(owner, stranger):
+    everything = policy(
+        ["Members Write", "DNS Write"], {f"com.cloudflare.api.account.{owner.organization.id.hex}": "*"}
+    )
+    token = owner.call("POST", f"{owner.account}/tokens", {"name": "leaked", "policies": [everything]})
+    body = {"email": stranger.user.email, "roles": [owner.role("DNS")]}
+    invited = Api.with_token(token["value"]).call("POST", f"{owner.account}/members", body)
+    owner.call("DELETE", f"{owner.account}/tokens/{token['id']}")
+    assert "no longer" in stranger.refusal("PUT", f"/memberships/{invited['id']}", {"status": "accepted"})["message"]
 
 
 def test_mailed_invitations_are_limited_and_withdrawing_them_does_not_help(owner, monkeypatch):

@@ -111,8 +111,27 @@ def test_a_limited_member_cannot_outlast_their_limits(owner, stranger):
     for lifted in ({"ends_on": None}, {"ends_on": in_days(6)}, {"ends_after_days_unused": None}):
         stranger.refusal("PUT", own, lifted, status=403)
     guest = {"email": "guest@example.test", "roles": [owner.role("DNS")]}
-    stranger.refusal("POST", f"{owner.account}/members", guest, status=403)
-    stranger.call("POST", f"{owner.account}/members", guest | {"ends_on": in_days(4)})
+    for looser in ({}, {"ends_on": in_days(4)}):
+        stranger.refusal("POST", f"{owner.account}/members", guest | looser, status=403)
+    stranger.call("POST", f"{owner.account}/members", guest | {"ends_on": in_days(4), "ends_after_days_unused": 3})
+
+    role = custom_role(owner, "zone:read")
+    owner.invite("lasting@example.test", role)
+    wider = {"name": "Wider", "permission_keys": ["member:edit"]}
+    stranger.refusal("PUT", f"{owner.account}/roles/{role['id']}", wider, status=403)
+
+
+def test_a_member_without_api_access_cannot_give_it(owner, stranger):
+    own = owner.admit(stranger, SUPER, api_access_enabled=False)
+    stranger.browser().refusal("PUT", own, {"api_access_enabled": True}, status=403)
+
+
+def test_a_client_that_knows_nothing_of_zones_does_not_lift_their_limit(owner, stranger):
+    zone, dns = id_of(owner.add_zone("shop.test")), owner.role("DNS")
+    path = owner.admit(stranger, {"id": dns, "zones": [zone]})
+    kept = owner.call("PUT", path, {"roles": [{"id": dns}, {"id": owner.role("Analytics")}]})
+    assert [role["zones"] for role in kept["roles"]] == [[zone], None]
+    assert owner.call("PUT", path, {"roles": [{"id": dns, "zones": None}]})["roles"][0]["zones"] is None
 
 
 @pytest.mark.parametrize("column", ["ends_on", "last_used_on"])

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from selvedge.api.errors import Invalid
-from selvedge.api.tasks import SLOW_QUEUE, wake_on_commit
+from selvedge.api.tasks import LOOKUP_QUEUE, wake_on_commit
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing
+from selvedge.zones.actions.grants import still_stands
 from selvedge.zones.models import Proof, Status, Zone, ZoneGrant
 from selvedge.zones.names import is_public_suffix
 
@@ -35,7 +36,7 @@ def request_check(zone: Zone) -> None:
         return
     earliest = zone.checked_on + SHORTEST_PAUSE if zone.checked_on else zone.created_on
     Zone.objects.filter(id=zone.id).update(check_due_on=max(earliest, timezone.now()))
-    wake_on_commit("check_zone", zone.id.hex, queue=SLOW_QUEUE)
+    wake_on_commit("check_zone", zone.id.hex, queue=LOOKUP_QUEUE)
 
 
 def activate(zone: Zone, *, actor: Actor) -> None:
@@ -82,7 +83,8 @@ def _rivals(zone: Zone) -> QuerySet[Zone]:
 def _obstacle(zone: Zone) -> str:
     if is_public_suffix(zone.name):
         return f"{zone.name} is a public suffix."
-    granting = ZoneGrant.objects.filter(grantee_id=zone.organization_id, name=zone.name).values("zone")
+    grants = ZoneGrant.objects.filter(grantee_id=zone.organization_id, name=zone.name).select_related("zone")
+    granting = [grant.zone_id for grant in grants if still_stands(grant)]
     if _rivals(zone).filter(status=Status.ACTIVE).exclude(id__in=granting).exists():
         return f"Another organization has an active zone at, above or below {zone.name}, and must grant you the name."
     return ""
@@ -109,6 +111,7 @@ def _supersede(zone: Zone) -> None:
     with changing(zone, actor=SYSTEM) as change:
         with change.editing(zone):
             zone.status, zone.is_served = Status.MOVED, False
+        change.delete_all(zone.grants.all())
         zone.checked_on, zone.check_problem = timezone.now(), "Another organization has proved control of this name."
         zone.save(update_fields=["checked_on", "check_problem"])
         change.summary = f"Stopped serving {zone.name}: another organization proved control"

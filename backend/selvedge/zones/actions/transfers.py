@@ -6,13 +6,11 @@ from uuid import UUID
 from django.db import IntegrityError
 from django.utils import timezone
 
-from selvedge.accounts.actors import actor_for
-from selvedge.accounts.models import User
 from selvedge.api.errors import Forbidden, Invalid
-from selvedge.changes.actors import Actor
+from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing, reload
 from selvedge.organizations.actions import keep_from_deletion
-from selvedge.organizations.granting import Grantor
+from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Organization
 from selvedge.organizations.roles import GRANTABLE
 from selvedge.zones.models import Zone, ZoneTransfer
@@ -28,18 +26,27 @@ def offer_zone(zone: Zone, recipient_id: UUID, *, actor: Actor) -> ZoneTransfer:
             raise Invalid(f"{zone.name} is in that account already.", pointer="/account/id")
         change.delete_all(ZoneTransfer.objects.filter(zone=zone))
         offer = ZoneTransfer.objects.create(
-            zone=zone, recipient_id=recipient_id, offered_by=actor.user_id, expires_on=timezone.now() + OFFER_LIFETIME
+            zone=zone,
+            recipient_id=recipient_id,
+            offered_by=author_of(actor),
+            expires_on=timezone.now() + OFFER_LIFETIME,
         )
         change.created(offer)
         change.summary = f"Offered {zone.name} to another organization"
     return offer
 
 
-def drop_offer(offer: ZoneTransfer, *, actor: Actor) -> None:
-    """Withdraws or declines it."""
-    with changing(offer.zone, actor=actor) as change:
-        reload(offer)
-        change.delete(offer)
+def drop_offer(offer: ZoneTransfer, side: Organization, *, actor: Actor) -> None:
+    """Withdraws or declines it. Anyone can make an offer, so its maker is not told who declined."""
+    zone = offer.zone
+    is_withdrawn = side.id == zone.organization_id
+    with changing(side, actor=actor) as own_log:
+        with changing(zone, actor=actor if is_withdrawn else SYSTEM) as change:
+            reload(offer)
+            change.delete(offer)
+            change.summary = f"The offer of {zone.name} was {'withdrawn' if is_withdrawn else 'declined'}"
+        if not is_withdrawn:
+            own_log.happened("decline_zone", side, f"Declined the offer of {zone.name}", zone=zone.name)
 
 
 def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -> Zone:
@@ -65,10 +72,7 @@ def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -
 
 
 def _require_offer_still_stands(offer: ZoneTransfer, giver: Organization) -> None:
-    """Or someone about to be removed could take a zone with them."""
-    if offer.offered_by is None:
-        return
     try:
-        Grantor(actor_for(User.objects.get(id=offer.offered_by)), giver.id).require(GRANTABLE)
-    except (User.DoesNotExist, Forbidden):
+        Grantor.of_author(offer.offered_by, giver.id).require(GRANTABLE)
+    except Forbidden:
         raise Invalid("Whoever made this offer may no longer do so. Ask for a new one.") from None

@@ -94,3 +94,20 @@ def test_of_two_proofs_at_once_one_wins(owner, stranger):
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(prove, zones, [Barrier(2)] * 2))
     assert Zone.objects.filter(is_served=True).count() == 10
+
+
+def test_only_a_super_administrator_grants_a_zones_own_name_and_a_grant_goes_with_its_author(owner, stranger):
+    held = claim(owner, "example.com")
+    path = owner.admit(stranger, "Administrator")
+    whole = {"name": "example.com", "account": {"id": stranger.organization.id.hex}}
+    stranger.refusal("POST", f"/zones/{held.id.hex}/grants", whole, status=403)
+    grant(stranger, held, "www.example.com", stranger)
+    owner.call("DELETE", path)
+    assert state(claim(stranger, "www.example.com")) == ("pending", False)
+
+
+def test_a_grant_of_the_zones_own_name_is_used_up(owner, stranger):
+    held = claim(owner, "example.com")
+    grant(owner, held, "example.com", stranger)
+    claim(stranger, "example.com")
+    assert owner.get(f"/zones/{held.id.hex}/grants") == []

@@ -69,3 +69,10 @@ def test_a_name_that_the_recipient_has_is_refused(zone, owner, stranger):
     stranger.add_zone("shop.test")
     assert "already" in stranger.refusal("PUT", f"{stranger.account}/{offer(owner, zone, stranger)}")["message"]
     assert owner.get(zone)["account"]["name"] == "Owner"
+
+
+def test_whoever_declines_is_named_in_their_own_log_and_not_in_the_offerers(zone, owner, stranger):
+    stranger.call("DELETE", f"{stranger.account}/{offer(owner, zone, stranger)}")
+    assert "stranger@" not in str(owner.get(f"{owner.account}/audit_logs"))
+    declined = stranger.get(f"{stranger.account}/audit_logs", **{"action.type": "decline_zone"})
+    assert [line["actor"]["email"] for line in declined] == ["stranger@example.test"]

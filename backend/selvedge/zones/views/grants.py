@@ -23,7 +23,7 @@ class GrantsView(ZoneScopedView):
         page = Page(self.zone(zone_id).grants.order_by("name", "pk"), self.query)
         return page.respond(GrantSerializer(page.rows, many=True).data)
 
-    @route("create_grant", needs=Permission.ZONE_WRITE, body=NewGrantSerializer, result=GrantSerializer)
+    @route("create_grant", needs=Permission.ZONE_WRITE, body=NewGrantSerializer, result=GrantSerializer, sensitive=True)
     def post(self, request: Request, zone_id: UUID) -> Response:
         """Lets another account prove a name at, above or below this zone."""
         zone, body = self.zone(zone_id), self.body()

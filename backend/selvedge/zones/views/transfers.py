@@ -62,6 +62,7 @@ class TransferView(ZoneScopedView):
     @route("drop_zone_transfer", needs=MANAGE, result=IdSerializer)
     def delete(self, request: Request, account_id: UUID, transfer_id: UUID) -> Response:
         """Withdraws or declines the offer."""
-        offer = _offer(self.organization(account_id), transfer_id)
-        drop_offer(offer, actor=self.actor)
+        organization = self.organization(account_id)
+        offer = _offer(organization, transfer_id)
+        drop_offer(offer, organization, actor=self.actor)
         return success(IdSerializer(offer).data)

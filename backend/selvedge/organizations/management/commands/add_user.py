@@ -7,6 +7,7 @@ from django.db import transaction
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import User
 from selvedge.api.commands import ActionCommand, read_password
+from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.organizations.actions import Terms, add_member, create_organization, find_organization
 from selvedge.organizations.roles import BUILT_IN, SUPER_ADMINISTRATOR
@@ -29,6 +30,8 @@ class Command(ActionCommand):
         user = User.objects.filter(email=options["email"].lower()).first()
         if user is None:
             user = create_user(options["email"], read_password(), actor=SYSTEM)
+        elif not user.email_verified or user.managed_by:
+            raise Invalid(f"Someone else may hold the account {user.email}. Have its owner reset the password first.")
         if options["join"]:
             organization = find_organization(options["join"])
             add_member(organization, user, Terms.of(ROLES.get(options["role"], SUPER_ADMINISTRATOR)), actor=SYSTEM)
