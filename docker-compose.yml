@@ -98,7 +98,7 @@ services:
   mail:
     <<: *control-plane
     command: >-
-      celery --app selvedge_workers worker -Q mail --pool=threads --concurrency=4
+      celery --app selvedge_workers worker -Q mail,lookups --pool=threads --concurrency=10
       --without-gossip --without-mingle --without-heartbeat
 
   beat:

@@ -17,13 +17,25 @@ ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
 
 def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, str]) -> dict[str, Child]:
     def worker(queue: str, app: str, *options: str) -> list[str]:
-        return ["celery", "--quiet", "--app", app, "worker", "-Q", queue, "-n", f"{queue}@%h", *options, *ALONE]
+        return [
+            "celery",
+            "--quiet",
+            "--app",
+            app,
+            "worker",
+            "-Q",
+            queue,
+            "-n",
+            f"{queue.partition(',')[0]}@%h",
+            *options,
+            *ALONE,
+        ]
 
     commands = {
         "api": ["selvedge_deploy.api", str(ports.api)],
         "publish": worker("publish", "selvedge_workers", "--pool=threads", "--concurrency=4"),
         "slow": worker("slow", "selvedge_workers", "--concurrency=2"),
-        "mail": worker("mail", "selvedge_workers", "--pool=threads", "--concurrency=4"),
+        "mail": worker("mail,lookups", "selvedge_workers", "--pool=threads", "--concurrency=10"),
         "push": worker("push", "selvedge_workers.push.app", "--pool=solo"),
         "beat": ["celery", "--quiet", "--app", "selvedge_workers", "beat", "--schedule", str(folder.path / "beat")],
     }

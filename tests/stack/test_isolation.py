@@ -54,14 +54,15 @@ def test_a_zone_that_cannot_be_compiled_is_marked_and_holds_up_no_other(stack):
 
 def test_a_zone_in_a_long_transaction_holds_up_no_other(stack):
     busy, bystander = stack.add_zone(), stack.add_zone()
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(40) as pool:
         with psycopg.connect(stack.environment["SELVEDGE_DATABASE_URL"]) as connection:
             connection.execute("SELECT FROM changes_scope WHERE id = %s FOR NO KEY UPDATE", [busy["id"]])
-            queued = pool.submit(stack.add_record, busy, "a", "198.51.100.1")
-            wait_for(lambda: stack.sql("SELECT FROM pg_locks WHERE NOT granted"), "the write to queue")
-            assert stack.add_record(bystander, "a", "198.51.100.2").headers["Selvedge-Live"] == "3/3"
-            assert not queued.done()
-        assert queued.result().headers["Selvedge-Live"] == "3/3"
+            queued = [pool.submit(stack.add_record, busy, f"h{number}", "198.51.100.1") for number in range(40)]
+            wait_for(lambda: stack.sql("SELECT FROM pg_locks WHERE NOT granted"), "the writes to queue")
+            for label in "abcde":
+                assert stack.add_record(bystander, label, "198.51.100.2").headers["Selvedge-Live"] == "3/3"
+            assert not any(write.done() for write in queued)
+        assert {write.result().headers["Selvedge-Live"] for write in queued} == {"3/3"}
 
 
 def test_a_wait_ends_when_its_time_is_up(stack):

@@ -8,11 +8,15 @@ from celery import Celery, signals
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "selvedge.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-from selvedge.api.tasks import MAIL_QUEUE, PUBLISH_QUEUE, SLOW_QUEUE, broker_url
+from selvedge.api.tasks import LOOKUP_QUEUE, MAIL_QUEUE, PUBLISH_QUEUE, SLOW_QUEUE, broker_url
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
-SLOW_TASKS = ["publish_slowly", "check_zone", "refresh_lookups", "tidy"]
+QUEUES = {
+    SLOW_QUEUE: ["publish_slowly", "tidy"],
+    LOOKUP_QUEUE: ["check_zone", "look_up_and_publish", "refresh_lookups"],
+    MAIL_QUEUE: ["send_mail"],
+}
 
 
 def make_app(*task_modules: str) -> Celery:
@@ -20,7 +24,7 @@ def make_app(*task_modules: str) -> Celery:
     made.conf.update(
         task_ignore_result=True,
         task_default_queue=PUBLISH_QUEUE,
-        task_routes={"send_mail": {"queue": MAIL_QUEUE}} | {name: {"queue": SLOW_QUEUE} for name in SLOW_TASKS},
+        task_routes={name: {"queue": queue} for queue, names in QUEUES.items() for name in names},
         broker_connection_max_retries=None,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,

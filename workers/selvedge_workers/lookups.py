@@ -1,23 +1,24 @@
 """Keeps the addresses of flattened CNAMEs' outside targets fresh."""
 
 import asyncio
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from ipaddress import ip_address
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from selvedge.api import sql
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 from selvedge.fleet.actions import public_addresses
 from selvedge.fleet.models import Entry, Lookup
-from selvedge.outbound.resolver import NoAnswer, resolve
-from selvedge.zones.models import Zone
+from selvedge.outbound.resolver import Answer, NoAnswer, resolve
+from selvedge.zones.models import Proof, Status, Zone
 from selvedge_workers.compile.aliases import MAX_CHAIN, follow_name
 from selvedge_workers.compile.dns import lookup_topic
 from selvedge_workers.compile.records import ZoneRecords
@@ -32,6 +33,8 @@ CLAIM_TIME = timedelta(seconds=30)
 class Addresses(NamedTuple):
     addresses: list[str]
     ttl: int
+    # The IP version for which the resolver had no answer, if it had one for the other.
+    unknown_version: int | None = None
 
 
 def create(scope_id: UUID, names: Collection[str]) -> None:
@@ -41,7 +44,7 @@ def create(scope_id: UUID, names: Collection[str]) -> None:
     rows = [Lookup(scope_id=scope_id, name=name, due_on=now) for name in names]
     for row in rows:
         if outcome := found.get(row.name):
-            row.addresses, row.ttl = outcome
+            row.addresses, row.ttl = outcome.addresses, outcome.ttl
             row.due_on = now + timedelta(seconds=outcome.ttl)
     Lookup.objects.bulk_create(rows, ignore_conflicts=True, batch_size=1000)
 
@@ -59,11 +62,19 @@ def refresh_due() -> None:
         _store(lookup, found.get(lookup.name))
 
 
+@contextmanager
+def _unless_busy() -> Iterator[None]:
+    """Gives up on a zone that is locked for long, as by an import. The claim ends, and it is tried again."""
+    with suppress(OperationalError), transaction.atomic():
+        sql.run("SET LOCAL lock_timeout = '200ms'")
+        yield
+
+
 def _keep_if_needed(lookup: Lookup) -> bool:
     topic = lookup_topic(lookup.name)
     if Entry.objects.filter(scope_id=lookup.scope_id, depends_on__overlap=[topic]).exists():
         return True
-    with changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
+    with _unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
         lookup.delete()
         change.touch(topic)  # in case a publication that uses it is under way
     return False
@@ -72,12 +83,15 @@ def _keep_if_needed(lookup: Lookup) -> bool:
 def _store(lookup: Lookup, outcome: Addresses | None) -> None:
     """Without an answer the last addresses stay, as they are likelier to work than none."""
     row = Lookup.objects.filter(id=lookup.id)
+    if outcome and outcome.unknown_version:
+        kept = [text for text in lookup.addresses or () if ip_address(text).version == outcome.unknown_version]
+        outcome = outcome._replace(addresses=sorted(outcome.addresses + kept))
     due_on = timezone.now() + timedelta(seconds=outcome.ttl if outcome else MIN_TTL)
     # A caching resolver counts the TTL down, so only a longer one is news.
     if outcome is None or (outcome.addresses == lookup.addresses and outcome.ttl <= lookup.ttl):
         row.update(due_on=due_on)
         return
-    with changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
+    with _unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
         row.update(addresses=outcome.addresses, ttl=outcome.ttl, due_on=due_on)
         change.touch(lookup_topic(lookup.name))
 
@@ -101,7 +115,8 @@ def _resolve_all(names: Collection[str]) -> dict[str, Addresses]:
 def _follow_through_our_zones(name: str) -> Addresses | str:
     """The addresses, or the name at which the chain leaves the platform. A resolver may not know our zones yet."""
     for _ in range(MAX_CHAIN):
-        if not (zone := Zone.objects.filter(status="active").nearest_at_or_above(name)):
+        zone = Zone.objects.filter(status=Status.ACTIVE).nearest_at_or_above(name)
+        if zone is None or zone.proof == Proof.TXT:  # then its DNS is still elsewhere
             return name
         chain = follow_name(ZoneRecords(zone), name)
         if chain.proxied and not zone.paused:
@@ -115,11 +130,22 @@ def _follow_through_our_zones(name: str) -> Addresses | str:
 
 
 async def _ask_resolver(name: str) -> Addresses:
-    answers = await asyncio.gather(resolve(name, "A"), resolve(name, "AAAA"))
-    addresses = [
+    """Some name servers fail on AAAA, which must not cost a name its A records."""
+    answers: dict[int, Answer] = {}
+
+    async def ask(version: int, record_type: str) -> None:
+        with suppress(NoAnswer):
+            answers[version] = await resolve(name, record_type)
+
+    await asyncio.gather(ask(4, "A"), ask(6, "AAAA"))
+    ttls = [answer.ttl for answer in answers.values() if answer.records]
+    unknown = {4, 6} - answers.keys()
+    if unknown and not ttls:
+        raise NoAnswer(name)
+    addresses = sorted(
         address
-        for answer in answers
+        for answer in answers.values()
         for address in sorted(record.to_text() for record in answer.records)[:MAX_ADDRESSES_OF_A_FAMILY]
-    ]
-    ttl = min((answer.ttl for answer in answers if answer.records), default=answers[0].ttl)
-    return Addresses(addresses, min(max(ttl, MIN_TTL), MAX_TTL))
+    )
+    ttl = min(ttls) if ttls else answers[4].ttl
+    return Addresses(addresses, min(max(ttl, MIN_TTL), MAX_TTL), min(unknown, default=None))

@@ -21,21 +21,19 @@ from selvedge.fleet.models import Entry, Publication
 from selvedge.fleet.receipts import PUBLISHED_CHANNEL, RECEIPTS_CHANNEL
 from selvedge_workers import lookups
 from selvedge_workers.compile import compile_scope
-from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow
+from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, require_fit
 from selvedge_workers.digest import EMPTY, adjusted, entry_hash
 
-__all__ = ["TooSlow", "forget_removed_entries", "overdue_scopes", "publish"]
+__all__ = ["NeedsLookups", "TooSlow", "forget_removed_entries", "overdue_scopes", "publish"]
 
 logger = logging.getLogger(__name__)
-# Half of what fits one message to an edge, which leaves room for framing.
-MAX_SCOPE_BYTES = 128 << 20
 OVERDUE_AFTER = timedelta(seconds=1)
 RETRY_FAILED_AFTER = timedelta(seconds=30)
 KEEP_REMOVED_FOR = timedelta(days=1)
 KEEP_REMOVED_VERSIONS = 1000
 
 
-class _NeedsLookups(Exception):
+class NeedsLookups(TooSlow):
     def __init__(self, names: set[str]) -> None:
         self.names = names
 
@@ -48,9 +46,9 @@ def publish(scope_id: UUID, *, quick: bool) -> None:
                 return
             try:
                 tried = _publish_once(scope_id, quick)
-            except _NeedsLookups as needed:
+            except NeedsLookups as needed:
                 if quick:
-                    raise TooSlow from None
+                    raise
                 lookups.create(scope_id, needed.names)
                 continue
         # Whoever found the lock taken has left their change to us.
@@ -114,7 +112,7 @@ def _publish_once(scope_id: UUID, quick: bool) -> int:
             work = _Work(*taken[0])
             _compile_and_store(work, quick)
     except Exception as error:
-        if work is None or isinstance(error, TooSlow | _NeedsLookups | OperationalError | InterfaceError):
+        if work is None or isinstance(error, TooSlow | OperationalError | InterfaceError):
             raise
         _mark_failed(scope_id, work.version, error)
     else:
@@ -127,10 +125,10 @@ def _compile_and_store(work: _Work, quick: bool) -> None:
         raise TooSlow
     compilation = compile_scope(ScopeKind(work.kind), work.scope_id, work.version, set(work.topics), quick=quick)
     if compilation.missing_lookups:
-        raise _NeedsLookups(compilation.missing_lookups)
+        raise NeedsLookups(compilation.missing_lookups)
     removed, added = _store_entries(work, compilation)
-    if (size := work.size + _size(added) - _size(removed)) > MAX_SCOPE_BYTES:
-        raise CompileError(f"It compiles to more than {MAX_SCOPE_BYTES >> 20} MiB.")
+    size = work.size + _size(added) - _size(removed)
+    require_fit(size)
     digest = adjusted(
         work.digest, added=starmap(entry_hash, added.items()), removed=starmap(entry_hash, removed.items())
     )
@@ -175,9 +173,10 @@ def _mark_failed(scope_id: UUID, version: int, error: Exception) -> None:
 
 def overdue_scopes(limit: int) -> list[UUID]:
     now = timezone.now()
-    failed_lately = Q(
-        scope__publication__failed_on__gt=now - RETRY_FAILED_AFTER,
-        scope__publication__failed_version__gte=F("version"),
+    # The pause doubles, since it is as long as the change had waited when it last failed.
+    failed_on = F("scope__publication__failed_on")
+    failed_lately = Q(scope__publication__failed_version__gte=F("version")) & (
+        Q(scope__publication__failed_on__gt=now - RETRY_FAILED_AFTER) | Q(created_on__lt=failed_on - (now - failed_on))
     )
     overdue = OutboxItem.objects.filter(created_on__lt=now - OVERDUE_AFTER).exclude(failed_lately)
     oldest_first = overdue.values("scope_id").annotate(since=Min("created_on")).order_by("since")

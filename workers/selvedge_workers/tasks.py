@@ -24,8 +24,16 @@ CHECK_TIME = timedelta(minutes=2)
 def publish(scope_id: str) -> None:
     try:
         publishing.publish(UUID(scope_id), quick=True)
+    except publishing.NeedsLookups as needed:
+        look_up_and_publish.apply_async((scope_id, sorted(needed.names)), expires=EXPIRY_SECONDS)
     except publishing.TooSlow:
         publish_slowly.apply_async((scope_id,), expires=EXPIRY_SECONDS)
+
+
+@app.task(name="look_up_and_publish")
+def look_up_and_publish(scope_id: str, names: list[str]) -> None:
+    lookups.create(UUID(scope_id), names)
+    publish.apply_async((scope_id,), expires=EXPIRY_SECONDS)
 
 
 @app.task(name="publish_slowly")

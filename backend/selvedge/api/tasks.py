@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 PUBLISH_QUEUE = "publish"
 SLOW_QUEUE = "slow"
+# For tasks that mostly wait for the DNS.
+LOOKUP_QUEUE = "lookups"
 MAIL_QUEUE = "mail"
 
 

@@ -8,6 +8,9 @@ MAX_RECORDS = 200_000
 # With MAX_RECORDS names, a whole zone still fits one message to an edge.
 MAX_ZONE_BYTES = 64 << 20
 MAX_RECORDS_AT_NAME = 5_000
+# Both below what an edge takes for one name.
+MAX_TYPES_AT_NAME = 100
+MAX_NAME_BYTES = 1 << 20
 MAX_ORIGINS = 64
 # A DNS message holds 65,535 bytes. The rest is for its header, question, EDNS and a signature.
 MAX_SET_BYTES = 64_000

@@ -108,6 +108,10 @@ class Node:
     def _refuse_crowding(self, value: Value, proxied: bool) -> None:
         if len(self._identities) >= limits.MAX_RECORDS_AT_NAME:
             raise Clash(Code.TOO_MANY, f"A name has at most {limits.MAX_RECORDS_AT_NAME:,} records.", "name")
+        if not self.has(value.type) and len(self._set_bytes) >= limits.MAX_TYPES_AT_NAME:
+            raise Clash(Code.TOO_MANY, f"A name has records of at most {limits.MAX_TYPES_AT_NAME} types.", "name")
+        if sum(self._set_bytes.values()) + _size(value) > limits.MAX_NAME_BYTES:
+            raise Clash(Code.TOO_MANY, f"A name's records have at most {limits.MAX_NAME_BYTES >> 20} MiB.", "name")
         if value.type in ADDRESSES and (proxied or self._proxied) and self._addresses >= limits.MAX_ORIGINS:
             raise Clash(Code.TOO_MANY, f"A proxied name has at most {limits.MAX_ORIGINS} address records.", "name")
 

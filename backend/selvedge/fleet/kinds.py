@@ -12,6 +12,7 @@ register(
         touches=lambda before, after: [EVERYTHING],
         unrecorded=(
             "lease_holder",
+            "lease_turn",
             "lease_ends_on",
             "link_is_up",
             "link_problem",

@@ -20,6 +20,7 @@ class Edge(models.Model):
     public_addresses = ArrayField(models.TextField())
 
     lease_holder = models.UUIDField(null=True)
+    lease_turn = models.BigIntegerField(default=0)
     lease_ends_on = models.DateTimeField(default=timezone.now)
     link_is_up = models.BooleanField(default=False)
     link_problem = models.TextField(blank=True)

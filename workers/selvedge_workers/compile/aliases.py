@@ -58,7 +58,8 @@ def _look_up(zone: ZoneRecords, name: str, chain: Chain) -> list[Record]:
     possible_cuts = [name, *parents[:-1]]
     zone.load(possible_cuts)
     chain.consulted.update(possible_cuts)
-    if any(record.type == "NS" for cut in possible_cuts for record in zone.at(cut)):
+    is_delegated = any(record.type == "NS" for cut in possible_cuts for record in zone.at(cut))
+    if is_delegated or not zone.nested_zones.isdisjoint(possible_cuts):
         chain.outside = name
         return []
     if records := zone.at(name):

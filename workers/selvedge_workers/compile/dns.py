@@ -13,7 +13,15 @@ from selvedge.dns.names import is_host_name
 from selvedge.fleet.models import Lookup
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.aliases import Chain, follow_records
-from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, name_key
+from selvedge_workers.compile.entries import (
+    QUICK_LIMIT,
+    Compilation,
+    Compiled,
+    CompileError,
+    TooSlow,
+    name_key,
+    require_fit,
+)
 from selvedge_workers.compile.records import Record, ZoneRecords
 from selvedge_workers.proto import edge_pb2
 
@@ -42,11 +50,14 @@ def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, qui
         names = [topic.removeprefix(NAME) for topic in affected if topic.startswith(NAME)]
         records.load(names)
     compiler = _NameCompiler(records, compilation.missing_lookups)
+    size = 0
     for name in names:
         try:
-            compilation.entries[name_key(name)] = compiler.compile(name)
+            compiled = compilation.entries[name_key(name)] = compiler.compile(name)
         except (ValueError, dns.exception.DNSException) as error:
             raise CompileError(f"The records at {name} cannot be compiled: {error}") from error
+        size += len(compiled.value or b"")
+        require_fit(size)
 
 
 def _dependents(zone: Zone, topics: Set[str]) -> Iterable[str]:

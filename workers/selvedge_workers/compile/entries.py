@@ -11,6 +11,8 @@ from selvedge_workers.proto import edge_pb2
 
 # The most topics, or records, that the quick queue takes on in one publication.
 QUICK_LIMIT = 1000
+# Half of what fits one message to an edge, which leaves room for framing.
+MAX_SCOPE_BYTES = 128 << 20
 
 PLATFORM_KEY = bytes([edge_pb2.PLATFORM])
 ORGANIZATION_KEY = bytes([edge_pb2.ORGANIZATION])
@@ -23,6 +25,11 @@ class TooSlow(Exception):
 
 class CompileError(Exception):
     """Its message is shown to the scope's members."""
+
+
+def require_fit(size: int) -> None:
+    if size > MAX_SCOPE_BYTES:
+        raise CompileError(f"It compiles to more than {MAX_SCOPE_BYTES >> 20} MiB.")
 
 
 class Compiled(NamedTuple):

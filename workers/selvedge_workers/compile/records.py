@@ -72,6 +72,12 @@ class ZoneRecords:
         return name in self._parents
 
     @cached_property
+    def nested_zones(self) -> set[str]:
+        """The edges answer for these from the zones themselves, with or without NS records here."""
+        below = Zone.objects.filter(is_served=True).below(self.zone.name)
+        return set(below.values_list("name", flat=True))
+
+    @cached_property
     def _parents(self) -> set[str]:
         return {parent for name in self.load_all() for parent in ancestors(name, self.zone.name)}
 

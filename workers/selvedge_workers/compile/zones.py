@@ -23,8 +23,7 @@ _ZONE = f"""
 
 def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) -> Compilation:
     if not (rows := sql.run(_ZONE, zone_id)):
-        if quick and Entry.objects.filter(scope_id=zone_id)[QUICK_LIMIT:].exists():
-            raise TooSlow
+        _refuse_large_removal(zone_id, quick)
         return Compilation()
     zone, organization = sql.instances(rows[0], Zone, Organization)
     entry = apex_sets(zone.name, organization.name_servers, version)
@@ -34,11 +33,20 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
     entry.precedence = int((zone.activated_on or zone.created_on).timestamp() * 1e6)
     compilation = Compilation(
         {ZONE_KEY: Compiled(entry.SerializeToString(), ZONE_TOPIC)},
-        is_complete=EVERYTHING in topics,
+        is_complete=EVERYTHING in topics or not zone.is_served,
         requires=zone.organization_id,
     )
-    compile_names(zone, topics, compilation, quick=quick)
+    if zone.is_served:
+        compile_names(zone, topics, compilation, quick=quick)
+    else:
+        # Without its names, so that nothing in them can keep a zone from being switched off.
+        _refuse_large_removal(zone_id, quick)
     return compilation
+
+
+def _refuse_large_removal(zone_id: UUID, quick: bool) -> None:
+    if quick and Entry.objects.filter(scope_id=zone_id, value__isnull=False)[QUICK_LIMIT:].exists():
+        raise TooSlow
 
 
 def apex_sets(name: str, name_servers: Sequence[str], version: int) -> edge_pb2.Zone:

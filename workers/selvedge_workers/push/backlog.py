@@ -26,6 +26,7 @@ class Held(NamedTuple):
 
 
 NOTHING = Held(0, EMPTY)
+UNKNOWN = Held(0, b"?")
 
 
 class Backlog:
@@ -65,7 +66,7 @@ class Backlog:
         if self._refused.get(scope_id) == target.version or (scope_id in self._withheld and target.digest == EMPTY):
             return
         self._withheld.discard(scope_id)
-        if target.requires and target.requires not in self._held:
+        if target.requires and self.held(target.requires).version == 0:
             self._waiting_for.setdefault(target.requires, set()).add(scope_id)
             return
         if held.version >= target.version:
@@ -77,7 +78,9 @@ class Backlog:
         for scope_id in queue:
             target = self._targets[scope_id]
             size += target.size
-            if wants and (len(wants) == MAX_SCOPES_IN_PARCEL or size > MAX_PARCEL_BYTES):
+            # One that went unanswered travels alone, in case it was the cause.
+            is_alone = wants and UNKNOWN in (self.held(scope_id), self.held(wants[0].scope_id))
+            if is_alone or (wants and (len(wants) == MAX_SCOPES_IN_PARCEL or size > MAX_PARCEL_BYTES)):
                 break
             base = () if scope_id in self._wanted_whole else self.held(scope_id)
             wants.append(Want(scope_id, target.version, *base))
@@ -103,6 +106,11 @@ class Backlog:
     def wrong_base(self, scope_id: UUID) -> None:
         self._wanted_whole.add(scope_id)
         self._land(scope_id, Lane.BULK)
+
+    def unanswered(self, scope_id: UUID) -> None:
+        """The edge may or may not have applied it."""
+        self._held[scope_id] = UNKNOWN
+        self.wrong_base(scope_id)
 
     def refused(self, scope_id: UUID, version: int) -> None:
         """That version is not sent again, unless by `retry`."""

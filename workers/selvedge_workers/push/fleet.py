@@ -4,12 +4,11 @@ import asyncio
 import logging
 import ssl
 from contextlib import suppress
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 
 from selvedge.fleet.background import DatabaseThreads
-from selvedge_workers.compile.entries import QUICK_LIMIT
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Lane
 from selvedge_workers.push.ledger import Ledger
@@ -45,10 +44,9 @@ def _first(error: BaseException) -> BaseException:
 class Fleet:
     def __init__(self, tls: ssl.SSLContext, database: DatabaseThreads, bulk_database: DatabaseThreads) -> None:
         self._links: dict[UUID, Link] = {}
-        self._holders = (uuid4(), uuid4())  # the last one, and the one being written
-        packers = {Lane.QUICK: Packer(database, QUICK_LIMIT), Lane.BULK: Packer(bulk_database, None)}
+        packers = {Lane.QUICK: Packer(database, only_small=True), Lane.BULK: Packer(bulk_database, only_small=False)}
         targets = Targets(database, self._on_published)
-        self._services = Services(tls, database, bulk_database, targets, Ledger(database), packers)
+        self._services = Services(tls, leases.Holder(), database, bulk_database, targets, Ledger(database), packers)
 
     def _on_published(self, scope_id: UUID) -> None:
         for link in self._links.values():
@@ -60,18 +58,19 @@ class Fleet:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(services.ledger.run())
                 while True:
-                    self._holders = (self._holders[1], uuid4())
-                    await self._reconcile(await services.database.run(leases.renew, *self._holders), tasks)
+                    await self._reconcile(await services.database.run(services.holder.renew), tasks)
                     await asyncio.sleep(leases.RENEW_SECONDS)
         finally:
             with suppress(DatabaseError):
-                await services.database.run(leases.release, *self._holders)
+                await services.database.run(services.holder.release)
 
     async def _reconcile(self, held: list[leases.Lease], tasks: asyncio.TaskGroup) -> None:
         renewed = {lease.edge_id: lease.control_address for lease in held if lease.was_ours}
         for edge_id, link in self._links.items():
             if renewed.get(edge_id) != link.lease.control_address:
-                raise LeaseLost(f"{link.lease.name} was removed, moved or taken over, or the database was set back")
+                raise LeaseLost(
+                    f"{link.lease.name} was removed or taken over, or the database was restarted or set back"
+                )
         if held and not self._links:
             # Not before: only a lease shows that the database has not been set back since it was read.
             tasks.create_task(self._services.targets.follow())

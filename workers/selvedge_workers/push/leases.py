@@ -1,16 +1,17 @@
 """Which push worker holds which edge."""
 
+from datetime import datetime, timedelta
 from typing import NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from django.db import connection
 from django.db.models.functions import Now
 
+from selvedge.api import sql
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
 
-LEASE = "4 seconds"
+LEASE = timedelta(seconds=4)
 RENEW_SECONDS = 1
 
 
@@ -23,41 +24,47 @@ class Lease(NamedTuple):
     was_ours: bool
 
 
-def renew(old_holder: UUID, new_holder: UUID) -> list[Lease]:
-    """Renews ours and takes those that have ended.
-
-    The holder's id is new each time, so a database that was set back, even by a second, shows as leases lost.
-    """
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            WITH open AS (
-                SELECT id, lease_holder IS NOT DISTINCT FROM %(old)s AS was_ours FROM fleet_edge
-                WHERE lease_holder = %(old)s OR lease_ends_on <= now() ORDER BY id FOR NO KEY UPDATE
-            )
-            UPDATE fleet_edge edge
-            SET lease_holder = %(new)s, lease_ends_on = now() + %(lease)s::interval,
-                link_is_up = link_is_up AND open.was_ours
-            FROM open WHERE edge.id = open.id
-            RETURNING edge.id, name, control_address, removals_confirmed, open.was_ours
-            """,
-            {"old": old_holder, "new": new_holder, "lease": LEASE},
-        )
-        return [Lease(*row) for row in cursor.fetchall()]
+_RENEW = """
+    WITH open AS (
+        SELECT id, lease_holder IS NOT DISTINCT FROM %s AND lease_turn = %s AS was_ours FROM fleet_edge
+        WHERE lease_holder = %s OR lease_ends_on <= now() ORDER BY id FOR NO KEY UPDATE
+    )
+    UPDATE fleet_edge edge
+    SET lease_holder = %s, lease_turn = %s, lease_ends_on = now() + %s, link_is_up = link_is_up AND open.was_ours
+    FROM open WHERE edge.id = open.id
+    RETURNING pg_postmaster_start_time(), edge.id, name, control_address, removals_confirmed, open.was_ours
+"""
 
 
-def release(*holders: UUID) -> None:
-    Edge.objects.filter(lease_holder__in=holders).update(lease_holder=None, lease_ends_on=Now(), link_is_up=False)
+class Holder:
+    """One run of a push loop."""
 
+    def __init__(self) -> None:
+        self._id = uuid4()
+        self._turn = 0
+        self._server_started: datetime | None = None
 
-def report_up(edge_id: UUID, withheld_removals: int) -> None:
-    _report(edge_id, link_is_up=True, link_problem="", withheld_removals=withheld_removals, removals_confirmed=False)
+    def renew(self) -> list[Lease]:
+        """Renews ours and takes those that have ended.
 
+        Renewals are numbered, so a database that was set back, even by a second, shows as leases lost. So does one
+        that was restarted, since a crash may have cost it the last acknowledgements.
+        """
+        rows = sql.run(_RENEW, self._id, self._turn, self._id, self._id, self._turn + 1, LEASE)
+        self._turn += 1
+        known, self._server_started = self._server_started, rows[0][0] if rows else None
+        leases = [Lease(*row[1:]) for row in rows]
+        return leases if known == self._server_started else [lease._replace(was_ours=False) for lease in leases]
 
-def report_down(edge_id: UUID, problem: str) -> None:
-    _report(edge_id, link_is_up=False, link_problem=problem)
+    def release(self) -> None:
+        Edge.objects.filter(lease_holder=self._id).update(lease_holder=None, lease_ends_on=Now(), link_is_up=False)
 
+    def report_up(self, edge_id: UUID, withheld: int) -> None:
+        self._report(edge_id, link_is_up=True, link_problem="", withheld_removals=withheld, removals_confirmed=False)
 
-def _report(edge_id: UUID, **state: object) -> None:
-    Edge.objects.filter(id=edge_id).update(**state)
-    announce(RECEIPTS_CHANNEL)
+    def report_down(self, edge_id: UUID, problem: str) -> None:
+        self._report(edge_id, link_is_up=False, link_problem=problem)
+
+    def _report(self, edge_id: UUID, **state: object) -> None:
+        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(**state)
+        announce(RECEIPTS_CHANNEL)

@@ -24,6 +24,7 @@ REPLY_SECONDS = 4
 BULK_SECONDS = 20
 BULK_BYTES_PER_SECOND = 256 << 10
 RETRY_FAILED_SECONDS = 5
+MAX_BULK_PAUSE_SECONDS = 30
 RECONNECT_SECONDS = (0.1, 0.25, 0.5, 1)
 MAX_REASON_LENGTH = 500
 
@@ -33,6 +34,7 @@ class Services:
     """What all links share."""
 
     tls: ssl.SSLContext
+    holder: leases.Holder
     database: DatabaseThreads
     bulk_database: DatabaseThreads
     targets: Targets
@@ -59,7 +61,7 @@ class Link:
         if self._backlog is not None:
             self._backlog.release_removals()
             self._wake_lanes()
-            await self._services.database.run(leases.report_up, self.lease.edge_id, 0)
+            await self._services.database.run(self._services.holder.report_up, self.lease.edge_id, 0)
 
     async def run(self) -> None:
         while True:
@@ -70,7 +72,7 @@ class Link:
                 if self._failures == 0:
                     problem = str(group.exceptions[0]) or "it did not answer in time"
                     logger.warning("Cannot reach %s: %s", self.lease.name, problem)
-                    await self._services.database.run(leases.report_down, self.lease.edge_id, problem)
+                    await self._services.database.run(self._services.holder.report_down, self.lease.edge_id, problem)
                     await self._services.database.run(write_late_arrivals)
             await asyncio.sleep(RECONNECT_SECONDS[min(self._failures, len(RECONNECT_SECONDS) - 1)])
             self._failures += 1
@@ -97,7 +99,7 @@ class Link:
         notes = [self._note(backlog, scope_id) for scope_id in known]
         await services.ledger.flush()
         await services.bulk_database.run(write_inventory, notes)
-        await services.database.run(leases.report_up, self.lease.edge_id, backlog.withheld_zones)
+        await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
         self._backlog = backlog
         for scope_id, target in services.targets.by_scope.items():
             if known.get(scope_id) is not target:
@@ -118,11 +120,18 @@ class Link:
                 await self._exchange_promptly(connection, PING)
 
     async def _bulk_lane(self, backlog: Backlog) -> None:
-        while True:
-            if await self._has_work(backlog, Lane.BULK, within=None):
+        """Its failures leave the quick lane alone, which is the judge of whether the edge is there."""
+        pause = RECONNECT_SECONDS[0]
+        while await self._has_work(backlog, Lane.BULK, within=None):
+            try:
                 async with connect(self.lease.name, self.lease.control_address, self._services.tls) as connection:
                     while await self._has_work(backlog, Lane.BULK, within=PING_SECONDS):
                         await self._deliver(connection, backlog, Lane.BULK)
+                pause = RECONNECT_SECONDS[0]
+            except (OSError, ProtocolError) as error:
+                logger.warning("A transfer to %s failed: %s", self.lease.name, str(error) or "it took too long")
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, MAX_BULK_PAUSE_SECONDS)
 
     async def _has_work(self, backlog: Backlog, lane: Lane, *, within: float | None) -> bool:
         with suppress(TimeoutError):
@@ -166,9 +175,14 @@ class Link:
             self._services.targets.learn(want.scope_id, target)
         if parcel.contents:
             exchange = self._exchange_promptly if lane is Lane.QUICK else self._exchange_bulk
-            results = (await exchange(connection, parcel.request)).results.results
-            if len(results) != len(parcel.contents):
-                raise ProtocolError(f"it sent {len(results)} results for {len(parcel.contents)} updates")
+            try:
+                results = (await exchange(connection, parcel.request)).results.results
+                if len(results) != len(parcel.contents):
+                    raise ProtocolError(f"it sent {len(results)} results for {len(parcel.contents)} updates")
+            except (OSError, ProtocolError):
+                for want, _ in parcel.contents:
+                    backlog.unanswered(want.scope_id)
+                raise
             for (want, target), result in zip(parcel.contents, results, strict=True):
                 self._settle(backlog, want, target, result)
         self._wake_lanes()

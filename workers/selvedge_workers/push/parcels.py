@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
-
+from selvedge.api import sql
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push.targets import ABSENT, Target
+
+SMALL_ENTRIES = 1000
+SMALL_BYTES = 256 << 10
 
 
 class Want(NamedTuple):
@@ -32,14 +34,14 @@ class Parcel:
 class Packer:
     """Edges that want the same at the same time share one parcel, so a change costs one query for the whole fleet."""
 
-    def __init__(self, database: DatabaseThreads, max_entries: int | None) -> None:
+    def __init__(self, database: DatabaseThreads, *, only_small: bool) -> None:
         self._database = database
-        self._max_entries = max_entries
+        self._only_small = only_small
         self._packing: dict[tuple[Want, ...], asyncio.Task[Parcel]] = {}
 
     async def pack(self, wants: tuple[Want, ...]) -> Parcel:
         if wants not in self._packing:
-            self._packing[wants] = asyncio.create_task(self._database.run(_pack, wants, self._max_entries))
+            self._packing[wants] = asyncio.create_task(self._database.run(_pack, wants, self._only_small))
             self._packing[wants].add_done_callback(lambda _: self._packing.pop(wants))
         return await asyncio.shield(self._packing[wants])
 
@@ -62,15 +64,15 @@ _ENTRIES = """
 """
 
 
-def _pack(wants: tuple[Want, ...], max_entries: int | None) -> Parcel:
-    with connection.cursor() as cursor:
-        cursor.execute(_ENTRIES, [[w.scope_id for w in wants], [w.base_version for w in wants], max_entries])
-        found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or []) for row in cursor.fetchall()}
+def _pack(wants: tuple[Want, ...], only_small: bool) -> Parcel:
+    scope_ids, bases = [want.scope_id for want in wants], [want.base_version for want in wants]
+    rows = sql.run(_ENTRIES, scope_ids, bases, SMALL_ENTRIES if only_small else None)
+    found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or []) for row in rows}
     request = edge_pb2.Request(updates=edge_pb2.Updates())
     contents, too_large = [], []
     for want in wants:
         target, keys, values = found.get(want.scope_id, (ABSENT, [], []))
-        if len(keys) == max_entries:
+        if only_small and (len(keys) == SMALL_ENTRIES or sum(map(len, filter(None, values))) > SMALL_BYTES):
             too_large.append(want)
             continue
         update = request.updates.updates.add(

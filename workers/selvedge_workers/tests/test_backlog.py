@@ -77,3 +77,20 @@ def test_removing_many_zones_on_reconnecting_waits_for_the_operator(targets, zon
     assert (backlog.withheld_zones, backlog.has_work(Lane.BULK)) == ((gone, False) if is_withheld else (0, True))
     backlog.release_removals()
     assert len(backlog.take(Lane.BULK)) == gone
+
+
+def test_scopes_of_a_failed_transfer_go_again_whole_and_one_by_one_behind_the_others(targets):
+    scopes = [uuid4() for _ in range(3)]
+    for scope_id in scopes[:2]:
+        targets.learn(scope_id, target(1))
+    backlog = Backlog(targets, {}, set())
+    lost = backlog.take(Lane.BULK)
+    targets.learn(scopes[2], target(1))
+    backlog.add(scopes[2], Lane.BULK)
+    for want in lost:
+        backlog.unanswered(want.scope_id)
+    assert [backlog.take(Lane.BULK) for _ in range(3)] == [
+        (Want(scopes[2], 1, 0, EMPTY),),
+        (Want(scopes[0], 1),),
+        (Want(scopes[1], 1),),
+    ]

@@ -3,11 +3,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import OutboxItem
+from selvedge.changes.recording import changing
 from selvedge.dns.actions import import_zone_file
 from selvedge.dns.models import DnsRecord
 from selvedge.fleet.models import Entry, Publication
 from selvedge.zones.models import Zone
+from selvedge_workers.compile import entries
 from selvedge_workers.digest import EMPTY
 from selvedge_workers.publishing import TooSlow, forget_removed_entries, overdue_scopes, publish
 
@@ -78,3 +81,21 @@ def test_removed_entries_are_kept_for_deltas_and_then_forgotten(site):
     Publication.objects.update(published_on=LONG_AGO)
     forget_removed_entries()
     assert list(Entry.objects.values_list("topic", flat=True)) == ["zone"]
+
+
+def test_a_zone_that_does_not_compile_can_still_be_switched_off(site, monkeypatch):
+    site.add("www", "TXT", "x" * 200)
+    monkeypatch.setattr(entries, "MAX_SCOPE_BYTES", 200)
+    assert "compiles to more than" in site.publish().failure
+    zone = Zone.objects.get()
+    with changing(zone, actor=SYSTEM) as change, change.editing(zone):
+        zone.is_served = False
+    monkeypatch.setattr(entries, "MAX_SCOPE_BYTES", 400)
+    assert (site.publish().failure, list(site.entries())) == ("", [entries.ZONE_KEY])
+
+
+@pytest.mark.parametrize(("size", "count", "cause"), [(1, 101, "100 types"), (60_000, 18, "1 MiB")])
+def test_a_name_that_an_edge_would_refuse_is_refused_on_saving(site, size, count, cause):
+    content = f"\\# {size} {'00' * size}"
+    posts = [{"name": "odd", "type": f"TYPE{65280 + number}", "content": content} for number in range(count)]
+    assert cause in site.member.refusal("POST", f"{site.path}/dns_records/batch", {"posts": posts})["message"]
