@@ -102,8 +102,8 @@ test.describe(() => {
     await expect(heading(page, 'No records yet')).toBeVisible()
     await expect(switcher(page, name)).toBeVisible()
 
-    await page.goto('/')
-    await link(page, 'Organization').click()
+    await switcher(page, name).click()
+    await page.getByRole('option', { name: 'Manage this organization' }).click()
     await link(page, 'Settings').click()
     await field(page, 'Name').fill(renamed)
     await button(page, 'Rename').click()

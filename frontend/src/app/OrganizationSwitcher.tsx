@@ -1,5 +1,5 @@
 import { useNavigate } from '@tanstack/react-router'
-import { Building2, Check, List } from 'lucide-react'
+import { Building2, Check, List, Settings } from 'lucide-react'
 import { useState } from 'react'
 
 import { may } from '@/api/permissions'
@@ -46,7 +46,15 @@ export function OrganizationSwitcher({ current, isMinor }: { current: OwnOrganiz
       }))}
       total={found.length}
       note="No organization found"
-      shortcuts={[{ to: '/organizations', name: 'All organizations', icon: List }]}
+      shortcuts={[
+        {
+          to: '/organizations/$accountId',
+          params: { accountId: current.id },
+          name: 'Manage this organization',
+          icon: Settings,
+        },
+        { to: '/organizations', name: 'All organizations', icon: List },
+      ]}
       onChoose={open}
     />
   )

@@ -21,6 +21,7 @@ export interface Shortcut {
   name: string
   icon: LucideIcon
   to: NonNullable<LinkProps['to']>
+  params?: { accountId: string }
 }
 
 interface Props {
@@ -65,7 +66,7 @@ export function Switcher({ icon: Icon, typed, onType, choices, total, shortcuts,
   const choose = (value: string) => {
     combobox.closeDropdown()
     const shortcut = shortcuts.find(({ to }) => to === value)
-    if (shortcut) void navigate({ to: shortcut.to })
+    if (shortcut) void navigate({ to: shortcut.to, params: shortcut.params })
     else props.onChoose(value)
   }
   return (

@@ -1,4 +1,4 @@
-import { useSuspenseQuery } from '@tanstack/react-query'
+import { useQuery } from '@tanstack/react-query'
 import { Navigate, Outlet, useParams } from '@tanstack/react-router'
 
 import { zoneQuery } from '@/features/zones/queries'
@@ -7,14 +7,15 @@ import { NotAllowed } from '@/ui/NotAllowed'
 import { useOpenTab } from '@/ui/TabbedPage'
 
 import { apps, appsOf } from './apps'
-import { isRefusal, Refusal } from './fallbacks'
+import { ErrorPage, isRefusal, LoadingPage } from './fallbacks'
 
 /** Opens only the apps that the member's roles include, and closes them when the site is taken away. */
 export function ZoneLayout() {
   const params = useParams({ from: '/signed-in/zones/$zoneId' })
-  const { data: zone, error } = useSuspenseQuery(zoneQuery(params.zoneId))
+  const { data: zone, error } = useQuery(zoneQuery(params.zoneId))
   const open = useOpenTab(apps)
-  if (isRefusal(error)) return <Refusal error={error} />
+  if (error && (!zone || isRefusal(error))) return <ErrorPage error={error} />
+  if (!zone) return <LoadingPage />
 
   const allowed = appsOf(zone)
   if (!open || allowed.includes(open)) return <Outlet />

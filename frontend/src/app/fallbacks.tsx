@@ -26,7 +26,7 @@ export function NotFoundPage() {
 /** Trying again would not help. */
 export const isRefusal = (error: unknown): error is Error => hasStatus(error, 403) || hasStatus(error, 404)
 
-export function Refusal({ error }: { error: Error }) {
+function Refusal({ error }: { error: Error }) {
   if (hasStatus(error, 404)) return <NotFoundPage />
   if (hasCode(error, FACTOR_REQUIRED)) return <Barred reason={error.message} />
   return (
@@ -36,7 +36,7 @@ export function Refusal({ error }: { error: Error }) {
   )
 }
 
-export function ErrorPage({ error }: ErrorComponentProps) {
+export function ErrorPage({ error }: Pick<ErrorComponentProps, 'error'>) {
   const router = useRouter()
   if (isRefusal(error)) return <Refusal error={error} />
   const retry = <Button onClick={() => void router.invalidate()}>Try again</Button>

@@ -83,7 +83,9 @@ export function Records({ zone, filter, onFilter }: Props) {
     >
       {!mayEdit && (
         <ModuleBody>
-          <Locked>Your roles let you see these records, but not change them. The DNS role would.</Locked>
+          <Locked>
+            Your roles let you see these records, but not change them. Ask for the DNS role if you need to.
+          </Locked>
         </ModuleBody>
       )}
       {isImporting && <ImportDialog zone={zone} onClose={importing.close} />}
