@@ -71,7 +71,7 @@ test('a mailed invitation is reissued and withdrawn, and each time the old link 
 
 test('a member is found, edited and removed, but never over another’s edit', async ({ page, otherPage }) => {
   const team = await newTeam(page)
-  const member = await team.admit(otherPage, ['DNS'])
+  const member = await team.admit(otherPage, [['DNS', await team.addZone()]])
   await page.goto(team.path('members'))
   await page.getByRole('searchbox').fill(member.email)
   await expect(row(page, team.email)).toBeHidden()
@@ -84,9 +84,13 @@ test('a member is found, edited and removed, but never over another’s edit', a
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('changed')
   await button(page, 'Cancel').click()
   await button(page, `Edit ${member.email}`).click()
-  await choice(page, 'Role').selectOption('Firewall')
+  await choice(page, 'Applies to').selectOption('Whole organization')
   await button(page, 'Save').click()
-  await expect(row(page, member.email)).toContainText(/Firewall.*No API access/)
+  await expect(toast(page, `Saved the access of ${member.email}`)).toBeVisible()
+  expect((await team.members()).find(({ id }) => id === member.id)).toMatchObject({
+    roles: [{ name: 'DNS', zones: null }],
+    api_access_enabled: false,
+  })
 
   await button(page, `Remove ${member.email}`).click()
   await button(page, 'Remove member').click()

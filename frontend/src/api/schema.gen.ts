@@ -3321,11 +3321,11 @@ export interface components {
                 [key: string]: components["schemas"]["Area"];
             };
         };
-        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        /** @description A bare id may stand for this object. */
         RoleChoiceRequest: {
             id: string;
-            /** @description Limits the role to these zones. A bare id may stand for this whole object. */
-            zones?: string[];
+            /** @description Limits the role to these zones; null lifts the limit. Left out, a held role keeps its zones. */
+            zones?: string[] | null;
         };
         /** @description Validates into the fields of a RoleDraft. */
         RoleInputRequest: {

@@ -25,7 +25,7 @@ export const termsOf = (member: Member): Terms => ({
 })
 
 export const bodyOf = (terms: Terms): TermsBody => ({
-  roles: terms.assignments.map(({ roleId, zoneIds }) => ({ id: roleId, zones: zoneIds ?? undefined })),
+  roles: terms.assignments.map(({ roleId, zoneIds }) => ({ id: roleId, zones: zoneIds })),
   api_access_enabled: terms.hasApiAccess,
   ends_on: terms.endsOn,
   ends_after_days_unused: terms.daysUnused,
