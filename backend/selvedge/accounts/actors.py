@@ -21,6 +21,8 @@ class Principal(Actor):
     factor: int = Factor.PASSWORD
     # An identity provider is run by one organization, so what rests on its word reaches no other.
     confined_to: UUID | None = None
+    # The sign-in, or the secret of the token or key, that admitted the request.
+    credential_id: UUID | None = None
 
 
 def actor_for(user: User, *, factor: int = Factor.SECURITY_KEY, confined_to: UUID | None = None) -> Principal:
@@ -31,7 +33,7 @@ def actor_for(user: User, *, factor: int = Factor.SECURITY_KEY, confined_to: UUI
 
 def actor_for_token(token: ApiToken) -> Principal:
     owner = actor_for(token.user) if token.user else Principal(organization_id=token.organization_id)
-    narrowed = replace(owner, policies=token.policies, record_limits=token.record_limits)
+    narrowed = replace(owner, policies=token.policies, record_limits=token.record_limits, credential_id=token.secret_id)
     return replace(narrowed, via=Via.TOKEN, token_id=token.id, token_name=token.name)
 
 

@@ -6,13 +6,14 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from selvedge.accounts.models import ApiKey, ApiToken, TokenSecret, User
+from selvedge.accounts.actors import Principal
+from selvedge.accounts.models import ApiKey, ApiToken, SignIn, TokenSecret, User
 from selvedge.accounts.permissions import GROUPS, GROUPS_BY_ID, Permission
 from selvedge.accounts.policies import Policy
 from selvedge.accounts.record_limits import RecordLimit
 from selvedge.accounts.secrets import digest, new_secret
-from selvedge.api.errors import Invalid, NotFound
-from selvedge.changes.actors import Actor
+from selvedge.api.errors import Forbidden, Invalid, NotFound
+from selvedge.changes.actors import Actor, Via
 from selvedge.changes.recording import changing, reload
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 
@@ -48,6 +49,7 @@ def _owner_column(owner: Scoped) -> dict[str, Any]:
 def create_token(owner: Scoped, draft: TokenDraft, *, is_unmetered: bool = False, actor: Actor) -> tuple[ApiToken, str]:
     """For a user or an organization. Returns the token and its secret, which cannot be had again."""
     with changing(owner, actor=actor) as change:
+        _require_credential(actor)
         if tokens_of(owner).count() >= MAX_TOKENS_PER_OWNER:
             raise Invalid(f"A user or an organization may have at most {MAX_TOKENS_PER_OWNER} API tokens.")
         _refuse_more_than_dns(draft)
@@ -56,6 +58,19 @@ def create_token(owner: Scoped, draft: TokenDraft, *, is_unmetered: bool = False
         token = ApiToken.objects.create(secret=stored, is_unmetered=is_unmetered, **columns)
         change.created(token)
     return token, secret
+
+
+def _require_credential(actor: Actor) -> None:
+    """Under the lock. A request that waited out a password reset or a revocation must not leave a way back in."""
+    if not isinstance(actor, Principal) or not (key := actor.credential_id):
+        return
+    credentials: dict[Via, QuerySet[Any]] = {
+        Via.DASHBOARD: SignIn.objects.filter(id=key),
+        Via.TOKEN: ApiToken.objects.filter(secret_id=key, enabled=True),
+        Via.KEY: ApiKey.objects.filter(secret_id=key),
+    }
+    if not credentials[actor.via].exists():
+        raise Forbidden("The sign-in, token or key that sent this request has just been ended.")
 
 
 def _new_secret() -> tuple[TokenSecret, str]:
@@ -74,6 +89,7 @@ def _refuse_more_than_dns(draft: TokenDraft) -> None:
 
 def replace_token(token: ApiToken, draft: TokenDraft, *, actor: Actor) -> None:
     with changing(owner_of(token), actor=actor) as change:
+        _require_credential(actor)
         reload(token)
         _refuse_more_than_dns(draft)
         with change.editing(token):
@@ -83,6 +99,7 @@ def replace_token(token: ApiToken, draft: TokenDraft, *, actor: Actor) -> None:
 
 def replace_secret(token: ApiToken, *, actor: Actor) -> str:
     with changing(owner_of(token), actor=actor) as change:
+        _require_credential(actor)
         reload(token)
         with change.editing(token):
             token.secret, secret = _new_secret()
@@ -99,6 +116,7 @@ def delete_token(token: ApiToken, *, actor: Actor) -> None:
 def issue_key(user: User, *, actor: Actor) -> str:
     """Any earlier key stops working."""
     with changing(user, actor=actor) as change:
+        _require_credential(actor)
         stored, secret = _new_secret()
         if key := ApiKey.objects.filter(user=user).first():
             with change.editing(key):

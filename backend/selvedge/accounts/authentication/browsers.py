@@ -1,5 +1,6 @@
 """Requests that carry a sign-in's cookie, and the setting of that cookie."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -39,7 +40,7 @@ def browser_caller(request: Request) -> Caller:
     actor = from_request(actor_for(sign_in.user, factor=sign_in.factor, confined_to=sign_in.confined_to), request)
     if UNATTENDED_HEADER not in request.headers:
         note_activity(sign_in, actor.ip)
-    return Caller(actor, sign_in.user, sign_in=sign_in)
+    return Caller(replace(actor, credential_id=sign_in.id), sign_in.user, sign_in=sign_in)
 
 
 def current_sign_in(request: Request) -> SignIn | None:

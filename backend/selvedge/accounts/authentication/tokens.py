@@ -40,8 +40,9 @@ def api_caller(request: Request) -> Caller | None:
             token = _token(request)
             return Caller(from_request(actor_for_token(token), request), token.user, token)
         if "X-Auth-Key" in request.headers or "X-Auth-Email" in request.headers:
-            user = _key(request).user
-            return Caller(from_request(replace(actor_for(user), via=Via.KEY), request), user)
+            key = _key(request)
+            actor = replace(actor_for(key.user), via=Via.KEY, credential_id=key.secret_id)
+            return Caller(from_request(actor, request), key.user)
     except ApiError:
         count_failure(client_ip(request))
         raise

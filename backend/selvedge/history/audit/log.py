@@ -44,6 +44,11 @@ def positions_of(line_ids: Iterable[UUID]) -> list[tuple[UUID, int]]:
     return [(key, key.int ^ number) for key in found for number in wanted if key.int ^ number <= _POSITION_MASK]
 
 
+def shared_with(organization_id: UUID) -> QuerySet[Change]:
+    """Its members' personal events, and zones that it gave away."""
+    return Change.objects.filter(shared_with__isnull=False, shared_with__contains=[organization_id])
+
+
 @dataclass(frozen=True)
 class Log:
     changes: QuerySet[Change]

@@ -56,7 +56,7 @@ def _encoded(rows: Iterable[Iterable[str]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _chunks(log: Log, reader: Reader) -> Iterator[bytes]:
+def chunks(log: Log, reader: Reader) -> Iterator[bytes]:
     yield "\ufeff".encode() + _encoded([COLUMNS])  # without the mark, Excel does not read UTF-8
     for lines in log.batches():
         entries = reader.entries(lines)
@@ -68,10 +68,10 @@ def _chunks(log: Log, reader: Reader) -> Iterator[bytes]:
 class CsvResponse(StreamingHttpResponse):
     def __init__(self, log: Log, reader: Reader) -> None:
         headers = {"Content-Disposition": 'attachment; filename="audit-log.csv"'}
-        super().__init__(_chunks(log, reader), content_type="text/csv; charset=utf-8", headers=headers)
+        super().__init__(chunks(log, reader), content_type="text/csv; charset=utf-8", headers=headers)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         """Django's own would read a synchronous iterator into memory first."""
-        chunks = iter(self)
-        while chunk := await sync_to_async(lambda: next(chunks, b""))():
+        remaining = iter(self)
+        while chunk := await sync_to_async(lambda: next(remaining, b""))():
             yield chunk

@@ -2,7 +2,6 @@ from math import ceil
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
 from django.http.response import HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +13,7 @@ from selvedge.api.envelope import success
 from selvedge.api.views import route
 from selvedge.changes.models import Change
 from selvedge.history.audit.filters import AuditCursorQuery, AuditQuery, CursorField, filtered
-from selvedge.history.audit.log import Log
+from selvedge.history.audit.log import Log, shared_with
 from selvedge.history.audit.readable import Reader
 from selvedge.history.audit.serializers import AuditEventSerializer, AuditLineSerializer
 from selvedge.history.audit.spreadsheet import CsvResponse
@@ -30,7 +29,7 @@ class AuditView(OrganizationScopedView):
         changes = self.rights.restrict(Change.objects.filter(organization_id=account_id), self.permission)
         zone_ids = self.rights.standings[account_id].on_zones.get(self.permission, ())
         if self.rights.holds(self.permission, account_id):
-            changes |= Change.objects.filter(Q(shared_with__isnull=False, shared_with__contains=[account_id]))
+            changes |= shared_with(account_id)
         elif not any(self.rights.holds(self.permission, account_id, zone_id) for zone_id in zone_ids):
             raise lacking(self.permission)
         reader = Reader(Zone.objects.filter(organization_id=account_id), find_organization(account_id))

@@ -5,6 +5,7 @@ import random
 from uuid import UUID
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 
@@ -225,3 +226,16 @@ def test_the_database_refuses_to_rewrite_the_log(owner, table, column):
         for statement in (f"UPDATE {table} SET {column} = ''", f"DELETE FROM {table}", f"TRUNCATE {table} CASCADE"):
             with pytest.raises(DatabaseError, match=f"{table} is append-only"), transaction.atomic():
                 cursor.execute(statement)
+
+
+def test_the_operator_can_export_a_deleted_organizations_log(owner, stranger):
+    owner.add_zone("shop.test")
+    stranger.add_zone("far.test")
+    owner.call("DELETE", owner.account)
+    call_command("export_audit_log", owner.organization.id.hex, stdout=(output := io.StringIO()))
+    described = [row["description"] for row in csv.DictReader(io.StringIO(output.getvalue()[1:]))]
+    assert (described[0], described[-1]) == ("Added the organization Owner", "Deleted the organization Owner")
+    assert "Deleted the zone shop.test" in described
+    assert "far.test" not in output.getvalue()
+    with pytest.raises(CommandError, match="never been"):
+        call_command("export_audit_log", "f" * 32)

@@ -6,6 +6,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
+from selvedge.accounts.actions import tokens as actions
+from selvedge.accounts.models import ApiKey, ApiToken, SignIn
 from tests.support.api import Api, policy
 
 EVERY_ZONE = {"com.cloudflare.api.account.zone.*": "*"}
@@ -145,3 +147,20 @@ def test_a_key_stops_where_api_access_is_off(owner, stranger):
     owner.admit(stranger, "DNS", api_access_enabled=False)
     holder = with_key(stranger.user.email, stranger.browser().call("PUT", "/user/api_key"))
     assert holder.refusal("GET", zone, status=403)["code"] == 9122
+
+
+@pytest.mark.parametrize("credential", ["sign-in", "key", "token"])
+def test_a_request_whose_credential_ends_while_it_waits_for_the_lock_gets_no_secret(owner, monkeypatch, credential):
+    path = f"/user/tokens/{owner.call('POST', '/user/tokens', READER)['id']}"
+    browser = owner.browser()
+    caller, end = {
+        "sign-in": (browser, SignIn.objects.all().delete),
+        "key": (with_key(owner.user.email, browser.call("PUT", "/user/api_key")), ApiKey.objects.all().delete),
+        "token": (owner, lambda: ApiToken.objects.filter(name="everything").update(enabled=False)),
+    }[credential]
+    changing = actions.changing
+    monkeypatch.setattr(actions, "changing", lambda *owners, actor: (end(), changing(*owners, actor=actor))[1])
+    attempts = [("POST", "/user/tokens"), ("PUT", path), ("PUT", f"{path}/value")]
+    # A refusal rolls the ending back with it, except for the key's route, which therefore comes last.
+    for method, where in attempts + [("PUT", "/user/api_key")] * (caller is browser):
+        assert "just been ended" in caller.refusal(method, where, READER, status=403)["message"]
