@@ -2,7 +2,7 @@
 
 import re
 from copy import copy, deepcopy
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -37,7 +37,7 @@ class IdField(serializers.Field[UUID, str, str, Any]):
 
 class TimeField(serializers.DateTimeField):
     def to_representation(self, value: datetime) -> str:
-        return value.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        return value.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 class NameField(serializers.CharField):

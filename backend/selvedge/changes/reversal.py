@@ -26,7 +26,10 @@ def apply(change: OpenChange, edit: RowEdit) -> None:
 
 
 def reverse(earlier: Change, *, actor: Actor) -> None:
-    """Puts back the rows that `earlier` edited, as a new change. Checks neither permissions nor features' rules."""
+    """Puts back the rows that `earlier` edited, as a new change. Checks neither permissions nor features' rules.
+
+    Reversing the deletion or rolling of a token revives its secret, so a route must not offer that.
+    """
     kinds = registered()
     scope = ScopeRef(ScopeKind(earlier.scope.kind), earlier.scope_id, earlier.scope_name, earlier.organization_id)
     with changing(scope, actor=actor) as change:
