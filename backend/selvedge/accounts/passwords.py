@@ -17,11 +17,15 @@ def _common() -> set[str]:
     return CommonPasswordValidator().passwords
 
 
-def hash_new_password(password: str, email: str) -> str:
+def refuse_weak_password(password: str, email: str) -> None:
     if len(password) < MIN_LENGTH:
         raise Invalid(f"A password needs at least {MIN_LENGTH} characters.", pointer="/password")
     if password.lower() in _common() or password.lower() == email.lower():
         raise Invalid("This password is among the first that anyone would try. Choose another.", pointer="/password")
+
+
+def hash_new_password(password: str, email: str) -> str:
+    refuse_weak_password(password, email)
     with _hashing:
         return make_password(password)
 

@@ -11,7 +11,6 @@ urlpatterns = [
     path("session/proof/challenge", sessions.ProofChallengeView.as_view()),
     path("user/sign_ins", sessions.SignInsView.as_view()),
     path("user/sign_ins/<id:sign_in_id>", sessions.SignInView.as_view()),
-    path("password_reset", passwords.ResetView.as_view()),
     path("password_reset/link", passwords.ResetLinkView.as_view()),
     path("user/password", passwords.PasswordView.as_view()),
     path("user/verification", passwords.VerificationView.as_view()),

@@ -9,6 +9,7 @@ from selvedge.accounts.actions.answers import acting_as
 from selvedge.accounts.actions.sign_ins import Admission, admit
 from selvedge.accounts.actions.users import create_user, edit_user
 from selvedge.accounts.models import Method, PlatformSettings, SignUpMode, User
+from selvedge.accounts.passwords import refuse_weak_password
 from selvedge.accounts.throttling import attempting, count_mail, in_even_time
 from selvedge.accounts.tickets import Purpose
 from selvedge.api.errors import Forbidden, Invalid, NotFound
@@ -71,6 +72,7 @@ def sign_up_by_invitation(token: str, password: str, *, actor: Actor, **profile:
 
 
 def _new_user(email: str, password: str, profile: Mapping[str, str], *, verified: bool, actor: Actor) -> User:
+    refuse_weak_password(password, email)  # first, or a weak one would test an address without leaving an account
     if User.objects.filter(email=email).exists():
         raise Invalid(f"{email} has an account already. Sign in instead.")
     user = create_user(email, password, verified=verified, actor=actor)

@@ -89,7 +89,8 @@ def test_the_owner_of_an_unverified_address_takes_it_back_with_nothing_left_behi
 
 def test_the_operators_link_is_audited_verifies_nothing_and_keeps_the_factors(unverified):
     Browser().sign_in(unverified).add_totp()
-    call_command("reset_link", unverified.user.email, stdout=(printed := StringIO()))
+    call_command("reset_link", unverified.user.email, stdout=(printed := StringIO()), stderr=(warned := StringIO()))
+    assert "--hand-over" in warned.getvalue()
     assert trail(unverified.user, 1) == [("Issued a password reset link for owner@example.test", True)]
     assert reset(printed.getvalue().strip().partition("/reset-password#")[2]) == 200
     assert not Browser().sign_in(unverified, NEW).has_access
@@ -106,3 +107,22 @@ def test_an_address_is_verified_only_by_its_own_signed_in_user(unverified, stran
     assert reset(body["token"]) == 404
     assert browser.call("POST", "/user/verification", body)["email_verified"]
     browser.refusal("POST", "/user/verification", body, status=404)
+
+
+def test_the_operators_link_can_hand_an_account_over(unverified):
+    Browser().sign_in(unverified).add_key(SoftKey())
+    call_command("reset_link", unverified.user.email, "--hand-over", stdout=(printed := StringIO()))
+    assert reset(printed.getvalue().strip().partition("#")[2]) == 200
+    unverified.refusal("GET", "/user", status=403)
+    user = Browser().sign_in(unverified, NEW).get("/user")
+    assert (user["has_security_key"], user["email_verified"], user["organizations"]) == (False, False, [])
+
+
+@pytest.mark.parametrize(("had_factor", "kept"), [(False, ["Owner"]), (True, [])])
+def test_after_a_hand_over_only_an_unguarded_last_super_administrator_stays(owner, stranger, had_factor, kept):
+    stranger.admit(owner, "DNS")
+    User.objects.filter(id=owner.user.id).update(email_verified=False)
+    if had_factor:
+        Browser().sign_in(owner).add_key(SoftKey())
+    assert reset(reset_token(owner)) == 200
+    assert [one["name"] for one in Browser().sign_in(owner, NEW).get("/user")["organizations"]] == kept

@@ -12,7 +12,6 @@ from selvedge.accounts.serializers.sessions import (
     AddressSerializer,
     LinkSecretSerializer,
     NewPasswordSerializer,
-    PasswordResetSerializer,
     SessionUserSerializer,
 )
 from selvedge.accounts.views.base import AuthenticatedView, PublicView
@@ -20,7 +19,7 @@ from selvedge.api.envelope import success
 from selvedge.api.views import route
 
 
-def _with_new_password(user: User) -> Response:
+def with_new_password(user: User) -> Response:
     response = success(SessionUserSerializer(user).data)
     mark_as_known(response, user)
     return response
@@ -31,7 +30,7 @@ class PasswordView(AuthenticatedView):
     def put(self, request: Request) -> Response:
         """Ends the user's other sign-ins."""
         passwords.change_password(self.sign_in, **self.body(), actor=self.actor)
-        return _with_new_password(self.user)
+        return with_new_password(self.user)
 
 
 class ResetLinkView(PublicView):
@@ -41,13 +40,6 @@ class ResetLinkView(PublicView):
         body = self.body()
         passwords.mail_reset_link(**body, actor=self.actor)
         return success(body)
-
-
-class ResetView(PublicView):
-    @route("reset_password", needs=ANYONE, body=PasswordResetSerializer, result=SessionUserSerializer)
-    def post(self, request: Request) -> Response:
-        """Ends all of the user's sign-ins, and begins none."""
-        return _with_new_password(passwords.reset_password(**self.body(), actor=self.actor))
 
 
 class VerificationLinkView(AuthenticatedView):

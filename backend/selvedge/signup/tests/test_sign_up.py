@@ -85,3 +85,11 @@ def test_an_invitation_that_is_no_longer_valid_leaves_no_user(owner, stranger):
     owner.call("DELETE", path)
     assert Browser().send("POST", "/invitations/sign_up", by_link(link)).status_code in (400, 404)
     assert not User.objects.filter(email=NEW).exists()
+
+
+def test_a_weak_password_does_not_show_an_inviter_who_has_an_account(owner, stranger):
+    links = [owner.invite(email, "DNS", send_mail=False)["invitation_link"] for email in (NEW, stranger.user.email)]
+    new, known = (
+        Browser().refusal("POST", "/invitations/sign_up", {**by_link(link), "password": "x"}) for link in links
+    )
+    assert new == known

@@ -169,7 +169,7 @@ def test_an_account_that_a_provider_made_joins_nothing_else_until_its_owner_take
     assert "No account is linked" in visitor.turned_away("new")
     visitor.call("POST", "/session", {"email": "new@example.test", "password": "chosen by the mailbox's owner"})
     visitor.call("POST", "/invitations/accept", token)
-    assert set(roles(visitor)) == {"Owner", "Stranger"}
+    assert set(roles(visitor)) == {"Stranger"}
 
 
 def test_the_mailbox_alone_undoes_no_second_factor_of_a_verified_account(visitor, open_sign_up):

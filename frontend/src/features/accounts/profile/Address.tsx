@@ -11,7 +11,7 @@ import { Status } from '@/ui/Status'
 const help = (
   <p>
     Until your address is verified, whoever reads its mail can take the account by resetting the password, which also
-    removes its second factors and API keys. To move to another address, have that one invited to your organizations.
+    removes its second factors, API keys and memberships. To change your address, have the new one invited.
   </p>
 )
 
