@@ -9,7 +9,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Min, Q
+from django.db.models import F, Min, Q, Value
 from django.utils import timezone
 
 from selvedge.api import sql
@@ -176,7 +176,8 @@ def overdue_scopes(limit: int) -> list[UUID]:
     # The pause doubles, since it is as long as the change had waited when it last failed.
     failed_on = F("scope__publication__failed_on")
     failed_lately = Q(scope__publication__failed_version__gte=F("version")) & (
-        Q(scope__publication__failed_on__gt=now - RETRY_FAILED_AFTER) | Q(created_on__lt=failed_on - (now - failed_on))
+        Q(scope__publication__failed_on__gt=now - RETRY_FAILED_AFTER)
+        | Q(created_on__lt=failed_on - (Value(now) - failed_on))
     )
     overdue = OutboxItem.objects.filter(created_on__lt=now - OVERDUE_AFTER).exclude(failed_lately)
     oldest_first = overdue.values("scope_id").annotate(since=Min("created_on")).order_by("since")

@@ -89,7 +89,7 @@ def _named(policies: Sequence[Policy], level: Level) -> set[UUID]:
 def require_inside(organization_id: UUID, policies: Sequence[Policy], *, earlier: Sequence[Policy] = ()) -> None:
     """A zone that the `earlier` policies name may since have gone, and opens nothing."""
     groups = (GROUPS_BY_ID[group["id"]] for policy in policies for group in policy["permission_groups"])
-    if any(each.level == Level.USER for each in (*groups, *_resources(policies))):
+    if Level.USER in {group.level for group in groups} | {resource.level for resource in _resources(policies)}:
         raise Invalid("An account's token belongs to no user, so its policies cannot be on one.", pointer="/policies")
     zone_ids = _named(policies, Level.ZONE) - _named(earlier, Level.ZONE)
     own = Zone.objects.filter(organization_id=organization_id, id__in=zone_ids).values_list("id", flat=True)

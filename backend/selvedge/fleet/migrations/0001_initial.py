@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None),
                 ),
                 ("lease_holder", models.UUIDField(null=True)),
+                ("lease_turn", models.BigIntegerField(default=0)),
                 ("lease_ends_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("link_is_up", models.BooleanField(default=False)),
                 ("link_problem", models.TextField(blank=True)),

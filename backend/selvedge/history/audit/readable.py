@@ -75,7 +75,7 @@ class Reader:
             after |= {
                 key: MASKED_AND_CHANGED
                 for key, value in after.items()
-                if value == MASKED and edit.before.get(key) != edit.after[key]  # type: ignore[union-attr, index]
+                if value == MASKED and edit.before.get(key) != edit.after[key]
             }
         return Entry(line, product, _description(line, kind), before, after)
 

@@ -31,7 +31,7 @@ COLUMNS: dict[str, Callable[[Entry], str | None]] = {
     "actor": lambda entry: entry.line.change.actor_email,
     "via": lambda entry: entry.line.change.actor_via,
     "token": lambda entry: entry.line.change.actor_token_name,
-    "token_id": lambda entry: (key := entry.line.change.actor_token_id) and key.hex,
+    "token_id": lambda entry: key.hex if (key := entry.line.change.actor_token_id) else None,
     "address": lambda entry: entry.line.change.actor_ip,
     "zone": lambda entry: zone_name(entry.line.change),
     "user": lambda entry: user_email(entry.line.change),

@@ -17,7 +17,22 @@ class Migration(migrations.Migration):
                 ("recipient", models.TextField()),
                 ("subject", models.TextField()),
                 ("body", models.BinaryField()),
-                ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("retrying", "Retrying"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("attempts", models.IntegerField(default=0)),
+                ("problem", models.TextField(default="")),
+                ("created_on", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("attempted_on", models.DateTimeField(null=True)),
                 ("due_on", models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True)),
             ],
         ),

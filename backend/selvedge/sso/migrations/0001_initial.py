@@ -9,8 +9,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("accounts", "0004_signin_confined_to_user_managed_by"),
-        ("changes", "0002_append_only"),
+        ("accounts", "0001_initial"),
+        ("changes", "0001_initial"),
         ("organizations", "0001_initial"),
     ]
 

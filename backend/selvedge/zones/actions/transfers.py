@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db import IntegrityError
 from django.utils import timezone
 
+from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import Forbidden, Invalid
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing, reload
@@ -54,6 +55,7 @@ def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -
     with changing(zone, actor=actor) as change:
         reload(offer)
         keep_from_deletion(recipient)
+        Grantor(actor, recipient.id).require([Permission.ZONE_WRITE])
         giver = zone.organization
         _require_offer_still_stands(offer, giver)
         change.shared_with.add(giver.id)

@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("grantee_id", models.UUIDField()),
+                ("granted_by", models.UUIDField(null=True)),
                 ("name", models.TextField()),
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
                 (
