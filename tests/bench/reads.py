@@ -29,7 +29,7 @@ def join_organizations(stack):
             names = (f"site{number}-{index}.test" for index in range(ZONES_EACH))
             Zone.objects.bulk_create(Zone(organization=organization, name=name, check_due_on=None) for name in names)
     with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")  # as autovacuum would within a minute
+        cursor.execute("VACUUM ANALYZE")  # as autovacuum would within a minute
     stack.wait_until_whole()
 
 

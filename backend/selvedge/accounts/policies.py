@@ -30,8 +30,9 @@ class Reach:
         return self.everywhere or user_id in self.ids[Level.USER]
 
     def includes(self, organization_id: UUID, zone_id: UUID | None) -> bool:
-        by_id = zone_id in self.ids[Level.ZONE] or organization_id in self.ids[Level.ORGANIZATION]
-        return self.everywhere or by_id
+        if self.everywhere or not any(self.ids.values()):
+            return self.everywhere
+        return zone_id in self.ids[Level.ZONE] or organization_id in self.ids[Level.ORGANIZATION]
 
 
 def parse_resources(resources: Mapping[str, Any]) -> Iterator[Resource]:

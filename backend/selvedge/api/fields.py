@@ -3,6 +3,7 @@
 import re
 from copy import copy, deepcopy
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -79,6 +80,11 @@ class Input(Serializer):
 
 class Output(Serializer):
     """A result."""
+
+    @cached_property
+    def _readable_fields(self) -> list[serializers.Field[Any, Any, Any, Any]]:
+        """DRF would work this out again for each row of a list."""
+        return list(self.fields.values())
 
 
 class IdSerializer(Output):

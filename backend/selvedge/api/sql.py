@@ -22,12 +22,13 @@ class _AnyOf(Lookup[Any]):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s::uuid[])", [*parameters, "{" + ",".join(key.hex for key in self.rhs) + "}"]
+        return f"{column} = ANY(%s::uuid[])", [*parameters, self.rhs]
 
 
 def among(column: str, ids: Collection[UUID]) -> Q:
     """Like `column__in`, but with the ids as one parameter, since the ORM prepares each parameter slowly."""
-    return Q(_AnyOf(F(column), tuple(ids))) if ids else Q(pk__in=[])
+    array = "{" + ",".join(key.hex for key in ids) + "}"
+    return Q(_AnyOf(F(column), array)) if ids else Q(pk__in=[])
 
 
 def columns(*models: type[Model]) -> str:

@@ -37,7 +37,7 @@ class ApiAccessOff(Forbidden):
 class Standing:
     """An actor's place in one organization."""
 
-    membership_id: UUID | None = None
+    membership_id: str = ""
     ends_on: datetime | None = None
     last_used_on: datetime | None = None
     days_unused: int | None = None
@@ -130,7 +130,7 @@ def _within(places: Reach, columns: Ownership) -> Q:
 
 
 _MEMBERSHIPS = """
-    SELECT member.id, organization_id, assignments, api_access_enabled, required_factor,
+    SELECT member.id::text, organization_id, assignments, api_access_enabled, required_factor,
            ends_on, ends_after_days_unused, last_used_on, is_operator_visit
     FROM organizations_membership member
     JOIN organizations_organization organization ON organization.id = organization_id
@@ -151,7 +151,7 @@ def _standings_of_user(actor: Principal) -> dict[UUID, Standing]:
     standings: dict[UUID, Standing] = {}
     assigned: list[tuple[Standing, Assignment]] = []
     for key, organization_id, assignments, api_access, factor, ends_on, days_unused, last_used_on, is_visit in rows:
-        if (end := end_of(ends_on, days_unused, last_used_on)) and end <= now:
+        if (ends_on or days_unused) and (end := end_of(ends_on, days_unused, last_used_on)) and end <= now:
             continue
         if is_visit and not settings.LOCAL_STACK:
             factor = max(factor, Factor.CODE)

@@ -3,6 +3,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
@@ -146,7 +147,7 @@ def note_use(standing: Standing) -> None:
         _note_use(standing.membership_id)
 
 
-def _note_use(membership_id: Any) -> None:
+def _note_use(membership_id: UUID | str) -> None:
     Membership.objects.filter(id=membership_id).update(last_used_on=timezone.now())
 
 
