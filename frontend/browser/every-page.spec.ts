@@ -1,4 +1,4 @@
-/** Walks through every page and dialog in three looks. With SCREENSHOTS set to a folder, it saves a picture of each. */
+/** Walks through every page and dialog in each look. With SCREENSHOTS set to a folder, it saves a picture of each. */
 
 import { expect, test } from './support/fixtures'
 import { inspect, looks } from './support/inspect'

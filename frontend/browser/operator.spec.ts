@@ -76,7 +76,7 @@ test('the operator closes sign-up, which the platform’s log notes', async ({ p
   const { sign_up } = await result(api.GET('/operator/settings'))
   try {
     await page.goto('/operator/platform')
-    await page.getByRole('radio', { name: 'Closed' }).check()
+    await page.getByRole('radio', { name: 'Closed' }).click()
     await button(page, 'Save').click()
     await expect(toast(page, 'Saved who can sign up')).toBeVisible()
     await link(page.getByRole('navigation', { name: 'Sections' }), 'Audit log').click()

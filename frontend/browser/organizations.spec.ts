@@ -142,7 +142,7 @@ test('a required factor says whom it would bar, and shows them the way back', as
 
   await addAuthenticatorApp(page)
   await page.reload()
-  await secondFactor.check()
+  await secondFactor.click()
   await expect(toast(page, '1 of 2 members would be barred')).toContainText(member.email)
   await button(page, 'Save requirement').click()
   await expect(toast(page, '1 of 2 members is barred')).toBeVisible()

@@ -1,4 +1,4 @@
-/** The pages of organizations, members and roles, in three looks. */
+/** The pages of organizations, members and roles, in each look. */
 
 import { result } from '@/api/client'
 

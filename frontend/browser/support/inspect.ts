@@ -1,12 +1,17 @@
 import { AxeBuilder } from '@axe-core/playwright'
-import { expect, type Page } from '@playwright/test'
+import { expect, type Page, type PlaywrightTestOptions } from '@playwright/test'
 
 const desktop = { width: 1280, height: 800 }
-export const looks = {
-  light: { colorScheme: 'light', viewport: desktop },
-  dark: { colorScheme: 'dark', viewport: desktop },
-  phone: { colorScheme: 'light', viewport: { width: 360, height: 740 }, hasTouch: true },
-} as const
+type Look = Partial<Pick<PlaywrightTestOptions, 'colorScheme' | 'viewport' | 'hasTouch'>>
+
+const phone = { viewport: { width: 360, height: 740 }, hasTouch: true }
+const light = { colorScheme: 'light', viewport: desktop } as const
+
+/** Two looks cover both schemes and both widths. `make conformance` and screenshots keep them apart. */
+export const looks: Record<string, Look> =
+  process.env.SELVEDGE_CONFORMANCE === '1' || process.env.SCREENSHOTS
+    ? { light, dark: { colorScheme: 'dark', viewport: desktop }, phone: { colorScheme: 'light', ...phone } }
+    : { light, phone: { colorScheme: 'dark', ...phone } }
 
 /** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
 export async function inspect(page: Page, look: string, name: string) {
