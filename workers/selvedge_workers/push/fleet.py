@@ -14,7 +14,7 @@ from selvedge_workers.push.backlog import Lane
 from selvedge_workers.push.ledger import Ledger
 from selvedge_workers.push.link import Link, Services
 from selvedge_workers.push.parcels import Packer
-from selvedge_workers.push.targets import Targets
+from selvedge_workers.push.targets import SetBack, Targets
 
 logger = logging.getLogger(__name__)
 RESTART_SECONDS = 0.5
@@ -30,7 +30,7 @@ async def run_forever(tls: ssl.SSLContext) -> None:
     while True:
         try:
             await Fleet(tls, database, bulk_database).run()
-        except* (DatabaseError, LeaseLost) as group:
+        except* (DatabaseError, LeaseLost, SetBack) as group:
             logger.warning("Starting over: %s", _first(group))
         except* Exception:
             logger.exception("Starting over after a fault")

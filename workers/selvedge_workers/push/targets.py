@@ -28,12 +28,17 @@ class Target(NamedTuple):
 ABSENT = Target(0, EMPTY, 0, None)
 
 
+class SetBack(Exception):
+    """The database no longer has something that it once had."""
+
+
 class Targets:
     def __init__(self, database: DatabaseThreads, on_change: Callable[[UUID], None]) -> None:
         self.by_scope: dict[UUID, Target] = {}
         self._database = database
         self._on_change = on_change
         self._newest: datetime | None = None
+        self._last_learnt: tuple[UUID, Target] | None = None
         self._announced: set[UUID] = set()
         self._news = asyncio.Event()
 
@@ -41,9 +46,10 @@ class Targets:
         return self.by_scope.get(scope_id, ABSENT)
 
     def learn(self, scope_id: UUID, target: Target) -> None:
-        """Reads overlap, so an older version is no news. A database that was set back is noticed by the leases."""
+        """Reads overlap, so an older version is no news."""
         if target.version > self[scope_id].version:
             self.by_scope[scope_id] = target
+            self._last_learnt = scope_id, target
             self._on_change(scope_id)
 
     async def poll(self, *, everything: bool = False) -> None:
@@ -52,6 +58,14 @@ class Targets:
             self._newest = max(self._newest or published_on, published_on)
             self.learn(scope_id, target)
 
+    async def refuse_if_set_back(self) -> None:
+        """The leases show this too, but not if the database went back by less than one renewal."""
+        if self._last_learnt:
+            scope_id, known = self._last_learnt
+            rows = await self._database.run(_read, scope_ids=[scope_id])
+            if not any(now == known or now.version > known.version for _, _, now in rows):
+                raise SetBack("the database was set back")
+
     async def follow(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(listen(PUBLISHED_CHANNEL, self._hear))
@@ -59,6 +73,7 @@ class Targets:
             while True:
                 for count in range(1, POLLS_PER_FULL_READ + 1):
                     await asyncio.sleep(POLL_SECONDS)
+                    await self.refuse_if_set_back()
                     await self.poll(everything=count == POLLS_PER_FULL_READ)
 
     def _hear(self, message: bytes) -> None:

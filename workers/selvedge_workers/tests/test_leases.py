@@ -1,9 +1,14 @@
+import asyncio
+
+import pytest
 from django.utils import timezone
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.fleet.actions import set_edge
+from selvedge.fleet.background import DatabaseThreads
 from selvedge.fleet.models import Edge
 from selvedge_workers.push.leases import Holder
+from selvedge_workers.push.targets import SetBack, Targets
 
 
 def kept(holder):
@@ -28,3 +33,15 @@ def test_a_database_that_was_set_back_by_one_renewal_shows(transactional_db):
     holder.renew()
     Edge.objects.update(lease_turn=1)
     assert kept(holder) == [False]
+
+
+def test_so_does_one_that_was_set_back_between_two_renewals(site):
+    targets = Targets(DatabaseThreads(1), on_change=lambda scope_id: None)
+    earlier = site.publish()
+    site.add("www", "A", "192.0.2.1")
+    site.publish()
+    asyncio.run(targets.poll())
+    asyncio.run(targets.refuse_if_set_back())
+    earlier.save()
+    with pytest.raises(SetBack):
+        asyncio.run(targets.refuse_if_set_back())
