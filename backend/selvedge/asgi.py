@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import django
 from django.conf import settings
@@ -13,7 +14,11 @@ from selvedge.api.handler import PooledHandler  # noqa: E402
 from selvedge.fleet.waiting import wait_for_edges  # noqa: E402
 
 get_resolver().url_patterns  # noqa: B018 - imports the views now rather than during the first request
-gc.freeze()  # or each full collection walks all that was imported, and stalls every request meanwhile
+# A full collection stalls every request. These keep modules out of it, and an import's many objects from causing one.
+gc.freeze()
+gc.set_threshold(20_000, 10, 100)
+# A request gives up the interpreter at every query. Beside an import, it waits this long each time to get it back.
+sys.setswitchinterval(0.0005)
 _http = limit_bodies(wait_for_edges(PooledHandler()), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
 
 
