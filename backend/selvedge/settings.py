@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "selvedge.zones",
     "selvedge.dns",
     "selvedge.fleet",
+    "selvedge.tls",
     "selvedge.history",
     "selvedge.operators",
     "selvedge.sso",

@@ -9,6 +9,7 @@ APPS_WITH_ROUTES = [
     "accounts",
     "organizations",
     "fleet",
+    "tls",
     "traffic",
     "history",
     "tokens",

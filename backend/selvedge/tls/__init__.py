@@ -1,0 +1,1 @@
+"""HTTPS: settings, certificates and the private authorities."""
