@@ -15,10 +15,16 @@ from selvedge.changes.actors import Actor
 
 Snapshot = dict[str, Any]
 Topics = Callable[[Snapshot | None, Snapshot | None], Iterable[str]]
+Upgrade = Callable[[Snapshot], Snapshot]
 
 
 def nothing_served(before: Snapshot | None, after: Snapshot | None) -> Iterable[str]:
     return ()
+
+
+def added_columns(**defaults: Any) -> Upgrade:
+    """Give the values that the migration gave to the rows of that time."""
+    return lambda snapshot: snapshot | defaults
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,19 @@ class Kind:
     guard: Callable[[Actor, Snapshot], None] | None = None
     # Secrets and running state, which edits neither hold nor restore.
     unrecorded: tuple[str, ...] = ()
-    # Raise it when snapshots change shape, since stored edits are never rewritten.
-    format: int = 1
+    # Stored edits are never rewritten. When snapshots change shape, append what turns the last shape into the new.
+    upgrades: tuple[Upgrade, ...] = ()
+
+    @property
+    def format(self) -> int:
+        return 1 + len(self.upgrades)
+
+    def upgraded(self, snapshot: Snapshot | None, stored_format: int) -> Snapshot | None:
+        """A stored snapshot, as it would be taken today."""
+        if snapshot is not None:
+            for upgrade in self.upgrades[stored_format - 1 :]:
+                snapshot = upgrade(snapshot)
+        return snapshot
 
     @cached_property
     def fields(self) -> list["models.Field[Any, Any]"]:

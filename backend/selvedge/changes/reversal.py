@@ -34,6 +34,9 @@ def reverse(earlier: Change, *, actor: Actor) -> None:
     scope = ScopeRef(ScopeKind(earlier.scope.kind), earlier.scope_id, earlier.scope_name, earlier.organization_id)
     with changing(scope, actor=actor) as change:
         for edit in earlier.edits.order_by("-position"):
-            if edit.action not in ("create", "update", "delete"):
+            kind = kinds[edit.kind]
+            # A later release, since rolled back, may have written a format that this one cannot read.
+            if edit.action not in ("create", "update", "delete") or edit.format > kind.format:
                 raise Invalid(f"This cannot be taken back: {earlier.summary}.")
-            apply(change, RowEdit(kinds[edit.kind], edit.object_id, before=edit.after, after=edit.before))
+            before, after = (kind.upgraded(snapshot, edit.format) for snapshot in (edit.before, edit.after))
+            apply(change, RowEdit(kind, edit.object_id, before=after, after=before))

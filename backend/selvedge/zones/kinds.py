@@ -1,16 +1,15 @@
 from selvedge.accounts.permissions import Permission
-from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.kinds import Kind, Snapshot, added_columns, register
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.zones.models import Zone, ZoneGrant, ZoneTransfer
 
 # The zone's own entry. Every publication compiles it, for the SOA's serial.
 ZONE_TOPIC = "zone"
+_IN_EVERY_NAME = ("paused", "is_served", "awaits_certificate")
 
 
 def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
-    changes_every_name = (
-        before is None or after is None or any(before[key] != after[key] for key in ("paused", "is_served"))
-    )
+    changes_every_name = before is None or after is None or any(before[key] != after[key] for key in _IN_EVERY_NAME)
     return [EVERYTHING if changes_every_name else ZONE_TOPIC]
 
 
@@ -24,6 +23,7 @@ register(
         touches=_touches,
         owner_columns=("organization_id",),
         unrecorded=("check_due_on", "checked_on", "check_problem"),
+        upgrades=(added_columns(type="full", awaits_certificate=False),),
     )
 )
 register(

@@ -19,6 +19,12 @@ class Status(models.TextChoices):
     MOVED = "moved"
 
 
+class ZoneType(models.TextChoices):
+    FULL = "full"
+    # Its DNS stays at another host, where each proxied name is a CNAME of ours.
+    PARTIAL = "partial"
+
+
 class Proof(models.TextChoices):
     DELEGATION = "delegation"
     TXT = "txt"
@@ -49,11 +55,14 @@ class Zone(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     organization = models.ForeignKey(Organization, models.PROTECT, related_name="zones", db_index=False)
     name = models.TextField(db_index=True)
+    type = models.TextField(choices=ZoneType, default=ZoneType.FULL.value, db_default=ZoneType.FULL.value)
     status = models.TextField(choices=Status, default=Status.PENDING.value)
     # A moved zone is served until another organization proves the name, so that a mistake at a registrar is no outage.
     is_served = models.BooleanField(default=False)
     proof = models.TextField(choices=Proof, blank=True)
     paused = models.BooleanField(default=False)
+    # While a live site moves here, its proxied names answer with the origin until a certificate covers them.
+    awaits_certificate = models.BooleanField(default=False, db_default=False)
     verification_key = models.TextField(default=new_verification_key)
     # Of organizations that it was moved from. A delegation to those still counts, until it names the present ones.
     former_name_server_labels = ArrayField(models.TextField(), default=list)
@@ -74,7 +83,12 @@ class Zone(models.Model):
                 fields=["name"], condition=models.Q(is_served=True), name="one_served_zone_per_name"
             ),
         ]
-        indexes = [models.Index(OpClass(Reverse("name"), "text_pattern_ops"), name="zones_by_suffix")]
+        indexes = [
+            models.Index(OpClass(Reverse("name"), "text_pattern_ops"), name="zones_by_suffix"),
+            models.Index(
+                fields=["id"], condition=models.Q(awaits_certificate=True), name="zones_awaiting_certificates"
+            ),
+        ]
 
     @property
     def scope(self) -> ScopeRef:
@@ -87,6 +101,32 @@ class Zone(models.Model):
     @property
     def verification_name(self) -> str:
         return f"_selvedge-verify.{self.name}"
+
+    @property
+    def is_partial(self) -> bool:
+        return self.type == ZoneType.PARTIAL
+
+    @property
+    def has_dns_elsewhere(self) -> bool:
+        """Whether, as of the last check, resolvers ask another host for its names."""
+        return self.is_partial or self.proof == Proof.TXT
+
+    @property
+    def held_topic(self) -> str:
+        """The names that answer with the origin for want of a certificate depend on this topic."""
+        return f"held:{self.name}"
+
+
+class Move(models.Model):
+    """How far a zone that awaits its certificate has come. Bookkeeping, which the workers can make again."""
+
+    zone = models.OneToOneField(Zone, models.CASCADE, primary_key=True)
+    # Only grows, so that a certificate that lapses exposes no origin.
+    certified_hosts = ArrayField(models.TextField(), default=list)
+    # The names that were held when the name servers switched. One that is added later has no visitors to lose.
+    remaining_names = ArrayField(models.TextField(), null=True)
+    # The zone's version that the edges served at the last look.
+    seen_version = models.BigIntegerField(default=0)
 
 
 class ZoneGrant(models.Model):

@@ -148,7 +148,9 @@ def _layout(kind: Kind) -> tuple[frozenset[str], dict[str, dict[Any, str]]]:
 
 def _description(line: Line, kind: Kind | None) -> str:
     edit = line.edit
-    if line.is_whole_change or not kind or kind.format != edit.format:
+    if line.is_whole_change or not kind or edit.format > kind.format:
         return line.change.summary
-    row = RowEdit(kind, edit.object_id, edit.before, edit.after)
-    return summarize([row]) if row.action == edit.action else line.change.summary
+    if RowEdit(kind, edit.object_id, edit.before, edit.after).action != edit.action:  # an event
+        return line.change.summary
+    before, after = (kind.upgraded(snapshot, edit.format) for snapshot in (edit.before, edit.after))
+    return summarize([RowEdit(kind, edit.object_id, before, after)])
