@@ -7,6 +7,8 @@ CONTRACT := workers/selvedge_workers/proto/edge_pb2.py
 DASHBOARD := frontend/dist/index.html
 DASHBOARD_SOURCES := $(shell find frontend -mindepth 1 \( -name node_modules -o -name dist -o -name test-results \) -prune -o -print)
 C_SOURCES = $(shell find edge-agent -name '*.[ch]')
+PROXY_TESTS = $(wildcard tests/edge/test_http*.py)
+STACK_TESTS := tests/stack tests/browser
 NPM := cd frontend && npm run --silent
 
 # Enough for Django to load its settings, for tools that open no connection.
@@ -15,7 +17,7 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 	SELVEDGE_PLATFORM_ZONE=selvedge.localhost
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
-	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard
+	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-parts
 .DELETE_ON_ERROR:
 
 up: build
@@ -23,7 +25,9 @@ up: build
 
 build: $(CONTRACT) edge $(DASHBOARD)
 
-test: lint test-edge test-dashboard test-python
+# Two at a time, the longest first. The whole stack's tests mostly wait, which leaves a core for the rest.
+test: test-tools build
+	@$(MAKE) --jobs=2 --output-sync=line test-stack lint test-edge test-dashboard test-parts
 
 lint: lint-python lint-edge lint-dashboard
 
@@ -68,7 +72,7 @@ build/edge/build.ninja: | run-tools
 	@meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 checked-edge: build/edge-checked/build.ninja
-	@ninja -C build/edge-checked --quiet
+	@nice ninja -C build/edge-checked --quiet
 
 build/edge-checked/build.ninja: | test-tools
 	CC=clang meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true -Dwerror=true -Doptimization=1 \
@@ -93,7 +97,7 @@ lint-python: test-tools $(CONTRACT)
 lint-edge: checked-edge
 	@echo clang-format, clang-tidy
 	@clang-format --dry-run --Werror $(C_SOURCES)
-	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/edge-checked \
+	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 nice clang-tidy --quiet -p build/edge-checked \
 		--extra-arg=-fno-caret-diagnostics
 
 lint-dashboard: openapi
@@ -102,10 +106,16 @@ lint-dashboard: openapi
 
 test-edge: checked-edge $(CONTRACT)
 	meson test -C build/edge-checked --print-errorlogs
-	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q tests/edge/test_http_*.py
+	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q $(PROXY_TESTS)
 
 test-dashboard: test-tools
 	$(NPM) test
+
+test-stack: test-tools build
+	.venv/bin/pytest -q $(STACK_TESTS)
+
+test-parts: test-tools build
+	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(PROXY_TESTS))
 
 test-python: test-tools build
 	.venv/bin/pytest $(ARGS)
