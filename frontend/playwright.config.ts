@@ -4,7 +4,9 @@ import { defineConfig } from '@playwright/test'
 
 import { stack } from './browser/support/stack'
 
-const chromium = process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
+// The whole browser draws a window of its own for each test, even when headless, which nearly doubles the work.
+const find = 'command -v chromium-headless-shell || command -v chromium'
+const chromium = process.env.CHROMIUM ?? execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim()
 
 export default defineConfig({
   testDir: 'browser',

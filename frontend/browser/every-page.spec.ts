@@ -5,7 +5,7 @@ import { inspect, looks } from './support/inspect'
 import { button, draftRecord, expectLive, field, heading, link, previewImport, region, signIn } from './support/page'
 import { addRecords, createZone, stack, unique } from './support/stack'
 
-for (const [look, options] of Object.entries(looks)) {
+for (const [look, options] of looks('light', 'dark phone')) {
   test.describe(look, () => {
     test.use({ ...options, isSignedIn: false })
 

@@ -115,7 +115,7 @@ for (const [parameter, complaint] of [
   })
 }
 
-for (const [look, options] of Object.entries(looks)) {
+for (const [look, options] of looks('dark phone')) {
   test.describe(look, () => {
     test.use(options)
 

@@ -1,10 +1,12 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 
-import { test as base, expect, type Page } from '@playwright/test'
+import { test as base, type Cookie, expect, type Page } from '@playwright/test'
 
+import { result } from '@/api/client'
 import type { Zone } from '@/api/types'
 
+import { apiOf } from './people'
 import { createZone, stack, unique } from './stack'
 
 export { expect }
@@ -57,12 +59,19 @@ export const test = base.extend<Fixtures>({
   },
 })
 
+/** Well within the time for which a sign-in counts as fresh proof. */
+const SHARED_SIGN_IN_MS = 60_000
+
+let shared: { cookies: Cookie[]; until: number } | undefined
+
+/** Tests in a row share a sign-in, unless one ends it, because checking a password is slow on purpose. */
 async function signInByApi(page: Page) {
-  await page.request.get('/client/v4/session')
-  const csrf = (await page.context().cookies()).find(({ name }) => name === 'csrftoken')
-  const response = await page.request.post('/client/v4/session', {
-    headers: { 'X-CSRFToken': csrf?.value ?? '' },
-    data: { email: stack.email, password: stack.password },
-  })
-  await expect(response).toBeOK()
+  const client = apiOf(page)
+  if (shared && Date.now() < shared.until) {
+    await page.context().addCookies(shared.cookies)
+    if ((await result(client.GET('/session'))).user) return
+  }
+  const until = Date.now() + SHARED_SIGN_IN_MS
+  await result(client.POST('/session', { body: { email: stack.email, password: stack.password } }))
+  shared = { cookies: await page.context().cookies(), until }
 }

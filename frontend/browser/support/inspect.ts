@@ -1,17 +1,41 @@
-import { AxeBuilder } from '@axe-core/playwright'
-import { expect, type Page, type PlaywrightTestOptions } from '@playwright/test'
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 
-const desktop = { width: 1280, height: 800 }
+import { expect, type Page, type PlaywrightTestOptions } from '@playwright/test'
+import type Axe from 'axe-core'
+
+declare const axe: typeof Axe
+
+const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8')
+
 type Look = Partial<Pick<PlaywrightTestOptions, 'colorScheme' | 'viewport' | 'hasTouch'>>
 
-const phone = { viewport: { width: 360, height: 740 }, hasTouch: true }
-const light = { colorScheme: 'light', viewport: desktop } as const
+const desktop = { width: 1280, height: 800 }
+const phone = { width: 360, height: 740 }
+const isThorough = process.env.SELVEDGE_CONFORMANCE === '1' || !!process.env.SCREENSHOTS
 
-/** Two looks cover both schemes and both widths. `make conformance` and screenshots keep them apart. */
-export const looks: Record<string, Look> =
-  process.env.SELVEDGE_CONFORMANCE === '1' || process.env.SCREENSHOTS
-    ? { light, dark: { colorScheme: 'dark', viewport: desktop }, phone: { colorScheme: 'light', ...phone } }
-    : { light, phone: { colorScheme: 'dark', ...phone } }
+const everyLook = {
+  light: { colorScheme: 'light', viewport: desktop },
+  dark: { colorScheme: 'dark', viewport: desktop },
+  phone: { colorScheme: 'light', viewport: phone, hasTouch: true },
+  'dark phone': { colorScheme: 'dark', viewport: phone, hasTouch: true },
+} satisfies Record<string, Look>
+
+/**
+ * The looks to walk through some pages in: all of them for `make conformance` and screenshots, or else the usual ones.
+ * Those include a phone, since that is where pages overflow, and all other specs run at a desktop's width.
+ */
+export const looks = (...usual: (keyof typeof everyLook)[]): [string, Look][] =>
+  Object.entries(everyLook).filter(([name]) => isThorough || usual.some((one) => one === name))
+
+async function accessibilityFaults(page: Page) {
+  if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(axeSource)
+  return page.evaluate(async () => {
+    // Describing what passed would take longer than checking it.
+    const { violations } = await axe.run({ resultTypes: ['violations'], selectors: false, preload: false })
+    return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))
+  })
+}
 
 /** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
 export async function inspect(page: Page, look: string, name: string) {
@@ -21,12 +45,11 @@ export async function inspect(page: Page, look: string, name: string) {
     document.getAnimations().every(({ effect }) => effect?.getTiming().iterations === Infinity),
   )
   const folder = process.env.SCREENSHOTS
-  const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
-  if (folder) await page.screenshot({ path: `${folder}/${look}-${name}.png`, fullPage })
-
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-  const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))
-  expect.soft(faults, `accessibility of ${name}`).toEqual([])
+  if (folder) {
+    const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0
+    await page.screenshot({ path: `${folder}/${look.replace(' ', '-')}-${name}.png`, fullPage })
+  }
+  expect.soft(await accessibilityFaults(page), `accessibility of ${name}`).toEqual([])
   const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth)
   expect.soft(overflow, `sideways scroll of ${name}`).toBeLessThanOrEqual(0)
 }
