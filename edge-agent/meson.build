@@ -51,6 +51,7 @@ fuzzers = {}
 
 subdir('src/base')
 subdir('src/store')
+subdir('src/keys')
 subdir('src/control')
 subdir('src/dns')
 subdir('src/process')

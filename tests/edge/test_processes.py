@@ -61,7 +61,7 @@ def test_restarted_edge_serves_from_its_store(edge, shop):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGKILL, -9)])
 def test_children_end_with_the_supervisor(edge, number, status):
-    children = [wait_for_sandbox(edge, name) for name in ("control", "server-0", "server-1")]
+    children = [wait_for_sandbox(edge, name) for name in ("control", "server-0", "server-1", "keyholder-0")]
     os.kill(edge.pid, number)
     wait_for(lambda: not any(map(is_alive, [edge.pid, *children])))
     assert edge.process.reap() == status

@@ -2,22 +2,55 @@
 
 #include "control/unpack.h"
 #include "control/validate.h"
+#include "control/validate_tls.h"
 #include "store/format.h"
+
+#include <ctype.h>
 
 enum {
     MAX_VALUE_MIB = 4,
     SCRATCH_LIMIT = 1 << 30,
 };
 
-static const struct {
+/* What follows the kind in a key. */
+enum key_form {
+    KEY_BARE,
+    KEY_NAME,
+    KEY_ID,
+    KEY_DIGEST,
+    KEY_TOKEN,
+};
+
+enum place {
+    ANYWHERE,
+    IN_PLATFORM,
+    OUTSIDE_PLATFORM,
+    IN_ZONE,
+};
+
+static const struct kind {
     const char *label;
     const ProtobufCMessageDescriptor *descriptor;
+    enum place place;
+    enum key_form key_form;
 } kinds[] = {
-    [KIND_PLATFORM] = {"the platform's entry", &selvedge__platform__descriptor},
-    [KIND_ORGANIZATION] = {"the organization's entry", &selvedge__organization__descriptor},
-    [KIND_ZONE] = {"the zone's entry", &selvedge__zone__descriptor},
-    [KIND_NAME] = {"a name's entry", &selvedge__name__descriptor},
+    [KIND_PLATFORM] = {"the platform's entry", &selvedge__platform__descriptor, IN_PLATFORM, KEY_BARE},
+    [KIND_ORGANIZATION] = {"the organization's entry", &selvedge__organization__descriptor, OUTSIDE_PLATFORM, KEY_BARE},
+    [KIND_ZONE] = {"the zone's entry", &selvedge__zone__descriptor, ANYWHERE, KEY_BARE},
+    [KIND_NAME] = {"a name's entry", &selvedge__name__descriptor, IN_ZONE, KEY_NAME},
+    [KIND_PLATFORM_TLS] = {"the platform's TLS entry", &selvedge__platform_tls__descriptor, IN_PLATFORM, KEY_BARE},
+    [KIND_ZONE_TLS] = {"the zone's TLS entry", &selvedge__zone_tls__descriptor, IN_ZONE, KEY_BARE},
+    [KIND_CERTIFICATE] = {"a certificate", &selvedge__certificate__descriptor, IN_ZONE, KEY_ID},
+    [KIND_CERTIFIED_NAME] = {"a certified name", &selvedge__certified_name__descriptor, IN_ZONE, KEY_NAME},
+    [KIND_ISSUED] = {"an issued certificate", &selvedge__issued__descriptor, IN_ZONE, KEY_DIGEST},
+    [KIND_DNS_CHALLENGE] = {"a DNS challenge", &selvedge__dns_challenge__descriptor, IN_ZONE, KEY_NAME},
+    [KIND_HTTP_CHALLENGE] = {"an HTTP challenge", &selvedge__http_challenge__descriptor, IN_ZONE, KEY_TOKEN},
 };
+
+bool entry_kind_is_named(uint8_t kind)
+{
+    return kinds[kind].key_form == KEY_NAME;
+}
 
 static bool is_lower_case(struct bytes name)
 {
@@ -27,6 +60,31 @@ static bool is_lower_case(struct bytes name)
     return true;
 }
 
+static bool is_token(struct bytes token)
+{
+    for (size_t i = 0; i < token.length; i++)
+        if (!isalnum(token.data[i]) && token.data[i] != '-' && token.data[i] != '_')
+            return false;
+    return token.length && token.length <= MAX_CHALLENGE_TOKEN;
+}
+
+static bool key_is_well_formed(uint8_t kind, struct bytes rest)
+{
+    switch (kinds[kind].key_form) {
+    case KEY_NAME:
+        return domain_is_valid(rest) && is_lower_case(rest) &&
+               (kind != KIND_DNS_CHALLENGE || bytes_start_with(rest, CHALLENGE_LABEL));
+    case KEY_ID:
+        return rest.length == STORE_ID_SIZE;
+    case KEY_DIGEST:
+        return rest.length == DIGEST_SIZE;
+    case KEY_TOKEN:
+        return is_token(rest);
+    default:
+        return !rest.length;
+    }
+}
+
 bool entry_translate_key(const struct entry_context *context, struct bytes key, struct bytes *stored,
                          struct problem *problem)
 {
@@ -34,48 +92,87 @@ bool entry_translate_key(const struct entry_context *context, struct bytes key, 
     uint8_t kind = read_u8(&reader);
     if (kind >= COUNT_OF(kinds) || !kinds[kind].descriptor)
         return refuse(problem, "entries of kind %u are unknown to this edge", kind);
-    struct bytes name = kind == KIND_NAME ? read_domain(&reader) : bytes_of("", 1);
-    if (!reader_finished(&reader) || !is_lower_case(name))
+    if (!key_is_well_formed(kind, reader.rest))
         return refuse(problem, "the key of %s is malformed", kinds[kind].label);
 
     struct domain_path path;
+    struct bytes rest = entry_kind_is_named(kind) ? domain_to_path(reader.rest, &path) : reader.rest;
     uint8_t buffer[MAX_KEY_SIZE];
-    *stored = arena_copy(context->arena, entry_key(context->scope_id, kind, domain_to_path(name, &path), buffer));
+    *stored = arena_copy(context->arena, entry_key(context->scope_id, kind, rest, buffer));
     return stored->data || out_of_memory(problem);
 }
 
-static bool encode(const struct entry_context *context, struct bytes stored_key, const void *message,
-                   struct writer *body, struct problem *problem)
+static bool validate_place(const struct entry_context *context, const struct kind *kind, struct bytes path,
+                           struct problem *problem)
 {
     bool is_platform_scope = memcmp(context->scope_id, platform_scope_id, STORE_ID_SIZE) == 0;
+    if (kind->place == IN_PLATFORM && !is_platform_scope)
+        return refuse(problem, "it is outside the platform's scope");
+    if (kind->place == OUTSIDE_PLATFORM && is_platform_scope)
+        return refuse(problem, "it is in the platform's scope");
+    bool is_in_zone = context->has_zone && (kind->key_form != KEY_NAME || bytes_start_with(path, context->apex));
+    return kind->place != IN_ZONE || is_in_zone || refuse(problem, "it is outside the scope's zone");
+}
+
+static bool validate(const struct entry_context *context, struct bytes stored_key, const void *message,
+                     struct problem *problem)
+{
+    uint8_t kind = stored_key.data[STORE_ID_SIZE];
     struct bytes path = bytes_after(stored_key, ENTRY_KEY_HEAD);
-    switch (stored_key.data[STORE_ID_SIZE]) {
+    if (!validate_place(context, &kinds[kind], path, problem))
+        return false;
+    switch (kind) {
     case KIND_PLATFORM:
-        if (!is_platform_scope)
-            return refuse(problem, "it is outside the platform's scope");
-        if (!validate_platform(message, problem))
-            return false;
-        encode_platform(body, message);
-        return true;
+        return validate_platform(message, problem);
     case KIND_ORGANIZATION:
-        if (is_platform_scope)
-            return refuse(problem, "it is in the platform's scope");
-        if (!validate_organization(message, problem))
-            return false;
-        encode_organization(body, message);
-        return true;
+        return validate_organization(message, problem);
     case KIND_ZONE:
-        if (!validate_zone(message, problem))
-            return false;
-        encode_zone(body, message);
-        return true;
+        return validate_zone(message, problem);
+    case KIND_NAME:
+        return validate_name(message, path.length == context->apex.length, problem);
+    case KIND_PLATFORM_TLS:
+        return validate_platform_tls(context, message, problem);
+    case KIND_ZONE_TLS:
+        return validate_zone_tls(message, problem);
+    case KIND_CERTIFICATE:
+        return validate_certificate(context, message, problem);
+    case KIND_CERTIFIED_NAME:
+        return validate_certified_name(message, problem);
+    case KIND_ISSUED:
+        return validate_issued(message, problem);
+    case KIND_DNS_CHALLENGE:
+        return validate_dns_challenge(message, problem);
     default:
-        if (!context->has_zone || !bytes_start_with(path, context->apex))
-            return refuse(problem, "it is outside the scope's zone");
-        if (!validate_name(message, path.length == context->apex.length, problem))
-            return false;
+        return validate_http_challenge(message, problem);
+    }
+}
+
+static void encode(struct writer *body, uint8_t kind, const void *message, struct bytes packed)
+{
+    switch (kind) {
+    case KIND_PLATFORM:
+        encode_platform(body, message);
+        break;
+    case KIND_ORGANIZATION:
+        encode_organization(body, message);
+        break;
+    case KIND_ZONE:
+        encode_zone(body, message);
+        break;
+    case KIND_NAME:
         encode_node(body, message);
-        return true;
+        break;
+    case KIND_ISSUED:
+        write_u8(body, (uint8_t)((const Selvedge__Issued *)message)->purpose);
+        break;
+    case KIND_DNS_CHALLENGE:
+        encode_dns_challenge(body, message);
+        break;
+    case KIND_HTTP_CHALLENGE:
+        write_text(body, ((const Selvedge__HttpChallenge *)message)->key_authorization);
+        break;
+    default:
+        write_bytes(body, packed);
     }
 }
 
@@ -96,8 +193,9 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
     struct digest hash;
     if (!writer.data || !digest_of_entry(bytes_of_field(entry->key), value, &hash))
         return out_of_memory(problem);
-    if (!encode(context, stored_key, message, &writer, problem))
+    if (!validate(context, stored_key, message, problem))
         return false;
+    encode(&writer, stored_key.data[STORE_ID_SIZE], message, value);
     write_bytes(&writer, digest_bytes(&hash));
     *stored = arena_copy(context->arena, writer_bytes(&writer));
     return (stored->data && !writer.overflowed) || out_of_memory(problem);
@@ -116,6 +214,6 @@ bool entry_translate_value(const struct entry_context *context, const Selvedge__
     struct bytes key = bytes_of_field(entry->key);
     char name[DOMAIN_TEXT_SIZE];
     const char *subject =
-        key.data[0] == KIND_NAME ? domain_format(bytes_after(key, 1), name) : kinds[key.data[0]].label;
+        entry_kind_is_named(key.data[0]) ? domain_format(bytes_after(key, 1), name) : kinds[key.data[0]].label;
     return refuse(problem, "%s: %s", subject, cause.reason);
 }

@@ -3,14 +3,20 @@
 
 #include "base/arena.h"
 #include "control/problem.h"
+#include "keys/keyring.h"
 
 /* What an entry is judged against. */
 struct entry_context {
+    const struct store_view *view;
+    const struct secret *wrapper; /* The keyring's. */
     const uint8_t *scope_id;
     bool has_zone;
     struct bytes apex;   /* A path. */
     struct arena *arena; /* Where the results go. */
 };
+
+/* Whether the keys of a known kind hold a name, which must lie in the scope's zone. */
+bool entry_kind_is_named(uint8_t kind);
 
 bool entry_translate_key(const struct entry_context *context, struct bytes key, struct bytes *stored,
                          struct problem *problem);

@@ -1,2 +1,15 @@
-edge_sources += files('entry.c', 'problem.c', 'request.c', 'service.c', 'tls.c', 'unpack.c', 'update.c', 'validate.c')
+edge_sources += files(
+  'entry.c',
+  'identity.c',
+  'note.c',
+  'problem.c',
+  'request.c',
+  'sealing.c',
+  'service.c',
+  'tls.c',
+  'unpack.c',
+  'update.c',
+  'validate.c',
+  'validate_tls.c',
+)
 edge_dependencies += dependency('libssl', version: '>=3.0')

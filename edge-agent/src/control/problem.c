@@ -20,8 +20,14 @@ bool wrong_base(struct problem *problem, const char *reason)
     return false;
 }
 
+bool cannot_now(struct problem *problem, const char *reason)
+{
+    problem->outcome = SELVEDGE__RESULT__OUTCOME__FAILED;
+    snprintf(problem->reason, sizeof problem->reason, "%s", reason);
+    return false;
+}
+
 bool out_of_memory(struct problem *problem)
 {
-    *problem = (struct problem){SELVEDGE__RESULT__OUTCOME__FAILED, "the edge is out of memory"};
-    return false;
+    return cannot_now(problem, "the edge is out of memory");
 }

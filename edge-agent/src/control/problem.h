@@ -1,4 +1,4 @@
-/* Why an update was not applied, in words for the person who made the change. */
+/* Why a request was not applied, in words for the person who made the change. */
 #pragma once
 
 #include "proto/edge.pb-c.h"
@@ -13,4 +13,5 @@ struct problem {
 /* Each records its outcome and returns false, for a check to return in turn. */
 __attribute__((format(printf, 2, 3))) bool refuse(struct problem *problem, const char *format, ...);
 bool wrong_base(struct problem *problem, const char *reason);
+bool cannot_now(struct problem *problem, const char *reason);
 bool out_of_memory(struct problem *problem);

@@ -1,6 +1,7 @@
 #include "control/request.h"
 
 #include "base/log.h"
+#include "control/sealing.h"
 #include "control/unpack.h"
 #include "control/update.h"
 #include "store/lookup.h"
@@ -42,6 +43,7 @@ static struct bytes list_scopes(const struct store_view *view, struct arena *are
 {
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
+    inventory.knows_tls = true;
     size_t count = table_size(view, TABLE_SCOPES);
     if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
         return give_up("out of memory");
@@ -81,7 +83,15 @@ static void report(const Selvedge__Update *update, const struct problem *problem
     log_warning("did not apply an update of scope %s: %s", id, problem->reason);
 }
 
-static struct bytes answer_updates(struct store *store, const Selvedge__Updates *updates, struct arena *arena)
+static struct bytes pack_results(Selvedge__Results *results, struct arena *arena)
+{
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_RESULTS;
+    reply.results = results;
+    return pack(&reply, arena);
+}
+
+static struct bytes answer_updates(const struct control *control, const Selvedge__Updates *updates, struct arena *arena)
 {
     Selvedge__Results results = SELVEDGE__RESULTS__INIT;
     results.n_results = updates->n_updates;
@@ -90,30 +100,55 @@ static struct bytes answer_updates(struct store *store, const Selvedge__Updates 
     if (!results.results || !each)
         return give_up("out of memory");
 
-    const struct store_view *view = store_begin(store);
+    const struct store_view *view = store_begin(control->store);
     for (size_t i = 0; i < results.n_results; i++) {
         results.results[i] = &each[i];
         selvedge__result__init(&each[i]);
         struct problem problem;
-        if (update_apply(store, view, updates->updates[i], &problem))
+        if (update_apply(control->store, view, &control->wrapper, updates->updates[i], &problem))
             each[i].outcome = SELVEDGE__RESULT__OUTCOME__APPLIED;
         else
             report(updates->updates[i], &problem, &each[i], arena);
     }
 
     /* After a failure even a refusal may be mistaken, since it may rest on a read that found nothing. */
-    const char *failure = store_commit(store);
+    const char *failure = store_commit(control->store);
     if (failure)
         log_error("cannot write to the store: %s", failure);
     for (size_t i = 0; failure && i < results.n_results; i++) {
         each[i].outcome = SELVEDGE__RESULT__OUTCOME__FAILED;
         each[i].reason = (char *)failure;
     }
+    return pack_results(&results, arena);
+}
 
-    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
-    reply.body_case = SELVEDGE__REPLY__BODY_RESULTS;
-    reply.results = &results;
-    return pack(&reply, arena);
+/* `problem` is NULL after success. */
+static struct bytes pack_sole_result(const char *subject, struct problem *problem, struct arena *arena)
+{
+    Selvedge__Result result = SELVEDGE__RESULT__INIT;
+    result.outcome = problem ? problem->outcome : SELVEDGE__RESULT__OUTCOME__APPLIED;
+    if (problem) {
+        result.reason = problem->reason;
+        log_warning("did not take %s: %s", subject, problem->reason);
+    }
+    Selvedge__Results results = SELVEDGE__RESULTS__INIT;
+    results.n_results = 1;
+    results.results = (Selvedge__Result *[]){&result};
+    return pack_results(&results, arena);
+}
+
+static struct bytes answer_keyring(const struct control *control, const Selvedge__Keyring *keyring, struct arena *arena)
+{
+    struct problem problem;
+    bool is_taken = sealing_keys_take(control->store, &control->wrapper, keyring, &problem);
+    return pack_sole_result("the sealing keys", is_taken ? NULL : &problem, arena);
+}
+
+static struct bytes answer_renewal(struct identity *identity, const Selvedge__Renewal *renewal, struct arena *arena)
+{
+    struct problem problem;
+    bool is_taken = identity_renew(identity, renewal, &problem);
+    return pack_sole_result("the renewed certificate", is_taken ? NULL : &problem, arena);
 }
 
 static struct bytes answer_ping(struct arena *arena)
@@ -125,7 +160,7 @@ static struct bytes answer_ping(struct arena *arena)
     return pack(&reply, arena);
 }
 
-struct bytes control_respond(struct store *store, struct bytes request, struct arena *arena)
+struct bytes control_respond(const struct control *control, struct bytes request, struct arena *arena)
 {
     bool lacked_room;
     const Selvedge__Request *message = unpack(&selvedge__request__descriptor, request, arena, &lacked_room);
@@ -133,11 +168,15 @@ struct bytes control_respond(struct store *store, struct bytes request, struct a
         return give_up(lacked_room ? "out of memory" : "the request cannot be parsed");
     switch (message->body_case) {
     case SELVEDGE__REQUEST__BODY_HELLO:
-        return answer_hello(store, arena);
+        return answer_hello(control->store, arena);
     case SELVEDGE__REQUEST__BODY_UPDATES:
-        return answer_updates(store, message->updates, arena);
+        return answer_updates(control, message->updates, arena);
     case SELVEDGE__REQUEST__BODY_PING:
         return answer_ping(arena);
+    case SELVEDGE__REQUEST__BODY_KEYRING:
+        return answer_keyring(control, message->keyring, arena);
+    case SELVEDGE__REQUEST__BODY_RENEWAL:
+        return answer_renewal(control->identity, message->renewal, arena);
     default:
         return give_up("the request is of a kind unknown to this edge");
     }

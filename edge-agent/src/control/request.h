@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "store/store.h"
+#include "control/identity.h"
+#include "keys/keyring.h"
 
 enum {
     CONTROL_LENGTH_SIZE = 4,
@@ -12,8 +13,15 @@ enum {
 /* Enough to parse the largest message, and to answer it. */
 #define CONTROL_ARENA_LIMIT ((size_t)4 << 30)
 
+/* What requests act on. */
+struct control {
+    struct store *store;
+    struct secret wrapper; /* The keyring's. */
+    struct identity *identity;
+};
+
 /*
  * Carries out a request, and gives the reply, after its length, in `arena`. Gives nothing, and logs why, if there can
  * be no reply; the connection should then be closed.
  */
-struct bytes control_respond(struct store *store, struct bytes request, struct arena *arena);
+struct bytes control_respond(const struct control *control, struct bytes request, struct arena *arena);

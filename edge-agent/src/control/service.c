@@ -2,7 +2,6 @@
 
 #include "base/listener.h"
 #include "base/log.h"
-#include "control/request.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,8 +23,7 @@ struct group {
 
 struct service {
     struct listener listener;
-    struct store *store;
-    SSL_CTX *tls;
+    struct control control;
     struct group strangers;
     struct group workers;
 };
@@ -46,6 +44,7 @@ struct connection {
     struct timer next_turn;
     union endpoint peer;
     SSL *tls;
+    uint64_t renewals; /* How many there had been when the peer was last verified. */
     enum phase phase;
     uint8_t length[CONTROL_LENGTH_SIZE];
     struct arena arena;
@@ -102,6 +101,15 @@ static void await_request(struct connection *connection)
     enter_phase(connection, READING_LENGTH, bytes_of(connection->length, sizeof connection->length));
 }
 
+/* A renewal that drops an authority ends the connections that rest on it. */
+static bool is_still_welcome(struct connection *connection)
+{
+    const struct identity *identity = connection->service->control.identity;
+    bool is_unchanged = connection->renewals == identity->renewals;
+    connection->renewals = identity->renewals;
+    return is_unchanged || control_tls_trusts_peer(identity->tls, connection->tls);
+}
+
 /* Goes on from a phase that is complete. Returns why it cannot, or NULL. */
 static const char *finish_phase(struct connection *connection)
 {
@@ -112,9 +120,11 @@ static const char *finish_phase(struct connection *connection)
         return room ? NULL : "a request is empty or too large";
     }
     if (connection->phase == READING_REQUEST) {
+        if (!is_still_welcome(connection))
+            return "its authority is no longer trusted";
         struct bytes request = bytes_of(connection->message, connection->message_size);
         enter_phase(connection, WRITING_REPLY,
-                    control_respond(connection->service->store, request, &connection->arena));
+                    control_respond(&connection->service->control, request, &connection->arena));
         return connection->message_size ? NULL : "a request has no answer";
     }
     await_request(connection);
@@ -199,7 +209,8 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
         .deadline = {.on_expiry = on_deadline},
         .next_turn = {.on_expiry = on_next_turn},
         .peer = *peer,
-        .tls = SSL_new(service->tls),
+        .tls = SSL_new(service->control.identity->tls),
+        .renewals = service->control.identity->renewals,
         .arena = arena_with_limit(CONTROL_ARENA_LIMIT),
     };
     join_group(connection, &service->strangers);
@@ -209,13 +220,12 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
         hang_up(connection, "out of memory");
 }
 
-bool control_service_start(struct loop *loop, struct store *store, SSL_CTX *tls, int listening_socket)
+bool control_service_start(struct loop *loop, const struct control *control, int listening_socket)
 {
     static struct service service;
     service = (struct service){
         .listener.on_connection = on_connection,
-        .store = store,
-        .tls = tls,
+        .control = *control,
         .strangers.limit = MAX_STRANGERS,
         .workers.limit = MAX_WORKERS,
     };

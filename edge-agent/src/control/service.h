@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/loop.h"
-#include "control/tls.h"
-#include "store/store.h"
+#include "control/request.h"
 
 /* Serves for the life of the process. Fails with errno set. */
-bool control_service_start(struct loop *loop, struct store *store, SSL_CTX *tls, int listening_socket);
+bool control_service_start(struct loop *loop, const struct control *control, int listening_socket);

@@ -16,7 +16,6 @@ struct edit {
 };
 
 struct plan {
-    const struct store_view *view;
     struct entry_context context;
     bool is_delta;
     struct edit *edits;
@@ -68,14 +67,15 @@ static void set_zone(struct plan *plan, struct bytes body)
 
 static bool plan_base(struct plan *plan, const Selvedge__Update *update, struct problem *problem)
 {
-    plan->old_zone = arena_copy(plan->context.arena, store_read_section(plan->view, plan->context.scope_id, KIND_ZONE));
+    plan->old_zone =
+        arena_copy(plan->context.arena, store_read_section(plan->context.view, plan->context.scope_id, KIND_ZONE));
     if (!plan->old_zone.data)
         return out_of_memory(problem);
     if (!plan->is_delta)
         return true;
 
     struct bytes held;
-    if (table_get(plan->view, TABLE_SCOPES, bytes_of_field(update->scope_id), &held))
+    if (table_get(plan->context.view, TABLE_SCOPES, bytes_of_field(update->scope_id), &held))
         plan->scope = decode_scope(held);
     if (!bytes_equal(digest_bytes(&plan->scope.digest), bytes_of_field(update->base_digest)))
         return wrong_base(problem, "the edge holds another base");
@@ -86,9 +86,9 @@ static bool plan_base(struct plan *plan, const Selvedge__Update *update, struct 
 
 static bool plan_edit(struct plan *plan, struct edit *edit, struct problem *problem)
 {
-    bool is_name = kind_of(edit) == KIND_NAME;
+    bool is_name = entry_kind_is_named(kind_of(edit));
     struct bytes held;
-    if (plan->is_delta && table_get(plan->view, TABLE_ENTRIES, edit->key, &held)) {
+    if (plan->is_delta && table_get(plan->context.view, TABLE_ENTRIES, edit->key, &held)) {
         digest_subtract(&plan->scope.digest, entry_hash(held));
         plan->scope.name_count -= is_name;
         plan->untouched_names -= is_name;
@@ -163,13 +163,12 @@ static void write_plan(struct store *store, const struct plan *plan)
         table_put(store, TABLE_SCOPES, scope_id, writer_bytes(&writer));
 }
 
-bool update_apply(struct store *store, const struct store_view *view, const Selvedge__Update *update,
-                  struct problem *problem)
+bool update_apply(struct store *store, const struct store_view *view, const struct secret *wrapper,
+                  const Selvedge__Update *update, struct problem *problem)
 {
     struct arena arena = arena_with_limit(PLAN_LIMIT);
     struct plan plan = {
-        .view = view,
-        .context = {.scope_id = update->scope_id.data, .arena = &arena},
+        .context = {.view = view, .wrapper = wrapper, .scope_id = update->scope_id.data, .arena = &arena},
         .is_delta = update->base_digest.len > 0,
     };
     bool is_sound = make_plan(&plan, update, problem);

@@ -96,7 +96,7 @@ bool validate_zone(const Selvedge__Zone *zone, struct problem *problem)
     return validate_set(zone->soa, problem) && validate_set(zone->name_servers, problem);
 }
 
-static bool is_hostname(const char *text)
+bool is_hostname(const char *text)
 {
     struct bytes hostname = bytes_of_text(text);
     for (size_t i = 0; i < hostname.length; i++)

@@ -1,1 +1,1 @@
-edge_sources += files('answer.c', 'query.c', 'reply.c', 'resolve.c', 'tcp.c', 'udp.c')
+edge_sources += files('answer.c', 'challenge.c', 'query.c', 'reply.c', 'resolve.c', 'targets.c', 'tcp.c', 'udp.c')

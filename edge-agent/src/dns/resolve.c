@@ -1,6 +1,8 @@
 #include "dns/resolve.h"
 
 #include "base/record_types.h"
+#include "dns/challenge.h"
+#include "dns/targets.h"
 #include "store/lookup.h"
 
 enum {
@@ -170,13 +172,26 @@ static bool follow(struct resolution *resolution, const struct record_set *alias
            memcmp(resolution->zone.id, zone.id, STORE_ID_SIZE) == 0;
 }
 
+static enum dns_rcode answer_challenge(const struct resolution *resolution, const struct record_set *values)
+{
+    struct store_node own = store_read_node(resolution->view, &resolution->zone, resolution->path);
+    return dns_add_challenge(resolution->reply, resolution->name, values, &own) ? DNS_NOERROR
+                                                                                : deny(resolution, DNS_NOERROR);
+}
+
 static enum dns_rcode answer_in_zone(struct resolution *resolution)
 {
     struct bytes visited[MAX_CHAIN];
     for (size_t count = 0; count < MAX_CHAIN;) {
         struct store_match match = store_match_name(resolution->view, &resolution->zone, resolution->path);
+        dns_match_target(resolution->view, &resolution->zone, resolution->path, resolution->type, &match);
+        struct record_set values;
+        bool has_challenge = match.kind != MATCH_DELEGATION &&
+                             dns_find_challenge(resolution->view, &resolution->zone, resolution->path, &values);
+        if (has_challenge && resolution->type == TYPE_TXT)
+            return answer_challenge(resolution, &values);
         if (match.kind == MATCH_NOTHING)
-            return deny(resolution, DNS_NXDOMAIN);
+            return deny(resolution, has_challenge ? DNS_NOERROR : DNS_NXDOMAIN);
         if (match.kind == MATCH_DELEGATION && !(resolution->type == TYPE_DS && is_cut_itself(resolution, &match)))
             return refer(resolution, &match);
 

@@ -22,6 +22,7 @@ static const char usage[] =
     "  --store DIR                  where the store is kept; made if missing\n"
     "  --dns ADDR:PORT              answer DNS here, by UDP and TCP; may be repeated\n"
     "  --http ADDR:PORT             proxy HTTP here; may be repeated\n"
+    "  --https ADDR:PORT            proxy HTTPS here; may be repeated\n"
     "  --control ADDR:PORT          take the workers' connections here\n"
     "  --ca FILE                    the fleet's authority, in PEM\n"
     "  --cert FILE                  this edge's certificate, in PEM\n"
@@ -36,14 +37,23 @@ static const char usage[] =
     "An IPv6 address goes in brackets: [::1]:53.\n";
 
 static const struct option options[] = {
-    {"name", required_argument, NULL, 'n'},       {"store", required_argument, NULL, 's'},
-    {"dns", required_argument, NULL, 'd'},        {"http", required_argument, NULL, 'w'},
-    {"control", required_argument, NULL, 'c'},    {"ca", required_argument, NULL, 'A'},
-    {"cert", required_argument, NULL, 'C'},       {"key", required_argument, NULL, 'K'},
-    {"cores", required_argument, NULL, 'j'},      {"resolver", required_argument, NULL, 'r'},
-    {"user", required_argument, NULL, 'u'},       {"http-timeout", required_argument, NULL, 'T'},
-    {"http-limit", required_argument, NULL, 'L'}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},          {0},
+    {"name", required_argument, NULL, 'n'},
+    {"store", required_argument, NULL, 's'},
+    {"dns", required_argument, NULL, 'd'},
+    {"http", required_argument, NULL, 'w'},
+    {"control", required_argument, NULL, 'c'},
+    {"ca", required_argument, NULL, 'A'},
+    {"cert", required_argument, NULL, 'C'},
+    {"key", required_argument, NULL, 'K'},
+    {"cores", required_argument, NULL, 'j'},
+    {"resolver", required_argument, NULL, 'r'},
+    {"user", required_argument, NULL, 'u'},
+    {"http-timeout", required_argument, NULL, 'T'},
+    {"http-limit", required_argument, NULL, 'L'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},
+    {"https", required_argument, NULL, 'W'},
+    {0},
 };
 
 __attribute__((format(printf, 1, 2))) static _Noreturn void reject(const char *format, ...)
@@ -119,6 +129,9 @@ static void take_option(struct config *config, int option, const char *value)
     case 'w':
         add_endpoint(&config->http, "http", value);
         break;
+    case 'W':
+        add_endpoint(&config->https, "https", value);
+        break;
     case 'c':
         config->control = parse_endpoint("control", value);
         break;
@@ -177,7 +190,7 @@ void config_parse(int argc, char **argv, struct config *config)
 
     require(config->name, "--name");
     require(config->store, "--store");
-    require(config->dns.count || config->http.count, "--dns or --http");
+    require(config->dns.count || config->http.count || config->https.count, "--dns or --http or --https");
     require(config->control.any.sa_family, "--control");
     require(config->tls.authority, "--ca");
     require(config->tls.certificate, "--cert");

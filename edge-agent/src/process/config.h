@@ -21,6 +21,7 @@ struct config {
     const char *store;
     struct endpoints dns;
     struct endpoints http;
+    struct endpoints https;
     union endpoint control;
     struct tls_files tls;
     size_t cores;

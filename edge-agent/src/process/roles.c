@@ -5,6 +5,8 @@
 #include "dns/tcp.h"
 #include "dns/udp.h"
 #include "http/service.h"
+#include "keys/holder.h"
+#include "keys/remote.h"
 #include "process/cpus.h"
 #include "store/check.h"
 
@@ -33,10 +35,20 @@ static int serve(const struct config *config, enum sandbox_profile profile, stru
         loop_turn(loop);
 }
 
+static int open_control(const struct config *config, struct control *control)
+{
+    static struct identity identity;
+    control->identity = &identity;
+    if (!hide_memory() || !identity_open(&identity, &config->tls, config->store) ||
+        !keyring_derive_wrapper(config->tls.key, &control->wrapper))
+        return EXIT_FAILURE;
+    return open_store(config, STORE_WRITE, &control->store);
+}
+
 int run_preparer(const struct config *config)
 {
-    struct store *store;
-    int status = control_tls_create(&config->tls) ? open_store(config, STORE_WRITE, &store) : EXIT_FAILURE;
+    struct control control;
+    int status = open_control(config, &control);
     if (status != EXIT_SUCCESS)
         return status;
     return sandbox_enter(SANDBOX_CONTROL, config->account) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -58,15 +70,12 @@ int run_checker(const struct config *config)
 
 int run_control(const struct config *config, int listening_socket)
 {
-    struct store *store;
-    int status = open_store(config, STORE_WRITE, &store);
+    struct control control;
+    int status = open_control(config, &control);
     if (status != EXIT_SUCCESS)
         return status;
-    SSL_CTX *tls = control_tls_create(&config->tls);
-    if (!tls)
-        return EXIT_FAILURE;
     struct loop *loop = loop_create();
-    if (!loop || !control_service_start(loop, store, tls, listening_socket))
+    if (!loop || !control_service_start(loop, &control, listening_socket))
         return cannot_start();
     return serve(config, SANDBOX_CONTROL, loop);
 }
@@ -80,7 +89,25 @@ static size_t first_cpu(const struct config *config)
     return sum * config->cores;
 }
 
-static bool start_http(const struct config *config, struct loop *loop, struct store *store, const int *sockets)
+/* It shares its server's CPU, so that a signature wakes no other. */
+int run_keyholder(const struct config *config, size_t core, int socket)
+{
+    cpus_pin(first_cpu(config) + core);
+    struct keyholder holder;
+    if (!hide_memory() || !keyring_derive_wrapper(config->tls.key, &holder.wrapper))
+        return EXIT_FAILURE;
+    int status = open_store(config, STORE_READ, &holder.store);
+    if (status != EXIT_SUCCESS)
+        return status;
+    if (!(holder.cache = key_cache_create()))
+        return cannot_start();
+    if (sandbox_enter(SANDBOX_KEYHOLDER, config->account))
+        keyholder_serve(&holder, socket);
+    return EXIT_FAILURE;
+}
+
+static bool start_http(const struct config *config, struct loop *loop, struct store *store,
+                       const struct server_sockets *sockets)
 {
     struct http_service_setup setup = {
         .loop = loop,
@@ -88,8 +115,10 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .edge_name = config->name,
         .resolver = config->has_resolver ? &config->resolver : NULL,
         .options = config->http_options,
-        .sockets = sockets,
+        .sockets = sockets->http,
         .socket_count = config->http.count,
+        .secure_sockets = sockets->https,
+        .secure_socket_count = config->https.count,
     };
     return http_service_start(&setup);
 }
@@ -105,7 +134,9 @@ int run_server(const struct config *config, size_t core, const struct server_soc
     if (!loop || !dns_udp_start(loop, store, sockets->dns_udp, config->dns.count) ||
         !dns_tcp_start(loop, store, sockets->dns_tcp, config->dns.count))
         return cannot_start();
-    if (config->http.count && !start_http(config, loop, store, sockets->http))
+    if (config->https.count && !keyholder_connect(loop, store, &sockets->line))
+        return cannot_start();
+    if ((config->http.count || config->https.count) && !start_http(config, loop, store, sockets))
         return EXIT_FAILURE;
     return serve(config, SANDBOX_SERVER, loop);
 }

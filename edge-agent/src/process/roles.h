@@ -1,4 +1,4 @@
-/* The life of each kind of child. Each returns its exit status; control and the servers return only on failure. */
+/* The life of each kind of child. Each returns its exit status; the last three return only on failure. */
 #pragma once
 
 #include "process/sockets.h"
@@ -12,4 +12,5 @@ int run_preparer(const struct config *config);
 
 int run_checker(const struct config *config);
 int run_control(const struct config *config, int listening_socket);
+int run_keyholder(const struct config *config, size_t core, int socket);
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets);

@@ -18,10 +18,11 @@
 
 enum {
     CHECKER = 1 << SANDBOX_CHECKER,
+    KEYHOLDER = 1 << SANDBOX_KEYHOLDER,
     CONTROL = 1 << SANDBOX_CONTROL,
     SERVER = 1 << SANDBOX_SERVER,
     NETWORKED = CONTROL | SERVER,
-    EVERYONE = CHECKER | NETWORKED,
+    EVERYONE = CHECKER | KEYHOLDER | NETWORKED,
 };
 
 /* Who may make a call. With a mask, only if those bits of that argument have that value. */
@@ -57,7 +58,7 @@ static const struct permission {
     {NETWORKED, .call = SCMP_SYS(epoll_ctl)},
     {NETWORKED, .call = SCMP_SYS(epoll_pwait)},
     {NETWORKED, .call = SCMP_SYS(epoll_wait)},
-    {NETWORKED, .call = SCMP_SYS(read)},
+    {NETWORKED | KEYHOLDER, .call = SCMP_SYS(read)},
 
     {CONTROL, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETLK},
     {CONTROL, .call = SCMP_SYS(fdatasync)},
@@ -150,10 +151,14 @@ static bool filter_system_calls(enum sandbox_profile profile)
     return !error || fail("filter system calls");
 }
 
+bool hide_memory(void)
+{
+    return prctl(PR_SET_DUMPABLE, 0) == 0 || fail("hide this process's memory");
+}
+
 bool sandbox_enter(enum sandbox_profile profile, struct account account)
 {
-    /* Control holds the key, which other processes of its user must not read, nor a core dump keep. */
-    return drop_privileges(account) &&
-           (profile != SANDBOX_CONTROL || prctl(PR_SET_DUMPABLE, 0) == 0 || fail("hide this process's memory")) &&
-           deny_files() && filter_system_calls(profile);
+    /* A change of user sets that afresh. */
+    bool holds_keys = profile == SANDBOX_CONTROL || profile == SANDBOX_KEYHOLDER;
+    return drop_privileges(account) && (!holds_keys || hide_memory()) && deny_files() && filter_system_calls(profile);
 }

@@ -10,9 +10,10 @@ struct account {
 };
 
 enum sandbox_profile {
-    SANDBOX_CHECKER, /* Reads what it has mapped. */
-    SANDBOX_CONTROL, /* Also accepts connections, and writes to the store. */
-    SANDBOX_SERVER,  /* Also accepts connections, and makes them over IP. */
+    SANDBOX_CHECKER,   /* Reads what it has mapped. */
+    SANDBOX_KEYHOLDER, /* Also reads the socket that it has. */
+    SANDBOX_CONTROL,   /* Also accepts connections, and writes to the store. */
+    SANDBOX_SERVER,    /* Also accepts connections, and makes them over IP. */
 };
 
 /*
@@ -20,6 +21,9 @@ enum sandbox_profile {
  * signal no other process. A forbidden system call fails with EPERM. Logs why it fails; the process must then exit.
  */
 bool sandbox_enter(enum sandbox_profile profile, struct account account);
+
+/* Keeps a process that holds keys from other processes of its user, and from core dumps. Logs why it fails. */
+bool hide_memory(void);
 
 /* Has the kernel kill this process when `parent` ends. Fails if that has already happened. */
 bool die_with_parent(pid_t parent);

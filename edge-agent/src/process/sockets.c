@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
@@ -100,6 +101,18 @@ static bool open_control(const union endpoint *endpoint, int *fd)
            cannot_listen(endpoint, SOCK_STREAM);
 }
 
+static bool open_line(struct keyholder_line *line)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
+        *line = (struct keyholder_line){ends[0], ends[1], eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
+        if (line->alarm >= 0)
+            return true;
+    }
+    log_error("cannot make a keyholder's socket: %s", strerror(errno));
+    return false;
+}
+
 bool sockets_open(const struct config *config, struct sockets *sockets)
 {
     for (size_t core = 0; core < config->cores; core++) {
@@ -112,6 +125,11 @@ bool sockets_open(const struct config *config, struct sockets *sockets)
         for (size_t i = 0; i < config->http.count; i++)
             if (!open_share(&config->http.items[i], SOCK_STREAM, core == 0, &server->http[i]))
                 return false;
+        for (size_t i = 0; i < config->https.count; i++)
+            if (!open_share(&config->https.items[i], SOCK_STREAM, core == 0, &server->https[i]))
+                return false;
+        if (config->https.count && !open_line(&server->line))
+            return false;
     }
     return open_control(&config->control, &sockets->control);
 }
@@ -122,16 +140,20 @@ static void close_all(const int *fds, size_t count)
         close(fds[i]);
 }
 
-void sockets_close_others(const struct config *config, const struct sockets *sockets, bool keep_control,
-                          const struct server_sockets *kept_server)
+void sockets_close_others(const struct config *config, const struct sockets *sockets, struct kept_sockets kept)
 {
-    if (!keep_control)
+    if (!kept.control)
         close(sockets->control);
     for (const struct server_sockets *server = sockets->servers; server < sockets->servers + config->cores; server++) {
-        if (server == kept_server)
+        if (config->https.count && server != kept.keyholder)
+            close(server->line.keyholder_end);
+        if (server == kept.server)
             continue;
+        if (config->https.count)
+            close_all((int[]){server->line.server_end, server->line.alarm}, 2);
         close_all(server->dns_udp, config->dns.count);
         close_all(server->dns_tcp, config->dns.count);
         close_all(server->http, config->http.count);
+        close_all(server->https, config->https.count);
     }
 }

@@ -1,6 +1,7 @@
 /* The listening sockets. The supervisor keeps them open, so queries and connections queue while a child restarts. */
 #pragma once
 
+#include "keys/protocol.h"
 #include "process/config.h"
 
 /* One server's share: a socket of its own for each address in the configuration. */
@@ -8,6 +9,8 @@ struct server_sockets {
     int dns_udp[MAX_ENDPOINTS];
     int dns_tcp[MAX_ENDPOINTS];
     int http[MAX_ENDPOINTS];
+    int https[MAX_ENDPOINTS];
+    struct keyholder_line line; /* Only if there is HTTPS. */
 };
 
 struct sockets {
@@ -18,6 +21,11 @@ struct sockets {
 /* Logs why it fails. */
 bool sockets_open(const struct config *config, struct sockets *sockets);
 
-/* For a child: closes the control socket unless asked to keep it, and the sockets of all servers but `kept_server`. */
-void sockets_close_others(const struct config *config, const struct sockets *sockets, bool keep_control,
-                          const struct server_sockets *kept_server);
+/* What a child keeps. The rest is false or NULL. */
+struct kept_sockets {
+    bool control;
+    const struct server_sockets *server;
+    const struct server_sockets *keyholder;
+};
+
+void sockets_close_others(const struct config *config, const struct sockets *sockets, struct kept_sockets kept);

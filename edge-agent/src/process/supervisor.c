@@ -32,7 +32,7 @@ enum role {
     PREPARER,
     CHECKER,
     CONTROL,
-    SERVER, /* The first of them, as an index into `children`. */
+    SERVER, /* The first of them, as an index into `children`. Their keyholders follow the last. */
 };
 
 struct child {
@@ -42,6 +42,7 @@ struct child {
     uint64_t started_at;
     uint64_t back_off;
     struct timer restart;
+    struct watch alarm; /* Of a keyholder. */
 };
 
 struct supervisor {
@@ -54,21 +55,35 @@ struct supervisor {
     bool has_served;
     bool is_done;
     int exit_status;
-    struct child children[SERVER + MAX_CORES];
+    struct child children[SERVER + 2 * MAX_CORES];
 };
+
+static size_t first_keyholder(const struct supervisor *supervisor)
+{
+    return SERVER + supervisor->config->cores;
+}
 
 static size_t child_count(const struct supervisor *supervisor)
 {
-    return SERVER + supervisor->config->cores;
+    return first_keyholder(supervisor) + (supervisor->config->https.count ? supervisor->config->cores : 0);
+}
+
+static size_t core_of(const struct supervisor *supervisor, size_t index)
+{
+    return (index - SERVER) % supervisor->config->cores;
 }
 
 static int run_child(struct supervisor *supervisor, size_t index)
 {
     const struct config *config = supervisor->config;
-    const struct server_sockets *server = index >= SERVER ? &supervisor->sockets.servers[index - SERVER] : NULL;
+    struct kept_sockets kept = {.control = index == CONTROL};
+    if (index >= first_keyholder(supervisor))
+        kept.keyholder = &supervisor->sockets.servers[core_of(supervisor, index)];
+    else if (index >= SERVER)
+        kept.server = &supervisor->sockets.servers[core_of(supervisor, index)];
     log_identify(config->name, supervisor->children[index].name);
     prctl(PR_SET_NAME, supervisor->children[index].name);
-    sockets_close_others(config, &supervisor->sockets, index == CONTROL, server);
+    sockets_close_others(config, &supervisor->sockets, kept);
     close(supervisor->signals.fd);
     close(supervisor->store_lock);
     loop_destroy(supervisor->loop);
@@ -87,7 +102,9 @@ static int run_child(struct supervisor *supervisor, size_t index)
     case CONTROL:
         return run_control(config, supervisor->sockets.control);
     default:
-        return run_server(config, index - SERVER, server);
+        if (kept.keyholder)
+            return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
+        return run_server(config, core_of(supervisor, index), kept.server);
     }
 }
 
@@ -245,6 +262,30 @@ static bool watch_signals(struct supervisor *supervisor)
     return false;
 }
 
+/* The alarm is edge-triggered and never read, so a server that rings it can do no more than lose its own keyholder. */
+static void on_alarm(struct watch *watch, uint32_t events)
+{
+    (void)events;
+    const struct child *keyholder = CONTAINER_OF(watch, struct child, alarm);
+    if (!keyholder->pid)
+        return;
+    log_error("%s (pid %d) does not answer: replacing it", keyholder->name, keyholder->pid);
+    kill(keyholder->pid, SIGKILL);
+}
+
+static bool watch_alarms(struct supervisor *supervisor)
+{
+    for (size_t index = first_keyholder(supervisor); index < child_count(supervisor); index++) {
+        struct watch *alarm = &supervisor->children[index].alarm;
+        *alarm = (struct watch){supervisor->sockets.servers[core_of(supervisor, index)].line.alarm, on_alarm};
+        if (!loop_add(supervisor->loop, alarm, EPOLLIN | EPOLLET)) {
+            log_error("cannot watch the keyholders: %s", strerror(errno));
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool lock_store(struct supervisor *supervisor)
 {
     const char *directory = supervisor->config->store;
@@ -275,7 +316,9 @@ static void name_children(struct supervisor *supervisor)
         if (index < SERVER)
             snprintf(child->name, sizeof child->name, "%s", names[index]);
         else
-            snprintf(child->name, sizeof child->name, "server-%hu", (unsigned short)(index - SERVER));
+            snprintf(child->name, sizeof child->name, "%s-%hu",
+                     index < first_keyholder(supervisor) ? "server" : "keyholder",
+                     (unsigned short)core_of(supervisor, index));
     }
 }
 
@@ -289,6 +332,8 @@ int supervise(const struct config *config)
         return EXIT_FAILURE;
 
     name_children(&supervisor);
+    if (!watch_alarms(&supervisor))
+        return EXIT_FAILURE;
     ensure_started(&supervisor.children[PREPARER]);
     while (!supervisor.is_done)
         loop_turn(supervisor.loop);

@@ -3,7 +3,8 @@
 #include "base/record_types.h"
 
 enum {
-    PROXIED_TTL = 60
+    PROXIED_TTL = 60,
+    CHALLENGE_TTL = 1,
 };
 
 const uint8_t platform_scope_id[STORE_ID_SIZE] = {0};
@@ -237,4 +238,31 @@ struct store_node decode_node(struct bytes body)
     node.origins = read_part(&reader);
     node.sets = reader.rest;
     return node;
+}
+
+static bool repeats_earlier_value(const Selvedge__DnsChallenge *challenge, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(challenge->values[i], challenge->values[index]) == 0)
+            return true;
+    return false;
+}
+
+void encode_dns_challenge(struct writer *writer, const Selvedge__DnsChallenge *challenge)
+{
+    for (size_t i = 0; i < challenge->n_values; i++) {
+        if (repeats_earlier_value(challenge, i))
+            continue;
+        struct bytes value = bytes_of_text(challenge->values[i]);
+        write_u16(writer, (uint16_t)(1 + value.length));
+        write_short(writer, value);
+    }
+}
+
+struct record_set decode_dns_challenge(struct bytes body)
+{
+    struct record_set set = {TYPE_TXT, 0, CHALLENGE_TTL, body};
+    for (struct reader reader = reader_on(body); reader.rest.length; read_rdata(&reader))
+        set.count++;
+    return set;
 }

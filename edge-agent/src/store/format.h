@@ -3,8 +3,12 @@
  *
  *   table    key                                            value
  *   scopes   scope id                                       version, digest, number of names
- *   entries  scope id, kind, and for a name its path        the entry's body, then its hash as the contract defines it
+ *   entries  scope id, kind, the rest (a name as its path)  the entry's body, then its hash as the contract defines it
  *   claims   served, the apex's path, 0, precedence, id     the zone's body again
+ *   keyring  a sealing key's id                             the key, wrapped as keys/keyring.h says
+ *
+ * The body of an entry that has no encoder here is its protobuf. That of an Issued is the purpose, in one byte, and
+ * that of an HttpChallenge its text.
  *
  * Encoders take messages that control has validated. Decoders stay within bounds whatever they are given.
  */
@@ -25,12 +29,23 @@ enum {
     KIND_ORGANIZATION = SELVEDGE__ENTRY_KIND__ORGANIZATION,
     KIND_ZONE = SELVEDGE__ENTRY_KIND__ZONE,
     KIND_NAME = SELVEDGE__ENTRY_KIND__NAME,
+    KIND_PLATFORM_TLS = SELVEDGE__ENTRY_KIND__PLATFORM_TLS,
+    KIND_ZONE_TLS = SELVEDGE__ENTRY_KIND__ZONE_TLS,
+    KIND_CERTIFICATE = SELVEDGE__ENTRY_KIND__CERTIFICATE,
+    KIND_CERTIFIED_NAME = SELVEDGE__ENTRY_KIND__CERTIFIED_NAME,
+    KIND_ISSUED = SELVEDGE__ENTRY_KIND__ISSUED,
+    KIND_DNS_CHALLENGE = SELVEDGE__ENTRY_KIND__DNS_CHALLENGE,
+    KIND_HTTP_CHALLENGE = SELVEDGE__ENTRY_KIND__HTTP_CHALLENGE,
 
+    MAX_CHALLENGE_TOKEN = 128,
     ENTRY_KEY_HEAD = STORE_ID_SIZE + 1,
     CLAIM_KEY_TAIL = 1 + 8 + STORE_ID_SIZE,
     MAX_KEY_SIZE = 1 + DOMAIN_MAX_NAME + CLAIM_KEY_TAIL,
     SCOPE_VALUE_SIZE = 8 + DIGEST_SIZE + 8,
 };
+
+/* The first label of a DnsChallenge's name, and so the last of its path. */
+#define CHALLENGE_LABEL BYTES("\17_acme-challenge")
 
 extern const uint8_t platform_scope_id[STORE_ID_SIZE];
 
@@ -88,12 +103,14 @@ void encode_platform(struct writer *writer, const Selvedge__Platform *platform);
 void encode_organization(struct writer *writer, const Selvedge__Organization *organization);
 void encode_zone(struct writer *writer, const Selvedge__Zone *zone);
 void encode_node(struct writer *writer, const Selvedge__Name *name);
+void encode_dns_challenge(struct writer *writer, const Selvedge__DnsChallenge *challenge);
 
 struct store_scope decode_scope(struct bytes value);
 struct store_platform decode_platform(struct bytes body);
 struct ip_ranges decode_organization(struct bytes body);
 struct store_zone decode_zone(const uint8_t *id, struct bytes body);
 struct store_node decode_node(struct bytes body);
+struct record_set decode_dns_challenge(struct bytes body);
 
 /* These step through a node's `sets` and `origins`, and fail at the end. */
 bool read_record_set(struct reader *reader, struct record_set *set);

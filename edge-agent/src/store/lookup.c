@@ -20,12 +20,22 @@ static bool find_entry_from(const struct store_view *view, struct bytes key, str
     return true;
 }
 
-static struct bytes read_entry(const struct store_view *view, const uint8_t *scope_id, uint8_t kind, struct bytes path)
+bool store_find_entry(const struct store_view *view, const uint8_t *scope_id, uint8_t kind, struct bytes rest,
+                      struct bytes *value)
 {
     uint8_t buffer[MAX_KEY_SIZE];
-    struct bytes key = entry_key(scope_id, kind, path, buffer);
+    struct bytes key = entry_key(scope_id, kind, rest, buffer);
     struct store_row row;
-    return find_entry_from(view, key, &row) && row.key.length == key.length ? entry_body(row.value) : BYTES("");
+    if (!find_entry_from(view, key, &row) || row.key.length != key.length)
+        return false;
+    *value = row.value;
+    return true;
+}
+
+static struct bytes read_entry(const struct store_view *view, const uint8_t *scope_id, uint8_t kind, struct bytes path)
+{
+    struct bytes value;
+    return store_find_entry(view, scope_id, kind, path, &value) ? entry_body(value) : BYTES("");
 }
 
 struct bytes store_read_section(const struct store_view *view, const uint8_t *scope_id, uint8_t kind)

@@ -15,6 +15,10 @@ struct store_match {
     size_t owner_length; /* How much of the path leads to the node. */
 };
 
+/* `rest` follows the kind in the stored key. `value` is for entry_body and entry_hash. */
+bool store_find_entry(const struct store_view *view, const uint8_t *scope_id, uint8_t kind, struct bytes rest,
+                      struct bytes *value);
+
 /* The body of an entry other than a name. Empty if there is none. */
 struct bytes store_read_section(const struct store_view *view, const uint8_t *scope_id, uint8_t kind);
 

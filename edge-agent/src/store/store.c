@@ -21,7 +21,7 @@ enum {
     FREE_PAGES_TABLE = 0,
 };
 
-static const char *const table_names[TABLE_COUNT] = {"scopes", "entries", "claims"};
+static const char *const table_names[TABLE_COUNT] = {"scopes", "entries", "claims", "keyring"};
 
 struct store_view {
     MDB_txn *transaction;

@@ -12,6 +12,7 @@ enum store_table {
     TABLE_SCOPES,
     TABLE_ENTRIES,
     TABLE_CLAIMS,
+    TABLE_KEYRING,
     TABLE_COUNT,
 };
 

@@ -188,7 +188,7 @@ Selvedge__Result__Outcome sample_offer(struct store *store, Selvedge__Update *up
     request.updates = &updates;
 
     struct arena arena = arena_with_limit(CONTROL_ARENA_LIMIT);
-    struct bytes frame = control_respond(store, pack(&arena, &request.base), &arena);
+    struct bytes frame = control_respond(&(struct control){.store = store}, pack(&arena, &request.base), &arena);
     REQUIRE(frame.length > CONTROL_LENGTH_SIZE);
     bool lacked_room;
     Selvedge__Reply *reply =

@@ -1,0 +1,21 @@
+#include "base/certificate.h"
+
+#include <openssl/err.h>
+#include <openssl/provider.h>
+
+X509 *certificate_skim(struct bytes der)
+{
+    static OSSL_LIB_CTX *without_algorithms;
+    if (!without_algorithms && (without_algorithms = OSSL_LIB_CTX_new()))
+        OSSL_PROVIDER_load(without_algorithms, "null");
+
+    const uint8_t *next = der.data;
+    ERR_set_mark();
+    X509 *certificate =
+        (X509 *)ASN1_item_d2i_ex(NULL, &next, (long)der.length, ASN1_ITEM_rptr(X509), without_algorithms, NULL);
+    ERR_pop_to_mark();
+    if (certificate && next == der.data + der.length)
+        return certificate;
+    X509_free(certificate);
+    return NULL;
+}

@@ -1,0 +1,87 @@
+#include "keys/key_cache.h"
+
+#include "store/tls.h"
+
+#include <stdlib.h>
+
+enum {
+    BUCKETS = 1024,
+    BUCKETS_OF_ONE_ZONE = BUCKETS / 4,
+    WAYS = 4,
+};
+
+struct slot {
+    uint8_t zone_id[STORE_ID_SIZE];
+    struct digest entry; /* Its hash, which covers the certificate's id too. */
+    uint64_t last_use;   /* 0 if the slot is empty. */
+    struct private_key key;
+};
+
+struct key_cache {
+    uint64_t uses;
+    struct slot buckets[BUCKETS][WAYS];
+};
+
+struct key_cache *key_cache_create(void)
+{
+    return calloc(1, sizeof(struct key_cache));
+}
+
+void key_cache_destroy(struct key_cache *cache)
+{
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        for (size_t way = 0; way < WAYS; way++)
+            private_key_free(&cache->buckets[bucket][way].key);
+    free(cache);
+}
+
+static bool open_key(const struct store_view *view, const struct secret *wrapper, const uint8_t *zone_id,
+                     struct bytes packed, struct private_key *key)
+{
+    Selvedge__Certificate *certificate = selvedge__certificate__unpack(NULL, packed.length, packed.data);
+    if (!certificate)
+        return false;
+    uint8_t buffer[MAX_SEALED_SIZE];
+    struct writer plain = writer_on(buffer, sizeof buffer);
+    bool is_open = keyring_unseal(view, wrapper, zone_id, certificate->private_key, &plain) == UNSEALED &&
+                   private_key_parse(writer_bytes(&plain), key);
+    OPENSSL_cleanse(buffer, plain.length);
+    selvedge__certificate__free_unpacked(certificate, NULL);
+    return is_open;
+}
+
+static struct slot *bucket_of(struct key_cache *cache, const uint8_t *zone_id, const uint8_t *certificate_id)
+{
+    uint64_t first = bytes_hash(bytes_of(zone_id, STORE_ID_SIZE), 0);
+    uint64_t offset = bytes_hash(bytes_of(certificate_id, STORE_ID_SIZE), 0) % BUCKETS_OF_ONE_ZONE;
+    return cache->buckets[(first + offset) % BUCKETS];
+}
+
+const struct private_key *key_cache_open(struct key_cache *cache, const struct store_view *view,
+                                         const struct secret *wrapper, const uint8_t *zone_id,
+                                         const uint8_t *certificate_id)
+{
+    struct store_message entry;
+    if (!store_find_certificate(view, zone_id, certificate_id, &entry))
+        return NULL;
+
+    struct slot *bucket = bucket_of(cache, zone_id, certificate_id);
+    struct slot *oldest = bucket;
+    for (struct slot *slot = bucket; slot < bucket + WAYS; slot++) {
+        if (slot->last_use && digest_equal(slot->entry, entry.hash) &&
+            memcmp(slot->zone_id, zone_id, STORE_ID_SIZE) == 0) {
+            slot->last_use = ++cache->uses;
+            return &slot->key;
+        }
+        if (slot->last_use < oldest->last_use)
+            oldest = slot;
+    }
+
+    struct private_key key;
+    if (!open_key(view, wrapper, zone_id, entry.packed, &key))
+        return NULL;
+    private_key_free(&oldest->key);
+    *oldest = (struct slot){.entry = entry.hash, .last_use = ++cache->uses, .key = key};
+    memcpy(oldest->zone_id, zone_id, STORE_ID_SIZE);
+    return &oldest->key;
+}
