@@ -15,13 +15,13 @@ from selvedge.api import sql
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import ScopeKind, ScopeRef
+from selvedge.dns.aliases import MAX_CHAIN, follow_name
+from selvedge.dns.reading import ZoneRecords
 from selvedge.fleet.actions import public_addresses
 from selvedge.fleet.models import Entry, Lookup
 from selvedge.outbound.resolver import Answer, NoAnswer, resolve
-from selvedge.zones.models import Proof, Status, Zone
-from selvedge_workers.compile.aliases import MAX_CHAIN, follow_name
+from selvedge.zones.models import Status, Zone
 from selvedge_workers.compile.dns import lookup_topic
-from selvedge_workers.compile.records import ZoneRecords
 
 MIN_TTL, MAX_TTL = 10, 3600
 HOSTED_TTL = 30
@@ -63,7 +63,7 @@ def refresh_due() -> None:
 
 
 @contextmanager
-def _unless_busy() -> Iterator[None]:
+def unless_busy() -> Iterator[None]:
     """Gives up on a zone that is locked for long, as by an import. The claim ends, and it is tried again."""
     with suppress(OperationalError), transaction.atomic():
         sql.run("SET LOCAL lock_timeout = '200ms'")
@@ -74,7 +74,7 @@ def _keep_if_needed(lookup: Lookup) -> bool:
     topic = lookup_topic(lookup.name)
     if Entry.objects.filter(scope_id=lookup.scope_id, depends_on__overlap=[topic]).exists():
         return True
-    with _unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
+    with unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
         lookup.delete()
         change.touch(topic)  # in case a publication that uses it is under way
     return False
@@ -91,7 +91,7 @@ def _store(lookup: Lookup, outcome: Addresses | None) -> None:
     if outcome is None or (outcome.addresses == lookup.addresses and outcome.ttl <= lookup.ttl):
         row.update(due_on=due_on)
         return
-    with _unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
+    with unless_busy(), changing(ScopeRef(ScopeKind.ZONE, lookup.scope_id), actor=SYSTEM) as change:
         row.update(addresses=outcome.addresses, ttl=outcome.ttl, due_on=due_on)
         change.touch(lookup_topic(lookup.name))
 
@@ -116,7 +116,7 @@ def _follow_through_our_zones(name: str) -> Addresses | str:
     """The addresses, or the name at which the chain leaves the platform. A resolver may not know our zones yet."""
     for _ in range(MAX_CHAIN):
         zone = Zone.objects.filter(status=Status.ACTIVE).nearest_at_or_above(name)
-        if zone is None or zone.proof == Proof.TXT:  # then its DNS is still elsewhere
+        if zone is None or zone.has_dns_elsewhere:
             return name
         chain = follow_name(ZoneRecords(zone), name)
         if chain.proxied and not zone.paused:

@@ -12,13 +12,13 @@ import dns.rdata
 
 from selvedge.api.errors import NotFound
 from selvedge.changes.actors import SYSTEM
+from selvedge.dns.aliases import target_of
+from selvedge.dns.reading import ZoneRecords
+from selvedge.outbound.delegation import delegation_of, is_ours
 from selvedge.outbound.resolver import NoAnswer, resolve
 from selvedge.zones.actions import Finding, record_finding
 from selvedge.zones.models import Proof, Status, Zone
 from selvedge.zones.names import ancestors
-from selvedge_workers.compile.aliases import target_of
-from selvedge_workers.compile.records import ZoneRecords
-from selvedge_workers.delegation import delegation_of, is_ours
 
 MAX_SERVERS_SHOWN = 4
 
@@ -45,7 +45,10 @@ def _examine(zone: Zone) -> Finding:
     else:
         servers = asyncio.run(delegation_of(zone.name))
     names_former_servers = bool(servers.intersection(zone.former_name_servers))
-    if servers.intersection(zone.organization.name_servers) or (names_former_servers and zone.status == Status.ACTIVE):
+    is_active = zone.status == Status.ACTIVE
+    # A zone that was made partial keeps its delegation for a while, and no TXT record elsewhere can be seen till then.
+    is_delegated = bool(servers.intersection(zone.organization.name_servers)) and (is_active or not zone.is_partial)
+    if is_delegated or (names_former_servers and is_active):
         return Finding(Proof.DELEGATION, names_former_servers=names_former_servers)
 
     if zone.is_served and any(map(is_ours, servers)):
@@ -58,13 +61,15 @@ def _examine(zone: Zone) -> Finding:
     if any(b"".join(text.strings) == zone.verification_key.encode() for text in texts):  # type: ignore[attr-defined]
         return Finding(Proof.TXT)
 
+    if zone.is_partial:
+        return Finding(problem=f"{zone.verification_name} does not have the verification key.")
     found = f"is delegated to {', '.join(sorted(servers)[:MAX_SERVERS_SHOWN])}" if servers else "is not delegated"
     return Finding(problem=f"{zone.name} {found}, and {zone.verification_name} does not have the verification key.")
 
 
 def _hosted_parent(above: Zone, name: str) -> ZoneRecords | None:
     """The records of `above`, if we answer for it and it is the zone in which `name` would be delegated."""
-    if above.status != Status.ACTIVE or above.proof == Proof.TXT:
+    if above.status != Status.ACTIVE or above.has_dns_elsewhere:
         return None
     records = ZoneRecords(above)
     between = [parent for parent in ancestors(name) if len(parent) > len(above.name)]

@@ -2,33 +2,27 @@
 
 import asyncio
 import ssl
-import threading
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
-from ipaddress import ip_address
 from typing import NamedTuple
-from uuid import UUID
 
 import httpx
 from django.conf import settings
-from django.db import connection
 
+from selvedge.api.errors import TooManyRequests
 from selvedge.organizations.models import Organization
 from selvedge.outbound.guard import Address, Guard
-from selvedge.outbound.resolver import NoAnswer, resolve
+from selvedge.outbound.resolver import addresses_of, is_loopback
+from selvedge.outbound.turns import Turns
 
 TOTAL_SECONDS = 10.0
 CONNECT_SECONDS = 3.0
 MAX_BODY_BYTES = 256 << 10
 MAX_URL_LENGTH = 2000
-# In each process, so that slow servers cannot take up the API's threads.
 MAX_AT_ONCE = 8
-MAX_AT_ONCE_PER_ORGANIZATION = 2
 
-_under_way: Counter[UUID] = Counter()
-_under_way_lock = threading.Lock()
+_turns = Turns(most=MAX_AT_ONCE, most_per_organization=2)
 
 
 class FetchFailed(Exception):
@@ -49,7 +43,7 @@ def checked_url(text: str) -> httpx.URL:
         is_well_formed = False
     if not is_well_formed or len(text) > MAX_URL_LENGTH:
         raise FetchFailed(f"{text[:100]!r} is not a URL that can be used.")
-    if url.scheme != "https" and not (url.scheme == "http" and settings.LOCAL_STACK and _is_loopback(url.host)):
+    if url.scheme != "https" and not (url.scheme == "http" and settings.LOCAL_STACK and is_loopback(url.host)):
         raise FetchFailed(f"{url} does not begin with https://.")
     return url
 
@@ -59,32 +53,20 @@ def fetch(
 ) -> Reply:
     """Call it outside transactions, where it hands the database connection back while it waits."""
     target, guard = checked_url(url), Guard.of(organization)
-    if not connection.in_atomic_block:
-        connection.close()
-    with _turn(organization.id):
-        return asyncio.run(_fetch(guard, method, target, headers or {}, body))
-
-
-@contextmanager
-def _turn(organization_id: UUID) -> Iterator[None]:
-    turn = Counter([organization_id])
-    global _under_way
-    with _under_way_lock:
-        if _under_way[organization_id] >= MAX_AT_ONCE_PER_ORGANIZATION or _under_way.total() >= MAX_AT_ONCE:
-            raise FetchFailed("Too many requests are waiting for other servers. Try again shortly.")
-        _under_way += turn
     try:
-        yield
-    finally:
-        with _under_way_lock:
-            _under_way -= turn
+        with _turns.waiting(organization.id):
+            return asyncio.run(_fetch(guard, method, target, headers or {}, body))
+    except TooManyRequests as busy:
+        raise FetchFailed(busy.message) from None
 
 
 async def _fetch(guard: Guard, method: str, url: httpx.URL, headers: Mapping[str, str], body: bytes) -> Reply:
     port = url.port or (443 if url.scheme == "https" else 80)
     try:
         async with asyncio.timeout(TOTAL_SECONDS):
-            allowed = [address for address in await _addresses(url) if guard.allows(address, port)]
+            if not (addresses := await addresses_of(url.raw_host.decode().removesuffix("."))):
+                raise FetchFailed(f"No address was found for {url.host}.")
+            allowed = [address for address in addresses if guard.allows(address, port)]
             if not allowed:
                 raise FetchFailed(
                     f"{url.host} is at a private or reserved address, which the operator has not allowed."
@@ -99,27 +81,6 @@ async def _fetch(guard: Guard, method: str, url: httpx.URL, headers: Mapping[str
         is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
         problem = "has no trusted certificate for its name" if is_untrusted else "cannot be reached"
         raise FetchFailed(f"{url.host} {problem}.") from None
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return f".{host}".endswith(".localhost")
-
-
-async def _addresses(url: httpx.URL) -> list[Address]:
-    host = url.raw_host.decode().removesuffix(".")
-    with suppress(ValueError):
-        return [ip_address(host)]
-    if _is_loopback(host):
-        return [ip_address("127.0.0.1"), ip_address("::1")]
-    found: list[Address] = []
-    for record_type in ("A", "AAAA"):
-        with suppress(NoAnswer):
-            found += (ip_address(record.to_text()) for record in (await resolve(host, record_type)).records)
-    if not found:
-        raise FetchFailed(f"No address was found for {url.host}.")
-    return found
 
 
 @cache

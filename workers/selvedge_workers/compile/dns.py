@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Set
 from functools import cache, cached_property
 from ipaddress import ip_address
+from typing import Any
 
 import dns.exception
 import dns.rdatatype
 
 from selvedge.api import sql
-from selvedge.dns.limits import MAX_ORIGINS
-from selvedge.dns.names import is_host_name
+from selvedge.dns.aliases import Chain, Origin, follow_records
+from selvedge.dns.reading import Record, ZoneRecords
 from selvedge.fleet.models import Lookup
-from selvedge.zones.models import Zone
-from selvedge_workers.compile.aliases import Chain, follow_records
+from selvedge.tls.coverage import covers
+from selvedge.zones.models import Move, Zone
 from selvedge_workers.compile.entries import (
     QUICK_LIMIT,
     Compilation,
@@ -22,12 +23,10 @@ from selvedge_workers.compile.entries import (
     name_key,
     require_fit,
 )
-from selvedge_workers.compile.records import Record, ZoneRecords
 from selvedge_workers.proto import edge_pb2
 
 NAME = "name:"
 ADDRESS_TYPES = ("A", "AAAA", "CNAME")
-DEFAULT_PORTS = {"origin_port": 80, "origin_tls_port": 443}
 _type_number = cache(dns.rdatatype.from_text)
 
 
@@ -40,7 +39,7 @@ def _any_name_topic(zone: Zone) -> str:
 
 
 def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, quick: bool) -> None:
-    records = ZoneRecords(zone, quick=quick)
+    records = _FewRecords(zone) if quick else ZoneRecords(zone)
     if compilation.is_complete:
         names = list(records.load_all())
     else:
@@ -68,11 +67,31 @@ def _dependents(zone: Zone, topics: Set[str]) -> Iterable[str]:
     return [topic for topic, needs in sql.run(followers, zone.id) if not touched.isdisjoint(needs)]
 
 
+class _FewRecords(ZoneRecords):
+    def _all_rows(self) -> list[tuple[Any, ...]]:
+        if self.zone.records.all()[QUICK_LIMIT:].exists():
+            raise TooSlow
+        return super()._all_rows()
+
+
+class _Hold:
+    """Which proxied names of a moving zone must still answer with the origin."""
+
+    def __init__(self, zone: Zone) -> None:
+        move = Move.objects.filter(zone=zone).first() or Move()
+        self._certified = set(move.certified_hosts)
+        self._remaining = None if move.remaining_names is None else set(move.remaining_names)
+
+    def __contains__(self, name: str) -> bool:
+        return (self._remaining is None or name in self._remaining) and not covers(self._certified, name)
+
+
 class _NameCompiler:
     def __init__(self, records: ZoneRecords, missing_lookups: set[str]) -> None:
         self._records = records
         self._zone = records.zone
         self._missing_lookups = missing_lookups
+        self._held = _Hold(self._zone) if self._zone.awaits_certificate else ()
 
     @cached_property
     def _lookups(self) -> dict[str, Lookup]:
@@ -88,11 +107,18 @@ class _NameCompiler:
             depends_on.append(_any_name_topic(self._zone))
         # An unproxied alias of a proxied name leads visitors to the edges too, so it needs the origins as well.
         if proxied := chain.proxied:
-            entry.origins.extend(_origins(chain))
+            entry.origins.extend(map(_origin, chain.origins))
 
         others = [record for record in records if record.type not in ADDRESS_TYPES]
         is_flat = bool(chain.aliases) and (name == self._zone.name or chain.aliases[0].settings.get("flatten_cname"))
-        if proxied and not self._zone.paused and (is_flat or any(record.proxied for record in records)):
+        if is_held := bool(proxied) and name in self._held:
+            depends_on.append(self._zone.held_topic)
+            # It passes over the rest of its chain, where a name that has a certificate would lead to the edges.
+            if chain.outside:
+                records = [*others, chain.aliases[-1]]
+            elif chain.aliases:
+                is_flat = True
+        if proxied and not (self._zone.paused or is_held) and (is_flat or any(record.proxied for record in records)):
             entry.addresses = _edge_addresses(proxied)
             records = others
         elif is_flat:
@@ -137,21 +163,7 @@ def _edge_addresses(proxied: list[Record]) -> "edge_pb2.Name.Addresses":
     return edge_pb2.Name.EDGES
 
 
-def _origins(chain: Chain) -> Iterator[edge_pb2.Origin]:
-    def origin(*records: Record) -> edge_pb2.Origin:
-        """The first record that names a port decides it."""
-        port, tls_port = (
-            next((record.settings[setting] for record in records if setting in record.settings), default)
-            for setting, default in DEFAULT_PORTS.items()
-        )
-        return edge_pb2.Origin(port=port, tls_port=tls_port)
-
-    if chain.outside and is_host_name(chain.outside):
-        by_name = origin(*chain.aliases)
-        by_name.hostname = chain.outside
-        yield by_name
-    addresses = [record for record in chain.addresses if record.proxied] or chain.addresses
-    for record in sorted(addresses, key=lambda record: record.rdata)[:MAX_ORIGINS]:
-        by_address = origin(*chain.aliases, record)
-        by_address.address = record.rdata
-        yield by_address
+def _origin(origin: Origin) -> edge_pb2.Origin:
+    if isinstance(origin.target, str):
+        return edge_pb2.Origin(hostname=origin.target, port=origin.port, tls_port=origin.tls_port)
+    return edge_pb2.Origin(address=origin.target, port=origin.port, tls_port=origin.tls_port)

@@ -6,8 +6,9 @@ import dns.rrset
 import pytest
 from django.utils import timezone
 
+from selvedge.outbound import delegation
 from selvedge.zones.models import Zone
-from selvedge_workers import delegation, tasks
+from selvedge_workers import tasks
 from tests.support.resolver import Resolver
 
 

@@ -113,12 +113,16 @@ def test_in_production_only_a_plain_https_url_is_taken(settings, url):
 def test_only_so_many_requests_wait_at_once(owner, stranger, answer):
     with serving(answer) as port:
         url = f"http://127.0.0.1:{port}/"
-        with http._turn(owner.organization.id), http._turn(owner.organization.id), ExitStack() as others:
+        with (
+            http._turns.waiting(owner.organization.id),
+            http._turns.waiting(owner.organization.id),
+            ExitStack() as others,
+        ):
             with pytest.raises(FetchFailed, match="Too many"):
                 fetch(owner.organization, "GET", url)
             assert fetch(stranger.organization, "GET", url).status == 200
             for _ in range(http.MAX_AT_ONCE - 2):
-                others.enter_context(http._turn(uuid4()))
+                others.enter_context(http._turns.waiting(uuid4()))
             with pytest.raises(FetchFailed, match="Too many"):
                 fetch(stranger.organization, "GET", url)
         assert fetch(owner.organization, "GET", url).status == 200

@@ -1,4 +1,4 @@
-"""A zone's records, read as far as compiling needs them."""
+"""A zone's records, read only as far as they are needed."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -9,7 +9,6 @@ from selvedge.api import sql
 from selvedge.dns.limits import AUTOMATIC_TTL
 from selvedge.dns.names import ancestors
 from selvedge.zones.models import Zone
-from selvedge_workers.compile.entries import QUICK_LIMIT, TooSlow
 
 AUTOMATIC_TTL_SECONDS = 300
 # Past these, one pass over the zone is cheaper than asking name by name.
@@ -32,9 +31,8 @@ class Record(NamedTuple):
 
 
 class ZoneRecords:
-    def __init__(self, zone: Zone, *, quick: bool = False) -> None:
+    def __init__(self, zone: Zone) -> None:
         self.zone = zone
-        self._quick = quick
         self._by_name: dict[str, list[Record]] = {}
         self._has_all = False
         self._queries = 0
@@ -42,10 +40,8 @@ class ZoneRecords:
     def load_all(self) -> Collection[str]:
         """Returns every name that has records."""
         if not self._has_all:
-            if self._quick and self.zone.records.all()[QUICK_LIMIT:].exists():
-                raise TooSlow
             self._by_name = {}
-            self._keep(sql.run(_RECORDS, self.zone.id))
+            self._keep(self._all_rows())
             self._has_all = True
         return self._by_name.keys()
 
@@ -80,6 +76,9 @@ class ZoneRecords:
     @cached_property
     def _parents(self) -> set[str]:
         return {parent for name in self.load_all() for parent in ancestors(name, self.zone.name)}
+
+    def _all_rows(self) -> list[tuple[Any, ...]]:
+        return sql.run(_RECORDS, self.zone.id)
 
     def _may_query(self) -> bool:
         self._queries += 1

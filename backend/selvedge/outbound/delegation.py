@@ -33,14 +33,14 @@ async def delegation_of(name: str) -> set[str]:
     """Asks the parent's servers. A resolver would give the child's own NS set, which any claimant here can make."""
     if settings.LOCAL_STACK:
         # It may contact nothing but the resolver, and no real delegation can lead to its edges.
-        return await _name_servers(name)
+        return await name_servers_of(name)
     for parent in ancestors(name):
-        if servers := await _name_servers(parent):
+        if servers := await name_servers_of(parent):
             return await _ask_any(sorted(server for server in servers if not is_ours(server)), name)
     return set()
 
 
-async def _name_servers(name: str) -> set[str]:
+async def name_servers_of(name: str) -> set[str]:
     answer = await resolve(name, "NS")
     return {record.to_text().lower().removesuffix(".") for record in answer.records if answer.is_direct}
 

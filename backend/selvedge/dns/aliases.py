@@ -1,13 +1,23 @@
 """Following a CNAME through its own zone, as a resolver would."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import dns.name
 
-from selvedge.dns.names import ancestors, from_dnspython, is_within
-from selvedge_workers.compile.records import Record, ZoneRecords
+from selvedge.dns.limits import MAX_ORIGINS
+from selvedge.dns.names import ancestors, from_dnspython, is_host_name, is_within
+from selvedge.dns.reading import Record, ZoneRecords
 
 MAX_CHAIN = 16
+DEFAULT_PORTS = {"origin_port": 80, "origin_tls_port": 443}
+
+
+class Origin(NamedTuple):
+    # A packed address, or a host's name.
+    target: bytes | str
+    port: int
+    tls_port: int
 
 
 @dataclass
@@ -25,6 +35,23 @@ class Chain:
     @property
     def proxied(self) -> list[Record]:
         return [record for record in (*self.aliases, *self.addresses) if record.proxied]
+
+    @property
+    def origins(self) -> list[Origin]:
+        """Where the edges send requests, if any of it is proxied."""
+        named = [_origin(self.outside, *self.aliases)] if self.outside and is_host_name(self.outside) else []
+        addresses = [record for record in self.addresses if record.proxied] or self.addresses
+        chosen = sorted(addresses, key=lambda record: record.rdata)[:MAX_ORIGINS]
+        return named + [_origin(record.rdata, *self.aliases, record) for record in chosen]
+
+
+def _origin(target: bytes | str, *records: Record) -> Origin:
+    """The first record that names a port decides it."""
+    port, tls_port = (
+        next((record.settings[setting] for record in records if setting in record.settings), default)
+        for setting, default in DEFAULT_PORTS.items()
+    )
+    return Origin(target, port, tls_port)
 
 
 def target_of(record: Record) -> str:
@@ -49,6 +76,13 @@ def follow_name(zone: ZoneRecords, name: str) -> Chain:
     return follow_records(zone, records) if records else start
 
 
+def answering(zone: ZoneRecords, name: str) -> list[Record] | None:
+    """Its own records, or a wildcard's. None if another zone answers for it."""
+    start = Chain()
+    records = _look_up(zone, name, start)
+    return None if start.outside else records
+
+
 def _look_up(zone: ZoneRecords, name: str, chain: Chain) -> list[Record]:
     apex = zone.zone.name
     if not is_within(name, apex):
@@ -68,6 +102,8 @@ def _look_up(zone: ZoneRecords, name: str, chain: Chain) -> list[Record]:
     zone.load(wildcards)
     chain.consulted.update(wildcards)
     if not any(zone.at(wildcard) for wildcard in wildcards):
+        if zone.zone.is_partial:  # most of its names are only at the other host
+            chain.outside = name
         return []
     chain.is_near_wildcard = True
     closest = next(candidate for candidate in (name, *parents) if zone.exists(candidate))
