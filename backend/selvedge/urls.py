@@ -11,6 +11,7 @@ APPS_WITH_ROUTES = [
     "fleet",
     "tls",
     "traffic",
+    "moving",
     "history",
     "tokens",
     "signup",

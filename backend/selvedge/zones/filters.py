@@ -55,7 +55,7 @@ def _conditions(query: Mapping[str, Any]) -> Iterator[Q]:
     if "status" in query:
         yield Q(status=query["status"])
     if "type" in query:
-        yield Q(pk__isnull="full" not in query["type"])
+        yield Q(type__in=query["type"])
 
 
 def _split_operator(text: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from selvedge.zones.models import Zone, ZoneGrant, ZoneTransfer
 
 # The zone's own entry. Every publication compiles it, for the SOA's serial.
 ZONE_TOPIC = "zone"
-_IN_EVERY_NAME = ("paused", "is_served", "awaits_certificate")
+_IN_EVERY_NAME = ("paused", "is_served", "type", "awaits_certificate")
 
 
 def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:

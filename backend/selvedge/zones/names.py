@@ -3,6 +3,7 @@
 import re
 
 import idna
+from django.conf import settings
 from publicsuffixlist import PublicSuffixList
 
 from selvedge.api.errors import Invalid
@@ -47,6 +48,21 @@ def ancestors(name: str) -> list[str]:
     """Nearest first, without the root."""
     labels = name.split(".")
     return [".".join(labels[start:]) for start in range(1, len(labels))]
+
+
+def sample_of(name: str) -> str:
+    """The name itself or, for a wildcard, a host that it stands for."""
+    return f"any-other-name{name[1:]}" if name.startswith("*.") else name
+
+
+def cname_suffix() -> str:
+    return f"cdn.{settings.PLATFORM_ZONE}"
+
+
+def cname_target(host: str) -> str:
+    """What `host` of a partial zone is a CNAME of. A host too long for its own gets one that is always the edges."""
+    target = f"{sample_of(host)}.{cname_suffix()}"
+    return target if len(target) <= MAX_NAME_LENGTH else f"edges.{cname_suffix()}"
 
 
 def is_public_suffix(name: str) -> bool:

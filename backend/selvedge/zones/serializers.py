@@ -5,8 +5,8 @@ from rest_framework import serializers
 
 from selvedge.api.fields import IdField, IdSerializer, Input, NamedSerializer, Output, TimeField
 from selvedge.zones.filters import ZONE_TYPES
-from selvedge.zones.models import Status, Zone
-from selvedge.zones.names import to_unicode
+from selvedge.zones.models import Proof, Status, Zone, ZoneType
+from selvedge.zones.names import cname_suffix, to_unicode
 
 # Clients expect a plan. external-dns allows long comments only on a subscribed one.
 PLAN = {
@@ -24,14 +24,14 @@ class AccountReferenceSerializer(Input):
 
 
 class ZoneSettingsInput(Input):
-    """Cloudflare's options that we lack, which are refused unless they have their default value."""
+    """Those of Cloudflare's options that we lack are refused unless they have their default value."""
 
     type = serializers.ChoiceField(ZONE_TYPES, required=False)
     vanity_name_servers = serializers.ListField(child=serializers.CharField(), required=False)
 
     def validate_type(self, zone_type: str) -> str:
-        if zone_type != "full":
-            raise serializers.ValidationError("Only full zones are supported.")
+        if zone_type not in ZoneType.values:
+            raise serializers.ValidationError("Only full and partial zones are supported.")
         return zone_type
 
     def validate_vanity_name_servers(self, names: list[str]) -> list[str]:
@@ -47,6 +47,7 @@ class NewZoneSerializer(ZoneSettingsInput):
 
 class ZonePatchSerializer(ZoneSettingsInput):
     paused = serializers.BooleanField(required=False)
+    awaits_certificate = serializers.BooleanField(required=False, help_text="It can only be turned off.")
 
 
 class LastCheckSerializer(Output):
@@ -63,7 +64,12 @@ class ZoneSerializer(Output):
     status = serializers.ChoiceField(Status.values)
     is_served = serializers.BooleanField()
     paused = serializers.BooleanField()
-    type = serializers.CharField(default="full")
+    type = serializers.ChoiceField(ZoneType.values)
+    cname_suffix = serializers.SerializerMethodField(help_text="In a partial zone, HOST is a CNAME of HOST.SUFFIX.")
+    proof = serializers.ChoiceField(Proof.values, allow_blank=True, help_text="How control was last proved.")
+    awaits_certificate = serializers.BooleanField(
+        help_text="While the site moves here, a proxied name answers with its origin until a certificate covers it."
+    )
     development_mode = serializers.IntegerField(default=0)
     name_servers = serializers.ListField(source="organization.name_servers", child=serializers.CharField())
     former_name_servers = serializers.ListField(
@@ -87,6 +93,9 @@ class ZoneSerializer(Output):
 
     def get_name(self, zone: Zone) -> str:
         return to_unicode(zone.name)
+
+    def get_cname_suffix(self, zone: Zone) -> str:
+        return cname_suffix()
 
     @extend_schema_field(LastCheckSerializer(allow_null=True))
     def get_last_check(self, zone: Zone) -> Any:

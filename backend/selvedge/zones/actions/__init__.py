@@ -1,5 +1,5 @@
 from selvedge.zones.actions.grants import create_grant, delete_grant
-from selvedge.zones.actions.lifecycle import create_zone, delete_zone, set_paused
+from selvedge.zones.actions.lifecycle import create_zone, delete_zone, set_paused, set_type, stop_awaiting_certificate
 from selvedge.zones.actions.proof import Finding, activate, record_finding, request_check
 
 __all__ = [
@@ -12,4 +12,6 @@ __all__ = [
     "record_finding",
     "request_check",
     "set_paused",
+    "set_type",
+    "stop_awaiting_certificate",
 ]

@@ -12,12 +12,13 @@ from selvedge.api.tasks import LOOKUP_QUEUE, wake_on_commit
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing
 from selvedge.zones.actions.grants import still_stands
-from selvedge.zones.models import Proof, Status, Zone, ZoneGrant
+from selvedge.zones.models import Move, Proof, Status, Zone, ZoneGrant
 from selvedge.zones.names import is_public_suffix
 
 SHORTEST_PAUSE = timedelta(seconds=5)
 FIRST_RETRY = timedelta(minutes=1)
 AFTER_NO_ANSWER = timedelta(hours=1)
+BEFORE_THE_SWITCH = timedelta(hours=1)
 DAILY = timedelta(days=1)
 
 
@@ -103,6 +104,9 @@ def _prove(zone: Zone, proof: Proof) -> None:
     for rival in _rivals(zone):
         if rival.status == Status.MOVED or rival.name == zone.name:
             _supersede(rival)
+    if not zone.is_served:  # a zone that is served may be live, and has origins to hide
+        zone.awaits_certificate = proof == Proof.TXT
+        Move.objects.filter(zone=zone).delete()
     zone.status, zone.is_served, zone.activated_on = Status.ACTIVE, True, timezone.now()
 
 
@@ -119,7 +123,12 @@ def _supersede(zone: Zone) -> None:
 
 def _next_check(zone: Zone, finding: Finding) -> datetime | None:
     now = timezone.now()
-    if zone.status == Status.ACTIVE:
-        return None if zone.proof == Proof.OPERATOR else now + (DAILY if finding.conclusive else AFTER_NO_ANSWER)
     # Often at first, while someone is probably waiting, then more and more rarely.
-    return now + min(max((now - zone.modified_on) / 10, FIRST_RETRY), DAILY)
+    growing_pause = max((now - zone.modified_on) / 10, FIRST_RETRY)
+    if zone.status != Status.ACTIVE:
+        return now + min(growing_pause, DAILY)
+    if zone.proof == Proof.OPERATOR:
+        return None
+    if zone.awaits_certificate and zone.proof == Proof.TXT and not zone.is_partial:
+        return now + min(growing_pause, BEFORE_THE_SWITCH)
+    return now + (DAILY if finding.conclusive else AFTER_NO_ANSWER)

@@ -15,7 +15,7 @@ from selvedge.api.views import route, tagged
 from selvedge.organizations.models import Organization
 from selvedge.zones import actions
 from selvedge.zones.filters import ZoneQuery, filter_zones
-from selvedge.zones.models import Zone
+from selvedge.zones.models import Zone, ZoneType
 from selvedge.zones.serializers import (
     NewZoneSerializer,
     ZonePatchSerializer,
@@ -43,7 +43,8 @@ class ZonesView(ZoneResultView):
         body = self.body()
         account_id = body.get("account", {}).get("id")
         organization = self.organization(account_id) if account_id else self.only_organization()
-        return tagged(self.result(actions.create_zone(organization, body["name"], actor=self.actor)))
+        zone = actions.create_zone(organization, body["name"], body.get("type", ZoneType.FULL.value), actor=self.actor)
+        return tagged(self.result(zone))
 
     def only_organization(self) -> Organization:
         candidates = list(self.permitted_organizations()[:2])
@@ -63,7 +64,16 @@ class ZoneView(ZoneResultView):
     def patch(self, request: Request, zone_id: UUID) -> Response:
         with self.locked_zone(zone_id) as zone:
             self.refuse_if_stale(self.result(zone))
-            actions.set_paused(zone, self.body().get("paused", zone.paused), actor=self.actor)
+            body = self.body()
+            if body.get("awaits_certificate") and not zone.awaits_certificate:
+                raise Invalid(
+                    "Only a zone that is moving here awaits a certificate. To answer with the origins, pause it.",
+                    pointer="/awaits_certificate",
+                )
+            actions.set_paused(zone, body.get("paused", zone.paused), actor=self.actor)
+            actions.set_type(zone, body.get("type", zone.type), actor=self.actor)
+            if body.get("awaits_certificate") is False:
+                actions.stop_awaiting_certificate(zone, actor=self.actor)
         return tagged(self.result(zone))
 
     @route("delete_zone", needs=Permission.ZONE_WRITE, result=IdSerializer, sensitive=True)

@@ -1,0 +1,41 @@
+"""How far a move has come, by what was published and by the edges' own word."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from selvedge.api import sql
+from selvedge.fleet.models import Entry
+from selvedge.tls.models import CustomCertificate, ManagedCertificate
+from selvedge.tls.topics import CERTIFIED_NAME
+from selvedge.zones.models import Zone
+
+# The newest version of a scope that every edge serves. One that is cut off counts too: visitors are still sent to it.
+SERVED_VERSION = """
+    SELECT min(coalesce(holding.version, 0)) FROM fleet_edge edge
+    LEFT JOIN fleet_holding holding ON holding.edge_id = edge.id AND holding.scope_id = {scope}
+"""
+
+
+def served_version(zone: Zone) -> int:
+    return sql.run(SERVED_VERSION.format(scope="%s"), zone.id)[0][0] or 0
+
+
+def certified_hosts(zone: Zone, version: int) -> set[str]:
+    """The hosts of the unexpired certificates that an edge with this version of the zone can show."""
+    unexpired = {
+        host
+        for model in (ManagedCertificate, CustomCertificate)
+        for hosts in model.objects.filter(zone=zone, expires_on__gt=timezone.now()).values_list("hosts", flat=True)
+        for host in hosts
+    }
+    entries = Entry.objects.filter(scope_id=zone.id, value__isnull=False, version__lte=version)
+    return unexpired.intersection(_names(entries.filter(topic__startswith=CERTIFIED_NAME)))
+
+
+def held_names(zone: Zone) -> list[str]:
+    """The proxied names that answer with the origin, because no certificate covers them."""
+    return sorted(_names(Entry.objects.filter(scope_id=zone.id, depends_on__overlap=[zone.held_topic])))
+
+
+def _names(entries: QuerySet[Entry]) -> list[str]:
+    return [topic.partition(":")[2] for topic in entries.values_list("topic", flat=True)]
