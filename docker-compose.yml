@@ -6,18 +6,21 @@ x-settings: &settings
   SELVEDGE_DATABASE_URL: postgresql://selvedge:${POSTGRES_PASSWORD:?make one with `openssl rand -hex 24`}@postgres/selvedge
   SELVEDGE_REDIS_URL: redis://redis
   SELVEDGE_SECRET_KEY: ${SELVEDGE_SECRET_KEY:?make one with `openssl rand -hex 32`}
+  SELVEDGE_WRAPPING_KEY_FILE: /keys/wrapping.key
   SELVEDGE_PLATFORM_ZONE: ${SELVEDGE_PLATFORM_ZONE:?the zone under which name servers are named}
   SELVEDGE_URL: ${SELVEDGE_URL:-http://localhost:8000}
   SELVEDGE_SMTP_URL: ${SELVEDGE_SMTP_URL:-}
   SELVEDGE_MAIL_FROM: ${SELVEDGE_MAIL_FROM:-}
   SELVEDGE_DNS_PORT: ${EDGE_DNS_PORT:-53}
   SELVEDGE_HTTP_PORT: ${EDGE_HTTP_PORT:-80}
+  SELVEDGE_HTTPS_PORT: ${EDGE_HTTPS_PORT:-443}
 
 x-control-plane: &control-plane
   build:
     context: .
     dockerfile: deploy/docker/control-plane.Dockerfile
   environment: *settings
+  volumes: [keys:/keys]
   networks: [data]
   init: true
   restart: unless-stopped
@@ -53,7 +56,7 @@ services:
       interval: 2s
       retries: 30
 
-  # Runs to its end before the rest, and is safe to repeat. Only this service sees the authority's key.
+  # Runs to its end before the rest, and is safe to repeat.
   setup:
     <<: *control-plane
     restart: "no"
@@ -64,12 +67,11 @@ services:
       - sh
       - -ec
       - |
-        selvedge certify --authority /fleet/authority --workers --out /fleet/workers
-        selvedge certify --authority /fleet/authority --edge edge-1 --out /fleet/edge
         selvedge manage migrate
         selvedge manage add_edge edge-1 --control edge:8020 --public "$$EDGE_ADDRESS"
+        selvedge manage certify_edge edge-1 --out /fleet/edge
         selvedge manage refresh_platform
-    volumes: [authority:/fleet/authority, workers-identity:/fleet/workers, edge-identity:/fleet/edge]
+    volumes: [keys:/keys, edge-identity:/fleet/edge]
     depends_on:
       postgres:
         condition: service_healthy
@@ -101,6 +103,12 @@ services:
       celery --app selvedge_workers worker -Q mail,lookups --pool=threads --concurrency=10
       --without-gossip --without-mingle --without-heartbeat
 
+  certificates:
+    <<: *control-plane
+    command: >-
+      celery --app selvedge_workers worker -Q certificates --pool=threads --concurrency=4
+      --without-gossip --without-mingle --without-heartbeat
+
   beat:
     <<: *control-plane
     command: celery --app selvedge_workers beat --schedule /tmp/beat
@@ -110,12 +118,6 @@ services:
     command: >-
       celery --app selvedge_workers.push.app worker -Q push --pool=solo
       --without-gossip --without-mingle --without-heartbeat
-    environment:
-      <<: *settings
-      SELVEDGE_FLEET_CA: /fleet/workers/ca.pem
-      SELVEDGE_FLEET_CERT: /fleet/workers/workers.pem
-      SELVEDGE_FLEET_KEY: /fleet/workers/workers.key
-    volumes: [workers-identity:/fleet/workers:ro]
     networks: [data, fleet]
 
   # Shares a network with the push worker alone, so it cannot reach PostgreSQL or Redis.
@@ -124,12 +126,13 @@ services:
       context: .
       dockerfile: deploy/docker/edge.Dockerfile
     command: >-
-      --name edge-1 --store /store --dns 0.0.0.0:53 --http 0.0.0.0:80 --control 0.0.0.0:8020
+      --name edge-1 --store /store --dns 0.0.0.0:53 --http 0.0.0.0:80 --https 0.0.0.0:443 --control 0.0.0.0:8020
       --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key
     ports:
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: udp }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: tcp }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_HTTP_PORT:-80}", target: 80 }
+      - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_HTTPS_PORT:-443}", target: 443 }
     volumes: [edge-identity:/fleet/edge:ro, edge-store:/store]
     networks: [fleet]
     init: true
@@ -144,7 +147,6 @@ networks:
 
 volumes:
   postgres:
-  authority:
-  workers-identity:
+  keys:
   edge-identity:
   edge-store:

@@ -24,6 +24,13 @@ def _listed(name: str) -> list[str]:
     return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
 
 
+def _number(name: str, default: int, *, within: range) -> int:
+    text = os.environ.get(name) or str(default)
+    if not (text.isdecimal() and int(text) in within):
+        raise ImproperlyConfigured(f"{name} must be a number from {within[0]} to {within[-1]}, not {text!r}.")
+    return int(text)
+
+
 def _host_and_port(name: str) -> tuple[str, int] | None:
     if not (value := os.environ.get(name)):
         return None
@@ -42,10 +49,23 @@ OWN_RANGES = [ip_network(item, strict=False) for item in _listed("SELVEDGE_OWN_R
 RESERVED_PORTS = [int(item) for item in _listed("SELVEDGE_RESERVED_PORTS")]
 EDGE_DNS_PORT = int(os.environ.get("SELVEDGE_DNS_PORT", "53"))
 EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
+EDGE_HTTPS_PORT = int(os.environ.get("SELVEDGE_HTTPS_PORT", "443"))
 API_RATE_LIMIT = int(os.environ.get("SELVEDGE_API_RATE_LIMIT", "12000"))
 FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
 FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
 FLEET_KEY = os.environ.get("SELVEDGE_FLEET_KEY", "")
+_LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory"
+_directory = os.environ.get("SELVEDGE_ACME_DIRECTORY") or ("local" if LOCAL_STACK else _LETS_ENCRYPT)
+if _directory != "local" and not _directory.startswith("https://"):
+    raise ImproperlyConfigured(f"SELVEDGE_ACME_DIRECTORY must be an https:// URL or `local`, not {_directory!r}.")
+# Empty if the local CA signs.
+ACME_DIRECTORY = "" if _directory == "local" else _directory
+ACME_CA_FILE = os.environ.get("SELVEDGE_ACME_CA_FILE", "")
+ACME_EMAIL = os.environ.get("SELVEDGE_ACME_EMAIL", "")
+ACME_EAB_KEY_ID = os.environ.get("SELVEDGE_ACME_EAB_KEY_ID", "")
+ACME_EAB_KEY = _required("SELVEDGE_ACME_EAB_KEY") if ACME_EAB_KEY_ID else ""
+ACME_MAX_NAMES = _number("SELVEDGE_ACME_MAX_NAMES", 50, within=range(2, 101))
+ACME_ORDERS_PER_ORGANIZATION = _number("SELVEDGE_ACME_ORDERS_PER_ORGANIZATION", 100, within=range(1, 1_000_001))
 SMTP_RELAY = Relay.parse(_url) if (_url := os.environ.get("SELVEDGE_SMTP_URL")) else None
 MAIL_FROM = os.environ.get("SELVEDGE_MAIL_FROM") or f"Selvedge <no-reply@{urlsplit(PUBLIC_URL).hostname}>"
 DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).parents[2] / "frontend" / "dist")
@@ -53,6 +73,7 @@ DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).
 _public = urlsplit(PUBLIC_URL)
 SECRET_KEY = _required("SELVEDGE_SECRET_KEY")
 SECRET_KEY_FALLBACKS = _listed("SELVEDGE_OLD_SECRET_KEYS")
+WRAPPING_KEY_FILE = Path(_path) if (_path := os.environ.get("SELVEDGE_WRAPPING_KEY_FILE")) else None
 ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1", "[::1]", *_listed("SELVEDGE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"

@@ -23,7 +23,7 @@ RUN protoc --proto_path=proto --python_out=workers/selvedge_workers/proto edge.p
 FROM python:3.11-slim-bookworm
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --system --uid 900 --user-group selvedge \
-    && install --directory --owner selvedge --mode 700 /fleet/authority /fleet/workers /fleet/edge
+    && install --directory --owner selvedge --mode 700 /keys /fleet/authority /fleet/workers /fleet/edge
 COPY --from=build /opt/selvedge /opt/selvedge
 COPY --from=dashboard /src/frontend/dist /opt/selvedge/dashboard
 ENV PATH=/opt/selvedge/bin:$PATH \

@@ -9,9 +9,10 @@ RUN meson setup build edge-agent --buildtype=release && ninja -C build selvedge-
 
 FROM debian:bookworm-slim
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libc-ares2 liblmdb0 libprotobuf-c1 libseccomp2 libssl3 \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates libc-ares2 liblmdb0 libnghttp2-14 libprotobuf-c1 libseccomp2 libssl3 \
     && rm -r /var/lib/apt/lists
 COPY --from=build /src/build/selvedge-edge /usr/local/bin/
-# The supervisor starts as root to open ports 53 and 80. The processes that face the network run as nobody.
-EXPOSE 53/udp 53/tcp 80
+# The supervisor starts as root to open ports 53, 80 and 443. The processes that face the network run as nobody.
+EXPOSE 53/udp 53/tcp 80 443
 ENTRYPOINT ["selvedge-edge"]

@@ -69,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         type=_number(1, HIGHEST_BASE),
         default=8000,
         metavar="N",
-        help="the dashboard's port; DNS is at N+53 and HTTP at N+80 (default: 8000)",
+        help="the dashboard's port; DNS is at N+53, HTTP at N+80 and HTTPS at N+443 (default: 8000)",
     )
     up.add_argument("--edges", type=_number(1, MOST_EDGES), default=2, metavar="N", help="how many (default: 2)")
     up.add_argument(
@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     mail.add_argument("--to", metavar="ADDRESS", help="only mail to this address")
     mail.add_argument("--last", type=_number(1, 1000), default=1, metavar="N", help="how many (default: 1)")
 
-    certify = commands.add_parser("certify", help="issue a certificate for mutual TLS between workers and edges")
+    certify = commands.add_parser("certify", help="issue a ten-year certificate; prefer `manage certify_edge`")
     certify.set_defaults(run=_certify)
     holder = certify.add_mutually_exclusive_group(required=True)
     holder.add_argument("--edge", metavar="NAME", help="for the edge of this name")

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from selvedge.tls.files import write_private
 from selvedge_deploy.errors import StackError
-from selvedge_deploy.files import write_private
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 LARGEST_OLD_LOG = 10 << 20
@@ -40,6 +40,9 @@ class DataFolder:
         self.path = path.resolve()
         self.logs = self.path / "logs"
         self.mail = self.path / "mail"
+        self.fleet = self.path / "fleet"
+        self.local_ca = self.path / "local-ca" / "ca.pem"
+        self.key_file = self.path / "wrapping.key"
         self.stack_file = self.path / "stack.json"
         self.processes_file = self.path / "processes.json"
         self._state_file = self.path / "state.json"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
-from selvedge_deploy.files import write_private
+from selvedge.tls.files import write_private
 
 SHOWN_HEADERS = ("Date", "From", "To", "Subject")
 

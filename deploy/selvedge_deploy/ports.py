@@ -61,6 +61,7 @@ class Ports:
             _refuse_busy(edge.dns, f"{name}'s DNS")
             _refuse_busy(edge.dns, f"{name}'s DNS", socket.SOCK_DGRAM)
             _refuse_busy(edge.http, f"{name}'s HTTP")
+            _refuse_busy(edge.https, f"{name}'s HTTPS")
 
 
 @cache

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from selvedge.tls.files import Identity
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import CHECKOUT, DataFolder
-from selvedge_deploy.pki import Identity
 from selvedge_deploy.ports import EdgePorts, Ports, endpoint, loopback_addresses
 from selvedge_deploy.processes import Child
 
@@ -36,6 +36,7 @@ def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, st
         "publish": worker("publish", "selvedge_workers", "--pool=threads", "--concurrency=4"),
         "slow": worker("slow", "selvedge_workers", "--concurrency=2"),
         "mail": worker("mail,lookups", "selvedge_workers", "--pool=threads", "--concurrency=10"),
+        "certificates": worker("certificates", "selvedge_workers", "--pool=threads", "--concurrency=4"),
         "push": worker("push", "selvedge_workers.push.app", "--pool=solo"),
         "beat": ["celery", "--quiet", "--app", "selvedge_workers", "beat", "--schedule", str(folder.path / "beat")],
     }
@@ -62,7 +63,8 @@ def edge(
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
     command: list[str | Path] = [edge_binary(), "--name", name, "--store", store, "--cores", str(cores)]
     for address in loopback_addresses():
-        command += ["--dns", endpoint(address, ports.dns), "--http", endpoint(address, ports.http)]
+        for option, port in (("--dns", ports.dns), ("--http", ports.http), ("--https", ports.https)):
+            command += [option, endpoint(address, port)]
     command += ["--control", endpoint("127.0.0.1", ports.control)]
     command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
     if resolver:

@@ -21,6 +21,7 @@ from selvedge.fleet.receipts import Version, receipts
 from selvedge.operators.actions.operators import promote
 from selvedge.organizations.actions import create_organization
 from selvedge.organizations.models import Organization
+from selvedge.tls.actions.ticket_seeds import rotate_ticket_seeds
 from selvedge_deploy.demo import team as demo_team
 from selvedge_deploy.demo import zone as demo_zone
 from selvedge_deploy.folder import State
@@ -59,11 +60,15 @@ def _enrol_edges(ports: Ports) -> None:
         remove_edge(edge, actor=SYSTEM)
     for name, edge_ports in ports.edges.items():
         set_edge(name, endpoint("127.0.0.1", edge_ports.control), loopback_addresses(), actor=SYSTEM)
+
+
+def publish_the_platform() -> None:
+    rotate_ticket_seeds()
     refresh_platform()
 
 
 def edges_hold_the_platform() -> bool:
-    """`prepare` made the platform's newest version, so only this run's workers and edges can have confirmed it."""
+    """After `publish_the_platform`, only this run's workers and edges can have confirmed its newest version."""
     newest = Version(PLATFORM.id, Scope.objects.get(id=PLATFORM.id).version)
     return all(edge.state == EdgeState.SERVING for edge in receipts([newest])[newest].edges)
 

@@ -18,7 +18,6 @@ import dns.query
 
 from selvedge_deploy import banner, demo, programs
 from selvedge_deploy.folder import DataFolder, State, write_json
-from selvedge_deploy.pki import Authority
 from selvedge_deploy.ports import PLATFORM_ZONE, Ports, endpoint, loopback_addresses
 from selvedge_deploy.postgres import Postgres
 from selvedge_deploy.processes import Child, stop_together
@@ -29,7 +28,7 @@ from selvedge_deploy.supervisor import Supervisor
 TEND_SECONDS = 0.1
 CATCH_UP_SECONDS = 20.0
 # Meant for other servers, and stronger than our own settings.
-FOREIGN_VARIABLES = ("PG", "CELERY_", "SELVEDGE_RESOLVER")
+FOREIGN_VARIABLES = ("PG", "CELERY_", "SELVEDGE_RESOLVER", "SELVEDGE_FLEET_")
 
 
 class Interrupted(BaseException):
@@ -75,11 +74,17 @@ class LocalStack:
         # Django reads its settings from the environment when it is first imported.
         django.setup()
         from selvedge.fleet.receipts import everything_is_live
-        from selvedge_deploy import provision
+        from selvedge_deploy import identities, provision
         from selvedge_deploy.demo import zone as demo_zone
 
         provision.prepare(state, self.ports)
         self.folder.save_state(state)
+        identities.publish_local_ca(self.folder)
+        self._start(
+            programs.edge(name, self.folder, self.ports.edges[name], identity, self.edge_cores, self.resolver)
+            for name, identity in identities.certify_edges(self.folder).items()
+        )
+        provision.publish_the_platform()
         self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
         self._wait_until_ready(provision.edges_hold_the_platform, everything_is_live)
         has_demo = bool(self.ports.demo_origin) and demo_zone.is_served()
@@ -97,12 +102,7 @@ class LocalStack:
         """Start all that needs no Django, and put the settings of the rest into the environment."""
         for name in [name for name in os.environ if name.startswith(FOREIGN_VARIABLES)]:
             del os.environ[name]
-        fleet = Authority(self.folder.path / "fleet")
-        workers = fleet.issue_workers()
-        edges = [
-            programs.edge(name, self.folder, ports, fleet.issue_edge(name), self.edge_cores, self.resolver)
-            for name, ports in self.ports.edges.items()
-        ]
+        programs.edge_binary()  # a missing one is reported before anything starts
         sockets = make_socket_folder()
         self._teardown.callback(shutil.rmtree, sockets, ignore_errors=True)
         postgres = Postgres(self.folder.path / "postgres", sockets, self.folder.log("postgres"))
@@ -113,18 +113,18 @@ class LocalStack:
             "SELVEDGE_DATABASE_URL": postgres.url,
             "SELVEDGE_REDIS_URL": redis.url,
             "SELVEDGE_SECRET_KEY": state.secret_key,
+            "SELVEDGE_WRAPPING_KEY_FILE": str(self.folder.key_file),
             "SELVEDGE_URL": f"http://localhost:{self.ports.api}",
             "SELVEDGE_DASHBOARD_DIR": str(programs.dashboard()),
             "SELVEDGE_SMTP_URL": f"smtp+plain://127.0.0.1:{self.ports.smtp}",
             "SELVEDGE_MAIL_FROM": f"Selvedge <no-reply@{PLATFORM_ZONE}>",
             "SELVEDGE_PLATFORM_ZONE": PLATFORM_ZONE,
-            "SELVEDGE_FLEET_CA": str(workers.ca),
-            "SELVEDGE_FLEET_CERT": str(workers.certificate),
-            "SELVEDGE_FLEET_KEY": str(workers.key),
             "SELVEDGE_OWN_RANGES": "127.0.0.0/8,::1/128",
             "SELVEDGE_RESERVED_PORTS": ",".join(map(str, self.ports.reserved)),
             "SELVEDGE_DNS_PORT": str(self.ports.first_edge.dns),
             "SELVEDGE_HTTP_PORT": str(self.ports.first_edge.http),
+            "SELVEDGE_HTTPS_PORT": str(self.ports.first_edge.https),
+            **{name: value for name, value in os.environ.items() if name.startswith("SELVEDGE_ACME_")},
             **({"SELVEDGE_RESOLVER": self.resolver} if self.resolver else {}),
         }
         os.environ.update(self._settings)
@@ -132,7 +132,7 @@ class LocalStack:
             self._teardown.callback(service.stop)
             server = service.start()
             self._children[server.name] = server
-        self._start([*edges, programs.mailbox(self.folder, self.ports.smtp)])
+        self._start([programs.mailbox(self.folder, self.ports.smtp)])
         if self.ports.demo_origin:
             self._start([programs.demo_origin(self.folder, self.ports.demo_origin)])
 
@@ -180,8 +180,7 @@ class LocalStack:
             "email": state.email,
             "password": state.password,
             "token": state.token,
-            # Not the fleet's authority: trusting this one in a browser says nothing about who may configure an edge.
-            "ca": str(Authority(self.folder.path / "local-ca", "Selvedge local CA").certificate),
+            "ca": str(self.folder.local_ca),
             "edges": edges,
             "mail": str(self.folder.mail),
             "teammates": [

@@ -6,6 +6,8 @@ import os
 import random
 import secrets
 import signal
+import socket
+import ssl
 import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +19,7 @@ import dns.query
 import dns.rdatatype
 import httpx
 import psycopg
+from cryptography import x509
 
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.mailbox import Mailbox
@@ -25,7 +28,7 @@ from selvedge_deploy.processes import Child
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 SELVEDGE = Path(sys.executable).with_name("selvedge")
-CONTROL_PLANE = ("api", "publish", "slow", "mail", "push", "beat")
+CONTROL_PLANE = ("api", "publish", "slow", "mail", "certificates", "push", "beat")
 
 
 def free_port_base():
@@ -54,9 +57,11 @@ def descendants(pid):
 
 
 class Edge:
-    def __init__(self, entry):
-        self.name = entry["name"]
-        self.dns_port, self.http_port = (int(entry[key].rpartition(":")[2]) for key in ("dns", "http"))
+    def __init__(self, entry, ca):
+        self.name, self.ca = entry["name"], ca
+        self.dns_port, self.http_port, self.https_port = (
+            int(entry[key].rpartition(":")[2]) for key in ("dns", "http", "https")
+        )
 
     def ask(self, name, rtype="A", address="127.0.0.1"):
         query = dns.message.make_query(name, rtype, use_edns=0)
@@ -77,9 +82,29 @@ class Edge:
             response = connection.getresponse()
             return response.status, response.read()
 
+    def connect(self, host, context=None, session=None):
+        """A TLS connection. By default it trusts the local CA alone."""
+        context = context or ssl.create_default_context(cafile=self.ca)
+        plain = socket.create_connection(("127.0.0.1", self.https_port), timeout=PATIENCE_SECONDS)
+        return context.wrap_socket(plain, server_hostname=host, session=session)
+
+    def certificate(self, host, context=None):
+        """The one that it shows, or None if the handshake fails."""
+        with suppress(ssl.SSLError, ConnectionError), self.connect(host, context) as connection:
+            return x509.load_der_x509_certificate(connection.getpeercert(binary_form=True))
+
+    def fetch_securely(self, host, path="/", context=None):
+        """The status and the body."""
+        with closing(http.client.HTTPConnection(host)) as connection:
+            connection.sock = self.connect(host, context)
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read()
+
 
 class Stack:
-    def __init__(self, data_dir, resolver):
+    def __init__(self, data_dir, resolver, settings=None):
+        self.settings = settings or {}
         self.data_dir = data_dir
         self.resolver = resolver
         self.port_base = free_port_base()
@@ -98,13 +123,13 @@ class Stack:
     def launch(self, *options):
         log = self.data_dir.with_suffix(".log")
         log.unlink(missing_ok=True)
-        self.process = Child("selvedge up", self.command(*options), log, outside_environment())
+        self.process = Child("selvedge up", self.command(*options), log, outside_environment() | self.settings)
         self.process.start()
 
     def start(self, *options):
         self.launch(*options)
         self.process.wait_until(lambda: "Ctrl-C stops it" in self.output)
-        self.edges = [Edge(entry) for entry in self.info["edges"]]
+        self.edges = [Edge(entry, self.info["ca"]) for entry in self.info["edges"]]
         self.client = httpx.Client(
             base_url=self.info["api"],
             headers={"Authorization": f"Bearer {self.info['token']}"},
@@ -179,6 +204,9 @@ class Stack:
 
     def wait_until_served(self, name, *values, rtype="A"):
         wait_for(lambda: self.answers(name, rtype) == [set(values)] * len(self.edges), f"{name} {rtype} {values}")
+
+    def wait_until_secure(self, host, context=None):
+        wait_for(lambda: all(edge.certificate(host, context) for edge in self.edges), f"a certificate for {host}")
 
     def wait_until_whole(self):
         """Until a change reaches every edge again."""

@@ -1,10 +1,12 @@
 from uuid import uuid4
 
+from cryptography.fernet import InvalidToken
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
+from selvedge.api import sql
 from selvedge.changes.encryption import decrypt, encrypt
 from selvedge.changes.scopes import ScopeKind
 
@@ -73,10 +75,16 @@ class Secret(models.Model):
 
     @classmethod
     def keep(cls, text: str) -> "Secret":
-        return cls.objects.create(ciphertext=encrypt(text))
+        with transaction.atomic(savepoint=False):
+            sql.run("SELECT")  # begins the transaction, as `encrypt` asks
+            return cls.objects.create(ciphertext=encrypt(text))
 
     def reveal(self) -> str:
-        return decrypt(bytes(self.ciphertext))
+        try:
+            return decrypt(bytes(self.ciphertext))
+        except InvalidToken:
+            self.refresh_from_db()  # the wrapping key may have been replaced since this was read
+            return decrypt(bytes(self.ciphertext))
 
 
 class OutboxItem(models.Model):

@@ -16,8 +16,12 @@ register(
             "lease_ends_on",
             "link_is_up",
             "link_problem",
+            "predates_https",
             "withheld_removals",
             "removals_confirmed",
+            "key_digest",
+            "certified_until",
+            "renewal_due_on",
         ),
     )
 )

@@ -24,9 +24,20 @@ class Edge(models.Model):
     lease_ends_on = models.DateTimeField(default=timezone.now)
     link_is_up = models.BooleanField(default=False)
     link_problem = models.TextField(blank=True)
+    # It is sent all but the entries for HTTPS.
+    predates_https = models.BooleanField(db_default=False)
     # Zones that the edge still serves because removing so many at once needs the operator's word, and that word.
     withheld_removals = models.IntegerField(default=0)
     removals_confirmed = models.BooleanField(default=False)
+
+    # SHA-256 of the one key that it may show, in hex. Empty until the Edges CA has certified it.
+    key_digest = models.TextField(blank=True, db_default="")
+    certified_until = models.DateTimeField(null=True)
+    renewal_due_on = models.DateTimeField(null=True)
+
+    @property
+    def is_certified(self) -> bool:
+        return self.certified_until is not None and self.certified_until > timezone.now()
 
     @property
     def is_connected(self) -> bool:

@@ -16,6 +16,8 @@ from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
 PUBLISHED_CHANNEL = "selvedge:published"
 RECEIPTS_CHANNEL = "selvedge:receipts"
 
+WITHOUT_HTTPS = "Until it is upgraded, this edge serves DNS and HTTP, but no certificates or TLS settings."
+
 
 class State(StrEnum):
     SERVING = "serving"
@@ -59,6 +61,7 @@ class _Report(NamedTuple):
     scope_id: UUID
     edge: str
     connected: bool
+    predates_https: bool
     held_version: int
     refused_version: int
     refusal: str
@@ -71,7 +74,7 @@ class _Report(NamedTuple):
             # The link's own problem names control addresses, which are the operator's business.
             return EdgeReceipt(self.edge, State.OFFLINE, "The control plane cannot reach this edge.")
         if self.held_version >= version:
-            return EdgeReceipt(self.edge, State.SERVING)
+            return EdgeReceipt(self.edge, State.SERVING, WITHOUT_HTTPS if self.predates_https else "")
         if self.refused_version >= version:
             return EdgeReceipt(self.edge, State.REFUSED, self.refusal)
         if self.published_version < version <= self.failed_version:
@@ -80,7 +83,7 @@ class _Report(NamedTuple):
 
 
 _REPORTS = """
-    SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(),
+    SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(), edge.predates_https,
            coalesce(holding.version, 0), coalesce(holding.refused_version, 0), holding.refusal,
            coalesce(publication.version, 0), coalesce(publication.failed_version, 0), publication.failure
     FROM unnest(%s::uuid[]) AS scope (id)

@@ -16,3 +16,4 @@ class PlatformSerializer(Output):
     local = serializers.BooleanField()
     dns_port = serializers.IntegerField()
     http_port = serializers.IntegerField()
+    https_port = serializers.IntegerField()

@@ -36,5 +36,6 @@ class PlatformView(AuthenticatedView):
             "local": settings.LOCAL_STACK,
             "dns_port": settings.EDGE_DNS_PORT,
             "http_port": settings.EDGE_HTTP_PORT,
+            "https_port": settings.EDGE_HTTPS_PORT,
         }
         return success(PlatformSerializer(platform).data)

@@ -133,3 +133,5 @@ class EdgeSerializer(NamedSerializer):
     connected = serializers.BooleanField(source="is_connected")
     link_problem = serializers.CharField()
     withheld_removals = serializers.IntegerField()
+    predates_https = serializers.BooleanField()
+    certified_until = TimeField(allow_null=True, help_text="Null until `certify_edge` has given it a certificate.")

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.serialization import Encoding
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from django.db import IntegrityError, transaction
-from django.utils import timezone
 
 from selvedge.changes.scopes import PLATFORM
-from selvedge.tls.keys import PublicKey, keep_key, new_key, reveal_key
+from selvedge.tls.keys import keep_key, new_key, reveal_key
 from selvedge.tls.models import Authority, Purpose
+from selvedge.tls.signing import CLOCK_SKEW, PrivateKey, PublicKey, common_name, make_leaf, make_root
+
+__all__ = ["CLOCK_SKEW", "authority_for", "common_name", "keep_authority", "sign"]
 
 # Outlasts the 15 years that an origin's certificate may be asked for.
 ROOT_LIFETIME = timedelta(days=40 * 365)
-CLOCK_SKEW = timedelta(hours=1)
-MAX_COMMON_NAME = 64
 FOR_CLIENTS = (Purpose.WORKERS, Purpose.CLIENTS, Purpose.PULLS)
 
 
@@ -26,60 +24,31 @@ def authority_for(purpose: Purpose, owner_id: UUID = PLATFORM.id) -> Authority:
     """Made on first use. It is no change, since nobody would undo it."""
     if found := Authority.objects.filter(purpose=purpose, owner_id=owner_id).first():
         return found
-    key, authority = new_key(), Authority(purpose=purpose, owner_id=owner_id)
-    name = common_name(f"Selvedge {purpose.label} {authority.id.hex[:8]}")
-    root = _draft(name, key.public_key(), ROOT_LIFETIME, is_authority=True).issuer_name(name).sign(key, hashes.SHA256())
+    key = new_key()
+    root = make_root(f"Selvedge {purpose.label} {uuid4().hex[:8]}", key, ROOT_LIFETIME)
+    return keep_authority(purpose, owner_id, root, key)
+
+
+def keep_authority(purpose: Purpose, owner_id: UUID, root: x509.Certificate, key: PrivateKey) -> Authority:
+    """If there is one already, that one stays and is returned."""
+    pem = root.public_bytes(Encoding.PEM).decode()
     try:
         with transaction.atomic():
-            authority.pem, authority.key = root.public_bytes(Encoding.PEM).decode(), keep_key(key)
-            authority.save(force_insert=True)
+            return Authority.objects.create(purpose=purpose, owner_id=owner_id, pem=pem, key=keep_key(key))
     except IntegrityError:
         return Authority.objects.get(purpose=purpose, owner_id=owner_id)
-    return authority
 
 
 def sign(
     authority: Authority, public_key: PublicKey, subject: x509.Name, hosts: Sequence[str], lifetime: timedelta
 ) -> x509.Certificate:
     """A leaf that is good for the authority's purpose alone."""
-    key = reveal_key(authority.key)
-    usage = ExtendedKeyUsageOID.CLIENT_AUTH if authority.purpose in FOR_CLIENTS else ExtendedKeyUsageOID.SERVER_AUTH
-    draft = (
-        _draft(subject, public_key, lifetime, is_authority=False)
-        .issuer_name(authority.certificate.subject)
-        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(key.public_key()), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([usage]), critical=False)
-    )
-    if hosts:
-        draft = draft.add_extension(x509.SubjectAlternativeName(map(x509.DNSName, hosts)), critical=False)
-    return draft.sign(key, hashes.SHA256())
-
-
-def common_name(text: str) -> x509.Name:
-    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, text[:MAX_COMMON_NAME])])
-
-
-def _draft(subject: x509.Name, key: PublicKey, lifetime: timedelta, *, is_authority: bool) -> x509.CertificateBuilder:
-    now = timezone.now()
-    usage = x509.KeyUsage(
-        digital_signature=True,
-        key_cert_sign=is_authority,
-        crl_sign=is_authority,
-        content_commitment=False,
-        key_encipherment=False,
-        data_encipherment=False,
-        key_agreement=False,
-        encipher_only=False,
-        decipher_only=False,
-    )
-    return (
-        x509.CertificateBuilder()
-        .subject_name(subject)
-        .public_key(key)
-        .serial_number(x509.random_serial_number())
-        .not_valid_before(now - CLOCK_SKEW)
-        .not_valid_after(now + lifetime)
-        .add_extension(x509.BasicConstraints(ca=is_authority, path_length=0 if is_authority else None), critical=True)
-        .add_extension(usage, critical=True)
-        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key), critical=False)
+    return make_leaf(
+        authority.certificate,
+        reveal_key(authority.key),
+        public_key,
+        subject=subject,
+        hosts=hosts,
+        lifetime=lifetime,
+        is_for_clients=authority.purpose in FOR_CLIENTS,
     )

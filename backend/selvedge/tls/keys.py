@@ -4,9 +4,10 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from selvedge.changes.models import Secret
+from selvedge.tls.files import private_pem
+from selvedge.tls.signing import PrivateKey, PublicKey
 
-PrivateKey = ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
-PublicKey = ec.EllipticCurvePublicKey | rsa.RSAPublicKey
+__all__ = ["PrivateKey", "PublicKey", "keep_key", "new_key", "reveal_key"]
 
 
 def new_key(*, is_rsa: bool = False) -> PrivateKey:
@@ -14,8 +15,7 @@ def new_key(*, is_rsa: bool = False) -> PrivateKey:
 
 
 def keep_key(key: PrivateKey) -> Secret:
-    pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return Secret.keep(pem.decode())
+    return Secret.keep(private_pem(key).decode())
 
 
 def reveal_key(secret: Secret) -> PrivateKey:

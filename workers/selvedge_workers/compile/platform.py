@@ -1,14 +1,21 @@
-"""The edges' addresses, and the platform zone in which every name server's name lies."""
+"""The edges' addresses, and the platform zone in which every name server's name and every CNAME target lies."""
 
 from ipaddress import ip_address
 
+from cryptography.hazmat.primitives.serialization import Encoding
 from django.conf import settings
 
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
 from selvedge.fleet.actions import public_addresses
+from selvedge.tls.authorities import authority_for
+from selvedge.tls.models import Purpose
+from selvedge.zones.names import cname_suffix
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
+from selvedge_workers.compile.sealing import ticket_seeds
 from selvedge_workers.compile.zones import apex_sets
 from selvedge_workers.proto import edge_pb2
+
+PLATFORM_TLS_KEY = bytes([edge_pb2.PLATFORM_TLS])
 
 LOOPBACK = ["127.0.0.0/8", "::1/128"]
 
@@ -28,7 +35,20 @@ def compile_platform(version: int) -> Compilation:
     at_the_edges = edge_pb2.Name(addresses=edge_pb2.Name.EDGES)
     messages = {
         PLATFORM_KEY: platform,
+        PLATFORM_TLS_KEY: _tls(),
         ZONE_KEY: zone,
-        **{name_key(name): at_the_edges for name in (*name_servers, f"*.ns.{settings.PLATFORM_ZONE}")},
+        **{
+            name_key(name): at_the_edges
+            for name in (*name_servers, f"*.ns.{settings.PLATFORM_ZONE}", f"*.{cname_suffix()}")
+        },
     }
     return Compilation({key: Compiled(message.SerializeToString(), EVERYTHING) for key, message in messages.items()})
+
+
+def _tls() -> edge_pb2.PlatformTls:
+    return edge_pb2.PlatformTls(
+        ticket_seeds=ticket_seeds(),
+        origin_authorities=[authority_for(Purpose.ORIGINS).certificate.public_bytes(Encoding.DER)],
+        http_port=settings.EDGE_HTTP_PORT,
+        https_port=settings.EDGE_HTTPS_PORT,
+    )

@@ -15,11 +15,11 @@ STOP_SECONDS = 5
 class PushLoop(bootsteps.StartStopStep):
     def start(self, parent: Any) -> None:
         # Django is set up only now.
-        from selvedge_workers.push.connection import tls_context
+        from selvedge_workers.push.credentials import context_from_files
         from selvedge_workers.push.fleet import run_forever
 
         self._loop = asyncio.new_event_loop()
-        self._task = self._loop.create_task(run_forever(tls_context()))
+        self._task = self._loop.create_task(run_forever(context_from_files()))
         self._thread = threading.Thread(target=self._run, name="push", daemon=True)
         self._thread.start()
 

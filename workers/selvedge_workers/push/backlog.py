@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import chain
 from typing import NamedTuple
 from uuid import UUID
 
@@ -33,6 +34,8 @@ class Backlog:
     def __init__(self, targets: Targets, held: dict[UUID, Held], zones: set[UUID]) -> None:
         self._targets = targets
         self._held = held
+        # Where the edge holds all that it can of a version, but not all of it: the digest that it has for that.
+        self._partial: dict[UUID, bytes] = {}
         self._queues: dict[Lane, dict[UUID, None]] = {lane: {} for lane in Lane}  # dicts keep their order
         self._in_flight: set[UUID] = set()
         self._wanted_whole: set[UUID] = set()
@@ -52,6 +55,12 @@ class Backlog:
 
     def is_current(self, scope_id: UUID) -> bool:
         return scope_id not in self._in_flight and self.held(scope_id).digest == self._targets[scope_id].digest
+
+    def is_settled(self) -> bool:
+        """Whether the edge holds all that is published, and nothing else."""
+        if self._in_flight or any(self._queues.values()):
+            return False
+        return all(map(self.is_current, chain(self._refused, self._withheld, *self._waiting_for.values())))
 
     def has_work(self, lane: Lane) -> bool:
         return bool(self._queues[lane])
@@ -82,14 +91,19 @@ class Backlog:
             is_alone = wants and UNKNOWN in (self.held(scope_id), self.held(wants[0].scope_id))
             if is_alone or (wants and (len(wants) == MAX_SCOPES_IN_PARCEL or size > MAX_PARCEL_BYTES)):
                 break
-            base = () if scope_id in self._wanted_whole else self.held(scope_id)
+            version, digest = self.held(scope_id)
+            base = () if scope_id in self._wanted_whole else (version, self._partial.get(scope_id, digest))
             wants.append(Want(scope_id, target.version, *base))
         for want in wants:
             del queue[want.scope_id]
             self._in_flight.add(want.scope_id)
         return tuple(wants)
 
-    def applied(self, scope_id: UUID, target: Target) -> None:
+    def applied(self, scope_id: UUID, target: Target, digest: bytes | None = None) -> None:
+        """`digest` is the update's, in case entries were left out of it."""
+        self._partial.pop(scope_id, None)
+        if digest and digest != target.digest:
+            self._partial[scope_id] = digest
         self._wanted_whole.discard(scope_id)
         self._refused.pop(scope_id, None)
         if target.digest == EMPTY:

@@ -2,11 +2,9 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
+from cryptography import x509
 from google.protobuf.message import DecodeError
 
 from selvedge.fleet.actions import split_control_address
@@ -15,27 +13,22 @@ from selvedge_workers.proto import edge_pb2
 CONNECT_SECONDS = 5
 MAX_MESSAGE_BYTES = 256 << 20
 
+Exchange = Callable[[bytes], Awaitable[edge_pb2.Reply]]
+
 
 class ProtocolError(Exception):
     pass
 
 
-def tls_context() -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.minimum_version = ssl.TLSVersion.TLSv1_3
-    try:
-        context.load_verify_locations(settings.FLEET_CA)
-        context.load_cert_chain(settings.FLEET_CERT, settings.FLEET_KEY)
-    except OSError as error:
-        raise ImproperlyConfigured(
-            f"SELVEDGE_FLEET_CA, SELVEDGE_FLEET_CERT and SELVEDGE_FLEET_KEY must name PEM files: {error}"
-        ) from error
-    return context
-
-
 class Connection:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, context: ssl.SSLContext) -> None:
         self._reader, self._writer = reader, writer
+        self.context = context
+        # The edge's.
+        self.certificate = x509.load_der_x509_certificate(writer.get_extra_info("ssl_object").getpeercert(True))
+
+    def close(self) -> None:
+        self._writer.transport.abort()  # a polite close would wait for an edge that may be gone
 
     async def exchange(self, request: bytes) -> edge_pb2.Reply:
         """`request` is serialized already, as one is often sent to many edges."""
@@ -51,12 +44,15 @@ class Connection:
             raise ProtocolError("its reply is not a Reply") from None
 
 
-@asynccontextmanager
-async def connect(name: str, address: str, context: ssl.SSLContext) -> AsyncIterator[Connection]:
+async def connect(name: str, address: str, context: ssl.SSLContext) -> Connection:
     async with asyncio.timeout(CONNECT_SECONDS):
         host, port = split_control_address(address)
         reader, writer = await asyncio.open_connection(host, port, ssl=context, server_hostname=name)
-    try:
-        yield Connection(reader, writer)
-    finally:
-        writer.transport.abort()  # a polite close would wait for an edge that may be gone
+    return Connection(reader, writer, context)
+
+
+async def sole_result(exchange: Exchange, request: edge_pb2.Request) -> edge_pb2.Result:
+    results = (await exchange(request.SerializeToString())).results.results
+    if len(results) != 1:
+        raise ProtocolError(f"it sent {len(results)} results for one {request.WhichOneof('body')}")
+    return results[0]

@@ -11,6 +11,7 @@ from django.db import Error as DatabaseError
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Lane
+from selvedge_workers.push.keyring import sealing_key_ids
 from selvedge_workers.push.ledger import Ledger
 from selvedge_workers.push.link import Link, Services
 from selvedge_workers.push.parcels import Packer
@@ -24,12 +25,12 @@ class LeaseLost(Exception):
     pass
 
 
-async def run_forever(tls: ssl.SSLContext) -> None:
+async def run_forever(from_files: ssl.SSLContext | None) -> None:
     """After any doubt about the database, all that was remembered is dropped and read again."""
     database, bulk_database = DatabaseThreads(4), DatabaseThreads(2)
     while True:
         try:
-            await Fleet(tls, database, bulk_database).run()
+            await Fleet(from_files, database, bulk_database).run()
         except* (DatabaseError, LeaseLost, SetBack) as group:
             logger.warning("Starting over: %s", _first(group))
         except* Exception:
@@ -42,11 +43,14 @@ def _first(error: BaseException) -> BaseException:
 
 
 class Fleet:
-    def __init__(self, tls: ssl.SSLContext, database: DatabaseThreads, bulk_database: DatabaseThreads) -> None:
+    def __init__(
+        self, from_files: ssl.SSLContext | None, database: DatabaseThreads, bulk_database: DatabaseThreads
+    ) -> None:
         self._links: dict[UUID, Link] = {}
         packers = {Lane.QUICK: Packer(database, only_small=True), Lane.BULK: Packer(bulk_database, only_small=False)}
         targets = Targets(database, self._on_published)
-        self._services = Services(tls, leases.Holder(), database, bulk_database, targets, Ledger(database), packers)
+        holder, ledger = leases.Holder(), Ledger(database)
+        self._services = Services(from_files, holder, database, bulk_database, targets, ledger, packers)
 
     def _on_published(self, scope_id: UUID) -> None:
         for link in self._links.values():
@@ -58,6 +62,7 @@ class Fleet:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(services.ledger.run())
                 while True:
+                    services.sealing_key_ids = await services.database.run(sealing_key_ids)
                     await self._reconcile(await services.database.run(services.holder.renew), tasks)
                     await asyncio.sleep(leases.RENEW_SECONDS)
         finally:
@@ -78,5 +83,5 @@ class Fleet:
             if lease.edge_id not in self._links:
                 self._links[lease.edge_id] = Link(lease, self._services)
                 tasks.create_task(self._links[lease.edge_id].run())
-            elif lease.removals_confirmed:
-                await self._links[lease.edge_id].release_removals()
+            else:
+                await self._links[lease.edge_id].on_renewed(lease)

@@ -20,6 +20,9 @@ class Lease(NamedTuple):
     name: str
     control_address: str
     removals_confirmed: bool
+    key_digest: str
+    certified_until: datetime | None
+    renewal_due_on: datetime | None
     # False if it was taken rather than renewed.
     was_ours: bool
 
@@ -32,7 +35,8 @@ _RENEW = """
     UPDATE fleet_edge edge
     SET lease_holder = %s, lease_turn = %s, lease_ends_on = now() + %s, link_is_up = link_is_up AND open.was_ours
     FROM open WHERE edge.id = open.id
-    RETURNING pg_postmaster_start_time(), edge.id, name, control_address, removals_confirmed, open.was_ours
+    RETURNING pg_postmaster_start_time(), edge.id, name, control_address, removals_confirmed,
+              key_digest, certified_until, renewal_due_on, open.was_ours
 """
 
 
@@ -61,6 +65,9 @@ class Holder:
 
     def report_up(self, edge_id: UUID, withheld: int) -> None:
         self._report(edge_id, link_is_up=True, link_problem="", withheld_removals=withheld, removals_confirmed=False)
+
+    def report_version(self, edge_id: UUID, knows_tls: bool) -> None:
+        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(predates_https=not knows_tls)
 
     def report_down(self, edge_id: UUID, problem: str) -> None:
         self._report(edge_id, link_is_up=False, link_problem=problem)

@@ -4,14 +4,19 @@ import asyncio
 import logging
 import ssl
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
+
+from cryptography.fernet import InvalidToken
 
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Backlog, Held, Lane
-from selvedge_workers.push.connection import Connection, ProtocolError, connect
+from selvedge_workers.push.connection import Connection, ProtocolError
+from selvedge_workers.push.dialer import Dialer, Redial
+from selvedge_workers.push.keyring import Keyring
 from selvedge_workers.push.ledger import Ledger, Note, write_inventory, write_late_arrivals
 from selvedge_workers.push.parcels import Packer, Want
 from selvedge_workers.push.targets import Target, Targets
@@ -27,29 +32,38 @@ RETRY_FAILED_SECONDS = 5
 MAX_BULK_PAUSE_SECONDS = 30
 RECONNECT_SECONDS = (0.1, 0.25, 0.5, 1)
 MAX_REASON_LENGTH = 500
+WRONG_SECRET_KEY = "its secrets are encrypted under a key that this worker lacks"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     """What all links share."""
 
-    tls: ssl.SSLContext
+    from_files: ssl.SSLContext | None
     holder: leases.Holder
     database: DatabaseThreads
     bulk_database: DatabaseThreads
     targets: Targets
     ledger: Ledger
     packers: dict[Lane, Packer]
+    sealing_key_ids: set[UUID] = field(default_factory=set)
 
 
 class Link:
     def __init__(self, lease: leases.Lease, services: Services) -> None:
-        self.lease = lease
         self._services = services
+        self._dialer = Dialer(lease, services.database, services.from_files)
         self._backlog: Backlog | None = None
+        # None for an edge from before HTTPS.
+        self._keyring: Keyring | None = None
         self._work = {lane: asyncio.Event() for lane in Lane}
         self._is_sending_bulk = False
         self._failures = 0
+        self._problem = ""
+
+    @property
+    def lease(self) -> leases.Lease:
+        return self._dialer.lease
 
     def on_published(self, scope_id: UUID) -> None:
         if self._backlog is not None:
@@ -57,8 +71,9 @@ class Link:
             self._note_if_current(self._backlog, scope_id)
             self._wake_lanes()
 
-    async def release_removals(self) -> None:
-        if self._backlog is not None:
+    async def on_renewed(self, lease: leases.Lease) -> None:
+        self._dialer.lease = lease
+        if lease.removals_confirmed and self._backlog is not None:
             self._backlog.release_removals()
             self._wake_lanes()
             await self._services.database.run(self._services.holder.report_up, self.lease.edge_id, 0)
@@ -67,22 +82,31 @@ class Link:
         while True:
             try:
                 await self._converse()
-            except* (OSError, ProtocolError) as group:
+            except* Redial:
                 self._backlog = None
-                if self._failures == 0:
-                    problem = str(group.exceptions[0]) or "it did not answer in time"
-                    logger.warning("Cannot reach %s: %s", self.lease.name, problem)
-                    await self._services.database.run(self._services.holder.report_down, self.lease.edge_id, problem)
-                    await self._services.database.run(write_late_arrivals)
-            await asyncio.sleep(RECONNECT_SECONDS[min(self._failures, len(RECONNECT_SECONDS) - 1)])
-            self._failures += 1
+            except* (OSError, ProtocolError) as group:
+                await self._report_and_pause(str(group.exceptions[0]) or "it did not answer in time")
+            except* InvalidToken:
+                await self._report_and_pause(WRONG_SECRET_KEY)
+
+    async def _report_and_pause(self, problem: str) -> None:
+        self._backlog = None
+        if problem != self._problem:
+            self._problem = problem
+            logger.warning("Cannot reach %s: %s", self.lease.name, problem)
+            await self._services.database.run(self._services.holder.report_down, self.lease.edge_id, problem)
+            await self._services.database.run(write_late_arrivals)
+        await asyncio.sleep(RECONNECT_SECONDS[min(self._failures, len(RECONNECT_SECONDS) - 1)])
+        self._failures += 1
 
     async def _converse(self) -> None:
-        async with connect(self.lease.name, self.lease.control_address, self._services.tls) as connection:
+        async with self._dialer.dial() as connection:
             async with asyncio.timeout(BULK_SECONDS):
                 reply = await connection.exchange(HELLO)
             backlog = await self._take_stock(reply)
-            self._failures = 0
+            self._failures, self._problem = 0, ""
+            keyring = Keyring(self.lease.name, self._services.database, self._services.targets, backlog)
+            self._keyring = keyring if reply.inventory.knows_tls else None
             async with asyncio.TaskGroup() as lanes:
                 lanes.create_task(self._quick_lane(connection, backlog))
                 lanes.create_task(self._bulk_lane(backlog))
@@ -98,6 +122,7 @@ class Link:
         known = dict(services.targets.by_scope)
         notes = [self._note(backlog, scope_id) for scope_id in known]
         await services.ledger.flush()
+        await services.database.run(services.holder.report_version, self.lease.edge_id, reply.inventory.knows_tls)
         await services.bulk_database.run(write_inventory, notes)
         await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
         self._backlog = backlog
@@ -113,18 +138,23 @@ class Link:
         return backlog
 
     async def _quick_lane(self, connection: Connection, backlog: Backlog) -> None:
+        exchange = partial(self._exchange_promptly, connection)
         while True:
+            self._dialer.check(connection)
+            if self._keyring:
+                await self._keyring.follow(self._services.sealing_key_ids, exchange)
+                await self._dialer.renew_if_due(connection, exchange)
             if await self._has_work(backlog, Lane.QUICK, within=PING_SECONDS):
                 await self._deliver(connection, backlog, Lane.QUICK)
             else:
-                await self._exchange_promptly(connection, PING)
+                await exchange(PING)
 
     async def _bulk_lane(self, backlog: Backlog) -> None:
         """Its failures leave the quick lane alone, which is the judge of whether the edge is there."""
         pause = RECONNECT_SECONDS[0]
         while await self._has_work(backlog, Lane.BULK, within=None):
             try:
-                async with connect(self.lease.name, self.lease.control_address, self._services.tls) as connection:
+                async with self._dialer.dial() as connection:
                     while await self._has_work(backlog, Lane.BULK, within=PING_SECONDS):
                         await self._deliver(connection, backlog, Lane.BULK)
                 pause = RECONNECT_SECONDS[0]
@@ -168,15 +198,17 @@ class Link:
             self._is_sending_bulk = False
 
     async def _deliver(self, connection: Connection, backlog: Backlog, lane: Lane) -> None:
-        parcel = await self._services.packers[lane].pack(backlog.take(lane))
+        parcel = await self._services.packers[lane].pack(backlog.take(lane), knows_tls=bool(self._keyring))
         for want in parcel.too_large:
             backlog.too_large(want.scope_id)
         for want, target in parcel.contents:
             self._services.targets.learn(want.scope_id, target)
         if parcel.contents:
-            exchange = self._exchange_promptly if lane is Lane.QUICK else self._exchange_bulk
+            exchange = partial(self._exchange_promptly if lane is Lane.QUICK else self._exchange_bulk, connection)
             try:
-                results = (await exchange(connection, parcel.request)).results.results
+                if self._keyring:
+                    await self._keyring.provide(parcel.sealing_keys, exchange)
+                results = (await exchange(parcel.request)).results.results
                 if len(results) != len(parcel.contents):
                     raise ProtocolError(f"it sent {len(results)} results for {len(parcel.contents)} updates")
             except (OSError, ProtocolError):
@@ -184,13 +216,13 @@ class Link:
                     backlog.unanswered(want.scope_id)
                 raise
             for (want, target), result in zip(parcel.contents, results, strict=True):
-                self._settle(backlog, want, target, result)
+                self._settle(backlog, want, target, parcel.digests[want.scope_id], result)
         self._wake_lanes()
 
-    def _settle(self, backlog: Backlog, want: Want, target: Target, result: edge_pb2.Result) -> None:
+    def _settle(self, backlog: Backlog, want: Want, target: Target, digest: bytes, result: edge_pb2.Result) -> None:
         scope_id, ledger = want.scope_id, self._services.ledger
         if result.outcome == edge_pb2.Result.APPLIED:
-            backlog.applied(scope_id, target)
+            backlog.applied(scope_id, target, digest)
             ledger.note(Note(self.lease.edge_id, scope_id, target.digest, target.version))
         elif result.outcome == edge_pb2.Result.WRONG_BASE and want.base_digest:
             backlog.wrong_base(scope_id)
@@ -204,6 +236,8 @@ class Link:
         self._note_if_current(backlog, scope_id)
 
     def _retry(self, backlog: Backlog, scope_id: UUID) -> None:
+        if self._keyring:
+            self._keyring.doubt()
         backlog.retry(scope_id)
         self._wake_lanes()
 

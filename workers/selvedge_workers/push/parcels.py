@@ -7,6 +7,7 @@ from uuid import UUID
 
 from selvedge.api import sql
 from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.digest import adjusted
 from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push.targets import ABSENT, Target
 
@@ -29,6 +30,10 @@ class Parcel:
     # In the order of the request's updates.
     contents: list[tuple[Want, Target]]
     too_large: list[Want]
+    # The keys that its values are sealed under.
+    sealing_keys: set[UUID]
+    # What the edge will hold. An edge from before HTTPS holds less than is published.
+    digests: dict[UUID, bytes]
 
 
 class Packer:
@@ -37,19 +42,21 @@ class Packer:
     def __init__(self, database: DatabaseThreads, *, only_small: bool) -> None:
         self._database = database
         self._only_small = only_small
-        self._packing: dict[tuple[Want, ...], asyncio.Task[Parcel]] = {}
+        self._packing: dict[tuple[tuple[Want, ...], bool], asyncio.Task[Parcel]] = {}
 
-    async def pack(self, wants: tuple[Want, ...]) -> Parcel:
-        if wants not in self._packing:
-            self._packing[wants] = asyncio.create_task(self._database.run(_pack, wants, self._only_small))
-            self._packing[wants].add_done_callback(lambda _: self._packing.pop(wants))
-        return await asyncio.shield(self._packing[wants])
+    async def pack(self, wants: tuple[Want, ...], *, knows_tls: bool = True) -> Parcel:
+        """An edge from before HTTPS refuses an update with an entry that it does not know, so it gets none."""
+        order = wants, knows_tls
+        if order not in self._packing:
+            self._packing[order] = asyncio.create_task(self._database.run(_pack, wants, self._only_small, knows_tls))
+            self._packing[order].add_done_callback(lambda _: self._packing.pop(order))
+        return await asyncio.shield(self._packing[order])
 
 
 # One statement, so that the entries and the digest come from one snapshot.
 _ENTRIES = """
     SELECT want.scope_id, publication.version, publication.digest, publication.size, publication.requires,
-           entries.keys, entries.contents
+           entries.keys, entries.contents, unknown.hashes
     FROM unnest(%s::uuid[], %s::bigint[]) AS want (scope_id, base_version)
     JOIN fleet_publication publication USING (scope_id),
     LATERAL (
@@ -57,28 +64,33 @@ _ENTRIES = """
         FROM (
             SELECT key, value FROM fleet_entry
             WHERE scope_id = want.scope_id AND version > want.base_version
-              AND (value IS NOT NULL OR want.base_version > 0) AND publication.size > 0
+              AND (value IS NOT NULL OR want.base_version > 0) AND publication.size > 0 AND key < %s
             LIMIT %s
         ) AS entry
-    ) AS entries
+    ) AS entries,
+    LATERAL (
+        SELECT array_agg(sha256(int4send(length(key)) || key || value)) AS hashes FROM fleet_entry
+        WHERE scope_id = want.scope_id AND key >= %s AND value IS NOT NULL
+    ) AS unknown
 """
 
 
-def _pack(wants: tuple[Want, ...], only_small: bool) -> Parcel:
+def _pack(wants: tuple[Want, ...], only_small: bool, knows_tls: bool) -> Parcel:
+    first_unknown = bytes([0xFF if knows_tls else edge_pb2.PLATFORM_TLS])
     scope_ids, bases = [want.scope_id for want in wants], [want.base_version for want in wants]
-    rows = sql.run(_ENTRIES, scope_ids, bases, SMALL_ENTRIES if only_small else None)
-    found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or []) for row in rows}
+    rows = sql.run(_ENTRIES, scope_ids, bases, first_unknown, SMALL_ENTRIES if only_small else None, first_unknown)
+    found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or [], row[7] or []) for row in rows}
     request = edge_pb2.Request(updates=edge_pb2.Updates())
-    contents, too_large = [], []
+    contents, too_large, sealing_keys = [], [], set[UUID]()
     for want in wants:
-        target, keys, values = found.get(want.scope_id, (ABSENT, [], []))
+        target, keys, values, left_out = found.get(want.scope_id, (ABSENT, [], [], []))
         if only_small and (len(keys) == SMALL_ENTRIES or sum(map(len, filter(None, values))) > SMALL_BYTES):
             too_large.append(want)
             continue
         update = request.updates.updates.add(
             scope_id=want.scope_id.bytes,
             version=target.version,
-            digest=target.digest,
+            digest=adjusted(target.digest, added=(), removed=left_out) if left_out else target.digest,
             base_digest=want.base_digest if target.size else b"",  # removing a scope needs no list of its keys
         )
         for key, value in zip(keys, values, strict=True):
@@ -86,5 +98,16 @@ def _pack(wants: tuple[Want, ...], only_small: bool) -> Parcel:
                 update.deletes.append(key)
             else:
                 update.puts.add(key=key, value=value)
+                sealing_keys.update(UUID(bytes=sealed.key_id) for sealed in _sealed_in(key, value))
         contents.append((want, target))
-    return Parcel(request.SerializeToString(), contents, too_large)
+    digests = {UUID(bytes=update.scope_id): update.digest for update in request.updates.updates}
+    return Parcel(request.SerializeToString(), contents, too_large, sealing_keys, digests)
+
+
+def _sealed_in(key: bytes, value: bytes) -> list[edge_pb2.Sealed]:
+    match key[0]:
+        case edge_pb2.CERTIFICATE:
+            return [edge_pb2.Certificate.FromString(value).private_key]
+        case edge_pb2.PLATFORM_TLS:
+            return [seed.secret for seed in edge_pb2.PlatformTls.FromString(value).ticket_seeds]
+    return []
