@@ -1,19 +1,29 @@
 /* Whatever update is let into the store can be served, passes the check, and leaves nothing behind when it goes. */
 #include "../tests/support/asking.h"
-#include "../tests/support/sample.h"
+#include "../tests/support/sample_tls.h"
 #include "base/record_types.h"
+#include "control/entry.h"
 #include "control/request.h"
 #include "control/unpack.h"
 #include "seeding.h"
 #include "store/check.h"
 #include "store/tables.h"
 
+static Selvedge__Update *choose_sample(struct arena *arena, unsigned choice)
+{
+    if (choice)
+        return choice == 1 ? sample_tls_zone(arena) : sample_zone(arena);
+    Selvedge__Update *platform = sample_platform(arena);
+    sample_put_seeds(arena, platform, (uint64_t[]){0, 1}, 2);
+    return platform;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     if (seed % MUTATIONS_PER_SEED)
         return LLVMFuzzerMutate(data, size, max_size);
     struct arena arena = arena_with_limit(1 << 20);
-    Selvedge__Update *update = seed & 0x300 ? sample_zone(&arena) : sample_platform(&arena);
+    Selvedge__Update *update = choose_sample(&arena, seed >> 8 & 3);
     /* The fewer the entries, the likelier a mutation is to hit the one that matters. */
     if (seed & 0x400 && update->n_puts > 2) {
         update->puts[1] = update->puts[1 + (seed >> 16) % (update->n_puts - 1)];
@@ -26,7 +36,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 static void serve_name(const struct store_view *view, struct bytes name)
 {
-    static const uint16_t types[] = {TYPE_A, TYPE_AAAA, TYPE_NS, TYPE_MX, TYPE_DS, TYPE_ANY};
+    static const uint16_t types[] = {TYPE_A, TYPE_AAAA, TYPE_NS, TYPE_MX, TYPE_TXT, TYPE_DS, TYPE_ANY};
     uint8_t buffer[DNS_PLAIN_UDP_SIZE];
     for (size_t i = 0; i < COUNT_OF(types); i++)
         REQUIRE(ask(view, make_query(name, types[i], i % 2, buffer), DNS_OVER_UDP).rcode != DNS_FORMERR);
@@ -45,7 +55,7 @@ static void serve(const struct store_view *view, const Selvedge__Update *update)
     struct store_origin_policy policy;
     store_read_origin_policy(view, update->scope_id.data, &policy);
     for (size_t i = 0; i < update->n_puts; i++)
-        if (update->puts[i]->key.data[0] == KIND_NAME)
+        if (entry_kind_is_named(update->puts[i]->key.data[0]))
             serve_name(view, bytes_after(bytes_of_field(update->puts[i]->key), 1));
     uint8_t name[DOMAIN_MAX_NAME];
     for (size_t i = 0; i < sample_name_count; i++)
@@ -68,8 +78,10 @@ static void undo(struct store *store, Selvedge__Update *update, struct arena *ar
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct store *store;
-    if (!store)
+    if (!store) {
         store = sample_open_store();
+        sample_push_keyring(store);
+    }
     struct arena arena = arena_with_limit(CONTROL_ARENA_LIMIT);
     bool lacked_room;
     Selvedge__Update *update = unpack(&selvedge__update__descriptor, bytes_of(data, size), &arena, &lacked_room);
@@ -82,7 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const struct store_view *view = store_view_begin(store);
     for (enum store_table table = 0; table < TABLE_COUNT; table++)
-        REQUIRE(table_size(view, table) == 0);
+        REQUIRE(table_size(view, table) == (table == TABLE_KEYRING));
     store_view_end(store);
     return 0;
 }

@@ -1,15 +1,18 @@
-support = files('support/asking.c', 'support/sample.c')
+support = files('support/asking.c', 'support/sample.c', 'support/sample_tls.c')
 
 unit_tests += {
   'base-loop': files('base/test_loop.c'),
   'base-memory': files('base/test_memory.c'),
   'base-text': files('base/test_text.c'),
   'dns-answer': files('dns/test_answer.c') + support,
+  'keys-holder': files('keys/test_holder.c') + support,
+  'keys-seeds': files('keys/test_seeds.c') + support,
   'process-sandbox': files('process/test_sandbox.c'),
   'store-lookup': files('store/test_lookup.c') + support,
 }
 
 fuzzers += {
   'dns-query': files('../fuzz/dns_query.c') + support,
+  'key-batch': files('../fuzz/key_batch.c') + support,
   'update': files('../fuzz/update.c') + support,
 }

@@ -1,5 +1,6 @@
 #include "control/identity.h"
 
+#include "base/certificate.h"
 #include "base/log.h"
 #include "control/validate_tls.h"
 #include "store/format.h"
@@ -7,12 +8,6 @@
 #include <errno.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
-
-static X509 *parse(ProtobufCBinaryData der)
-{
-    const uint8_t *next = der.data;
-    return d2i_X509(NULL, &next, (long)der.len);
-}
 
 static bool add_to_digest(struct digest *sum, const X509 *certificate)
 {
@@ -36,7 +31,7 @@ static bool digest_certificates(SSL_CTX *tls, struct digest *sum)
 
 static bool show(SSL_CTX *tls, ProtobufCBinaryData der, EVP_PKEY *key, struct problem *problem)
 {
-    X509 *certificate = parse(der);
+    X509 *certificate = certificate_parse(bytes_of_field(der));
     if (!certificate)
         return refuse(problem, "the certificate cannot be parsed");
     bool is_shown = SSL_CTX_use_cert_and_key(tls, certificate, key, NULL, true) == 1;
@@ -49,7 +44,7 @@ static bool trust(SSL_CTX *tls, const Selvedge__Renewal *renewal, struct problem
     if (!validate_authorities(renewal->workers_authorities, renewal->n_workers_authorities, problem))
         return false;
     for (size_t i = 0; i < renewal->n_workers_authorities; i++) {
-        X509 *authority = parse(renewal->workers_authorities[i]);
+        X509 *authority = certificate_parse(bytes_of_field(renewal->workers_authorities[i]));
         bool is_added =
             authority && X509_check_ca(authority) && X509_STORE_add_cert(SSL_CTX_get_cert_store(tls), authority);
         X509_free(authority);

@@ -8,9 +8,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +60,18 @@ static bool send_signal(void)
     return kill(getpid(), 0) == 0;
 }
 
+static bool read_memory(void)
+{
+    char copy;
+    return process_vm_readv(getpid(), &(struct iovec){&copy, 1}, 1, &(struct iovec){own_file, 1}, 1, 0) == 1;
+}
+
+/* Unfiltered, this fails with ESRCH. */
+static bool trace(void)
+{
+    return ptrace(PTRACE_CONT, getpid(), NULL, NULL) == 0;
+}
+
 static bool make_local_socket(void)
 {
     return socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
@@ -77,6 +91,8 @@ TEST(no_child_can_reach_files_programs_or_other_processes)
         assert_int_equal(try_in(profile, run_file), EPERM);
         assert_int_equal(try_in(profile, map_code), EPERM);
         assert_int_equal(try_in(profile, send_signal), EPERM);
+        assert_int_equal(try_in(profile, read_memory), EPERM);
+        assert_int_equal(try_in(profile, trace), EPERM);
         assert_int_equal(try_in(profile, make_local_socket), EPERM);
     }
     unlink(own_file);
@@ -86,6 +102,7 @@ TEST(only_servers_can_make_connections)
 {
     assert_int_equal(try_in(SANDBOX_SERVER, make_ip_socket), 0);
     assert_int_equal(try_in(SANDBOX_CONTROL, make_ip_socket), EPERM);
+    assert_int_equal(try_in(SANDBOX_KEYHOLDER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
 }
 

@@ -37,55 +37,63 @@ struct store *sample_open_store(void)
     return store;
 }
 
-static void *allocate(struct arena *arena, size_t size)
+void *sample_allocate(struct arena *arena, size_t size)
 {
     void *piece = arena_allocate(arena, size);
     REQUIRE(piece);
     return piece;
 }
 
-static ProtobufCBinaryData field(struct bytes bytes)
+ProtobufCBinaryData sample_field(struct bytes bytes)
 {
     return (ProtobufCBinaryData){bytes.length, (uint8_t *)bytes.data};
 }
 
 static struct bytes pack(struct arena *arena, const ProtobufCMessage *message)
 {
-    uint8_t *packed = allocate(arena, protobuf_c_message_get_packed_size(message));
+    uint8_t *packed = sample_allocate(arena, protobuf_c_message_get_packed_size(message));
     return bytes_of(packed, protobuf_c_message_pack(message, packed));
 }
 
 static Selvedge__Update *new_update(struct arena *arena, const void *id)
 {
-    Selvedge__Update *update = allocate(arena, sizeof *update);
+    Selvedge__Update *update = sample_allocate(arena, sizeof *update);
     selvedge__update__init(update);
-    update->scope_id = field(bytes_of(id, STORE_ID_SIZE));
-    update->puts = allocate(arena, MAX_PUTS * sizeof(Selvedge__Entry *));
+    update->scope_id = sample_field(bytes_of(id, STORE_ID_SIZE));
+    update->puts = sample_allocate(arena, MAX_PUTS * sizeof(Selvedge__Entry *));
     return update;
+}
+
+void sample_put(struct arena *arena, Selvedge__Update *update, uint8_t kind, struct bytes rest,
+                const ProtobufCMessage *message)
+{
+    struct writer key = writer_on(sample_allocate(arena, 1 + rest.length), 1 + rest.length);
+    write_u8(&key, kind);
+    write_bytes(&key, rest);
+    Selvedge__Entry *entry = sample_allocate(arena, sizeof *entry);
+    selvedge__entry__init(entry);
+    entry->key = sample_field(writer_bytes(&key));
+    entry->value = sample_field(pack(arena, message));
+    REQUIRE(update->n_puts < MAX_PUTS);
+    update->puts[update->n_puts++] = entry;
 }
 
 static void put(struct arena *arena, Selvedge__Update *update, uint8_t kind, const char *name,
                 const ProtobufCMessage *message)
 {
-    uint8_t *key = allocate(arena, 1 + DOMAIN_MAX_NAME);
-    key[0] = kind;
-    Selvedge__Entry *entry = allocate(arena, sizeof *entry);
-    selvedge__entry__init(entry);
-    entry->key = field(bytes_of(key, 1 + domain_from_text(bytes_of_text(name), key + 1).length));
-    entry->value = field(pack(arena, message));
-    REQUIRE(update->n_puts < MAX_PUTS);
-    update->puts[update->n_puts++] = entry;
+    uint8_t room[DOMAIN_MAX_NAME];
+    sample_put(arena, update, kind, domain_from_text(bytes_of_text(name), room), message);
 }
 
 static Selvedge__RecordSet *new_set(struct arena *arena, uint16_t type, struct bytes rdata, size_t copies)
 {
-    Selvedge__RecordSet *set = allocate(arena, sizeof *set);
+    Selvedge__RecordSet *set = sample_allocate(arena, sizeof *set);
     selvedge__record_set__init(set);
     set->type = type;
     set->ttl = 300;
-    set->rdata = allocate(arena, copies * sizeof *set->rdata);
+    set->rdata = sample_allocate(arena, copies * sizeof *set->rdata);
     while (set->n_rdata < copies)
-        set->rdata[set->n_rdata++] = field(rdata);
+        set->rdata[set->n_rdata++] = sample_field(rdata);
     return set;
 }
 
@@ -106,7 +114,7 @@ static void put_proxied(struct arena *arena, Selvedge__Update *update, const cha
         origins[i].tls_port = 8443;
     }
     origins[0].target_case = SELVEDGE__ORIGIN__TARGET_ADDRESS;
-    origins[0].address = field(BYTES("\xc6\x33\x64\x07"));
+    origins[0].address = sample_field(BYTES("\xc6\x33\x64\x07"));
     origins[1].target_case = SELVEDGE__ORIGIN__TARGET_HOSTNAME;
     origins[1].hostname = "origin.example";
 
@@ -120,11 +128,12 @@ static void put_proxied(struct arena *arena, Selvedge__Update *update, const cha
 Selvedge__Update *sample_platform(struct arena *arena)
 {
     Selvedge__AddressRange range = SELVEDGE__ADDRESS_RANGE__INIT;
-    range.address = field(BYTES("\xcb\0\x71\0"));
+    range.address = sample_field(BYTES("\xcb\0\x71\0"));
     range.prefix_length = 24;
     Selvedge__Platform platform = SELVEDGE__PLATFORM__INIT;
     platform.n_edge_addresses = 2;
-    platform.edge_addresses = (ProtobufCBinaryData[]){field(BYTES("\xcb\0\x71\1")), field(BYTES("sixteen of bytes"))};
+    platform.edge_addresses =
+        (ProtobufCBinaryData[]){sample_field(BYTES("\xcb\0\x71\1")), sample_field(BYTES("sixteen of bytes"))};
     platform.n_own_ranges = 1;
     platform.own_ranges = (Selvedge__AddressRange *[]){&range};
     platform.n_reserved_ports = 1;
@@ -139,9 +148,9 @@ Selvedge__Update *sample_bare_zone(struct arena *arena, const char *id, const ch
 {
     uint8_t name[DOMAIN_MAX_NAME];
     Selvedge__Zone zone = SELVEDGE__ZONE__INIT;
-    zone.name = field(domain_from_text(bytes_of_text(apex), name));
+    zone.name = sample_field(domain_from_text(bytes_of_text(apex), name));
     zone.served = true;
-    zone.organization_id = field(BYTES(SAMPLE_ORGANIZATION_ID));
+    zone.organization_id = sample_field(BYTES(SAMPLE_ORGANIZATION_ID));
     zone.soa = new_set(arena, TYPE_SOA, BYTES("\2ns\4test\0\4root\4test\0serial, four timers."), 1);
     zone.name_servers = new_set(arena, TYPE_NS, BYTES("\2ns\4test\0"), 1);
 
@@ -179,7 +188,7 @@ struct digest sample_digest(const Selvedge__Update *update)
 Selvedge__Result__Outcome sample_offer(struct store *store, Selvedge__Update *update, struct digest digest)
 {
     Selvedge__Update sealed = *update;
-    sealed.digest = field(digest_bytes(&digest));
+    sealed.digest = sample_field(digest_bytes(&digest));
     Selvedge__Updates updates = SELVEDGE__UPDATES__INIT;
     updates.n_updates = 1;
     updates.updates = (Selvedge__Update *[]){&sealed};

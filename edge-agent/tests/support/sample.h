@@ -22,6 +22,13 @@ Selvedge__Update *sample_platform(struct arena *arena);
 Selvedge__Update *sample_zone(struct arena *arena);
 Selvedge__Update *sample_bare_zone(struct arena *arena, const char *id, const char *apex);
 
+void *sample_allocate(struct arena *arena, size_t size);
+ProtobufCBinaryData sample_field(struct bytes bytes);
+
+/* Adds an entry. `rest` follows the kind in its key. */
+void sample_put(struct arena *arena, Selvedge__Update *update, uint8_t kind, struct bytes rest,
+                const ProtobufCMessage *message);
+
 /* The sum of the hashes of its puts. */
 struct digest sample_digest(const Selvedge__Update *update);
 
