@@ -1,6 +1,7 @@
 """Ids and times as Cloudflare writes them, and the shapes that many routes share."""
 
 import re
+from collections.abc import Mapping, Sequence
 from copy import copy, deepcopy
 from datetime import UTC, datetime
 from functools import cached_property
@@ -94,3 +95,18 @@ class IdSerializer(Output):
 class NamedSerializer(Output):
     id = IdField()
     name = serializers.CharField()
+
+
+class OfferedChoiceField(serializers.ChoiceField):
+    """`lacking` gives the reason for each of Cloudflare's values that we do not offer."""
+
+    def __init__(self, choices: Sequence[Any], *, lacking: Mapping[str, str], **options: Any) -> None:
+        super().__init__(choices, **options)
+        self.lacking = lacking
+
+    def to_internal_value(self, data: Any) -> Any:
+        if reason := self.lacking.get(str(data)):
+            raise serializers.ValidationError(f"{data} is not offered: {reason}.")
+        if str(data) not in self.choice_strings_to_values:
+            raise serializers.ValidationError(f"This must be one of {', '.join(self.choice_strings_to_values)}.")
+        return super().to_internal_value(data)

@@ -25,6 +25,11 @@ class RowEdit(NamedTuple):
         return {"create": "added", "update": "changed", "delete": "deleted"}[self.action]
 
     @property
+    def dropped_secrets(self) -> list[str]:
+        before, after = self.before or {}, self.after or {}
+        return [before[name] for name in self.kind.secret_columns if before and before[name] != after.get(name)]
+
+    @property
     def subject(self) -> str:
         return self.kind.describe(self.after or self.before or {})
 

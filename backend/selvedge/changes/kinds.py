@@ -44,6 +44,8 @@ class Kind:
     guard: Callable[[Actor, Snapshot], None] | None = None
     # Secrets and running state, which edits neither hold nor restore.
     unrecorded: tuple[str, ...] = ()
+    # Columns that name a Secret which is erased once the row no longer names it. Such an edit cannot be taken back.
+    secret_columns: tuple[str, ...] = ()
     # Stored edits are never rewritten. When snapshots change shape, append what turns the last shape into the new.
     upgrades: tuple[Upgrade, ...] = ()
 

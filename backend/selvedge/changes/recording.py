@@ -16,7 +16,7 @@ from selvedge.changes.actors import Actor
 from selvedge.changes.bulk import copy_rows, copy_values
 from selvedge.changes.edits import RowEdit, summarize
 from selvedge.changes.kinds import kind_of, registered
-from selvedge.changes.models import Change, Edit
+from selvedge.changes.models import Change, Edit, Secret
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 
 _open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
@@ -175,6 +175,8 @@ def _store(change: OpenChange) -> None:
     sql.run("UPDATE changes_scope SET version = %s WHERE id = %s", change.version, change.scope.id)
     if change.edits:
         _store_record(change)
+    if dropped := [secret_id for edit in change.edits for secret_id in edit.dropped_secrets]:
+        Secret.objects.filter(id__in=dropped).delete()
     if change.topics:
         sql.run(
             "INSERT INTO changes_outboxitem (scope_id, version, topics, size, created_on) VALUES (%s, %s, %s, %s, %s)",

@@ -4,7 +4,7 @@ from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
 from selvedge.changes.edits import RowEdit
 from selvedge.changes.kinds import registered
-from selvedge.changes.models import Change
+from selvedge.changes.models import Change, Secret
 from selvedge.changes.recording import OpenChange, changing
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 
@@ -16,6 +16,9 @@ def apply(change: OpenChange, edit: RowEdit) -> None:
     current = rows.first()
     if (kind.snapshot(current) if current else None) != edit.before:
         raise Invalid(f"A later change touched {edit.subject}.")
+    needed = {edit.after[name] for name in kind.secret_columns} if edit.after else set()
+    if Secret.objects.filter(id__in=needed).count() < len(needed):
+        raise Invalid(f"The key of {edit.subject} has been erased, so that cannot be brought back.")
     if edit.after is None:
         rows.delete()
     elif edit.before is None:

@@ -15,6 +15,7 @@ from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Organization
 from selvedge.organizations.roles import GRANTABLE
 from selvedge.zones.models import Zone, ZoneTransfer
+from selvedge.zones.settings import features
 
 OFFER_LIFETIME = timedelta(days=7)
 
@@ -69,6 +70,8 @@ def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -
                 zone.former_name_server_labels = sorted(set(labels) - {recipient.name_server_label})
         except IntegrityError:
             raise Invalid(f"{recipient.name} has a zone {zone.name} already. Delete that one first.") from None
+        for feature in features():
+            feature.follow(zone, actor)
         change.summary = f"Moved {zone.name} from {giver.name} to {recipient.name}"
     return zone
 

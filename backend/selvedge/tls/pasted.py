@@ -1,0 +1,131 @@
+"""Finding keys, certificates and signing requests in text as people paste it. Each is known by its content."""
+
+import binascii
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
+from cryptography.hazmat.primitives.serialization import load_der_private_key, pkcs7
+
+from selvedge.api.errors import Invalid
+
+MAX_PASTE = 256 << 10
+MAX_BLOCKS = 40
+
+# Word processors turn hyphens into dashes.
+_DASHES = r"[-\u2010-\u2015\u2212]"
+_BOUNDARY = re.compile(rf"{_DASHES} ?(BEGIN|END)\s([A-Z0-9#\s]{{1,40}}){_DASHES}{{1,8}}")
+_ESCAPED_BREAK = re.compile(r"\\{1,2}[rnt]")
+# With what mail, spreadsheets, source code and web pages put around lines.
+_LAYOUT = re.compile(rf"[\s>\"',;\\\ufeff\u200b-\u200d\u2060\u00ad\u2018-\u201d]|{_DASHES}")
+_PASSPHRASE = "The private key has a passphrase. Remove it with `openssl pkey -in key.pem`, and upload the result."
+_OTHER_THINGS = {
+    "PUBLIC KEY": "This is a public key, which is neither a certificate nor a private key.",
+    "OPENSSH PRIVATE KEY": "This key is in OpenSSH's format. Convert it with `ssh-keygen -p -m PKCS8 -f key`.",
+}
+# What `cryptography` raises for content that is not well formed.
+MALFORMED = (
+    ValueError,
+    TypeError,
+    UnsupportedAlgorithm,
+    x509.InvalidVersion,
+    x509.DuplicateExtension,
+    x509.UnsupportedGeneralNameType,
+)
+
+
+@dataclass
+class Paste:
+    certificates: list[x509.Certificate] = field(default_factory=list)
+    requests: list[x509.CertificateSigningRequest] = field(default_factory=list)
+    # An RSA key's numbers are not checked yet, which takes minutes for one that is large enough.
+    keys: list[PrivateKeyTypes] = field(default_factory=list)
+
+
+def read_paste(text: str, pointer: str) -> Paste:
+    """A block that cannot be read is refused, since it may be a part of the chain."""
+    paste = Paste()
+    try:
+        for number, (label, body) in enumerate(_blocks(text), start=1):
+            if number > MAX_BLOCKS:
+                raise Invalid(f"This has more than {MAX_BLOCKS} PEM blocks. Give only the certificate's own chain.")
+            if not label.endswith("PARAMETERS") and not _take(paste, label, body):
+                damaged = f"The {label} block (number {number}) is damaged. Copy it again, whole."
+                raise Invalid(_OTHER_THINGS.get(label.removeprefix("RSA "), damaged))
+    except Invalid as refusal:
+        refusal.pointer = pointer
+        raise
+    return paste
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Labels and bodies. Without any boundary the text may be base64, of DER or of a whole PEM file."""
+    text = _ESCAPED_BREAK.sub("\n", text)
+    if not _BOUNDARY.search(text):
+        decoded = _decoded(text)
+        if b"-----BEGIN " in decoded:
+            text = decoded.decode("latin-1")
+        elif _take(Paste(), "", text):
+            yield "", text
+    begun = None
+    for boundary in _BOUNDARY.finditer(text):
+        if (boundary[1] == "BEGIN") == bool(begun):
+            raise _cut_short(begun or boundary)
+        if begun:
+            yield _label(begun), text[begun.end() : boundary.start()]
+        begun = None if begun else boundary
+    if begun:
+        raise _cut_short(begun)
+
+
+def _label(boundary: re.Match[str]) -> str:
+    return " ".join(boundary[2].split())
+
+
+def _cut_short(boundary: re.Match[str]) -> Invalid:
+    missing = "END" if boundary[1] == "BEGIN" else "BEGIN"
+    return Invalid(f"A {_label(boundary)} block has no {missing} line. Copy it again, whole.")
+
+
+def _decoded(body: str) -> bytes:
+    try:
+        return b64decode(_LAYOUT.sub("", body), validate=True)
+    except (binascii.Error, ValueError):
+        return b""
+
+
+def _take(paste: Paste, label: str, body: str) -> bool:
+    if "ENCRYPTED" in label or "Proc-Type:" in body:
+        raise Invalid(_PASSPHRASE)
+    der = _decoded(body)
+    if label == "TRUSTED CERTIFICATE":  # OpenSSL's own remarks follow it
+        der = der[: 4 + int.from_bytes(der[2:4])]
+    with suppress(*MALFORMED):
+        paste.certificates.append(_parsed_whole(x509.load_der_x509_certificate(der)))
+        return True
+    with suppress(*MALFORMED):
+        paste.requests.append(x509.load_der_x509_csr(der))
+        return True
+    with suppress(*MALFORMED):
+        paste.certificates += [_parsed_whole(each) for each in pkcs7.load_der_pkcs7_certificates(der)]
+        return True
+    try:
+        paste.keys.append(load_der_private_key(der, None, unsafe_skip_rsa_key_validation=True))
+    except TypeError:
+        raise Invalid(_PASSPHRASE) from None
+    except UnsupportedAlgorithm:
+        raise Invalid("This kind of key is not supported. Use ECDSA on P-256 or P-384, or RSA.") from None
+    except ValueError:
+        return False
+    return True
+
+
+def _parsed_whole(certificate: x509.Certificate) -> x509.Certificate:
+    """These parts are parsed on first use, which must not be the first to find a fault."""
+    _ = certificate.subject, certificate.issuer, certificate.extensions, certificate.not_valid_after_utc
+    return certificate

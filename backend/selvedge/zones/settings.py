@@ -1,0 +1,116 @@
+"""What features tell `zones` about their settings. A feature keeps them in one table, a row for each that was set."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from rest_framework import serializers
+
+from selvedge.accounts.permissions import Permission
+from selvedge.api.fields import OfferedChoiceField
+from selvedge.changes.actors import Actor
+from selvedge.zones.models import Zone
+
+Values = Mapping[str, Any]
+ValueField = serializers.Field[Any, Any, Any, Any]
+
+
+class StoredSetting(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    zone = models.ForeignKey(Zone, models.PROTECT, related_name="+", db_index=False)
+    name = models.TextField()
+    value = models.JSONField()
+    modified_on = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["zone", "name"], name="one_%(class)s_per_name")]
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    # Tells the audit log of a new value: "set the SSL mode to full".
+    say: Callable[[Any], str]
+    # Checks a value and gives its type. Without one the setting is not under `/settings`, but has a route of its own.
+    field: ValueField | None = None
+    # Makes the new value from the present one and what was sent.
+    merge: Callable[[Any, Any], Any] = lambda present, sent: sent
+
+
+def switch(name: str, title: str, *, default: str, lacking: Mapping[str, str] | None = None) -> Setting:
+    field = OfferedChoiceField(["on", "off"], lacking=lacking or {})
+    return Setting(name, default, lambda value: f"turned {title} {value}", field)
+
+
+@dataclass(frozen=True)
+class Feature:
+    model: type[StoredSetting]
+    read: Permission
+    write: Permission
+    settings: Sequence[Setting]
+    # Raises if the values contradict one another.
+    check: Callable[[Values], None]
+    # Does what follows from new values or from a new organization, in the same change.
+    follow: Callable[[Zone, Actor], None]
+
+    def rows(self, zone: Zone) -> dict[str, StoredSetting]:
+        return {row.name: row for row in self.model._default_manager.filter(zone=zone)}
+
+    def values(self, rows: Mapping[str, StoredSetting]) -> dict[str, Any]:
+        return {each.name: rows[each.name].value if each.name in rows else each.default for each in self.settings}
+
+
+class Fixed(NamedTuple):
+    """One of Cloudflare's settings that cannot be changed here."""
+
+    value: str | int
+    reason: str
+
+
+_NO_CACHE, _NO_CHALLENGES = "nothing is cached", "visitors are never challenged"
+FIXED = {
+    "0rtt": Fixed("off", "a request that is sent as early data can be replayed"),
+    "automatic_https_rewrites": Fixed("off", "pages are passed on as they are"),
+    "brotli": Fixed("off", "responses are passed on as the origin encoded them"),
+    "browser_cache_ttl": Fixed(0, "the origin's cache headers are left alone"),
+    "cache_level": Fixed("aggressive", _NO_CACHE),
+    "challenge_ttl": Fixed(1800, _NO_CHALLENGES),
+    "development_mode": Fixed("off", _NO_CACHE),
+    "http3": Fixed("off", "the edges speak HTTP/1.1 and HTTP/2"),
+    "ipv6": Fixed("on", "a record's own ipv4_only setting turns IPv6 off for its name"),
+    "opportunistic_encryption": Fixed("off", "http:// addresses are served over plain HTTP only"),
+    "privacy_pass": Fixed("off", _NO_CHALLENGES),
+    "pseudo_ipv4": Fixed("off", "origins are told the visitor's real address"),
+    "security_level": Fixed("off", _NO_CHALLENGES),
+    "websockets": Fixed("on", "WebSockets are always passed on"),
+}
+
+_features: list[Feature] = []
+
+
+def register_settings(feature: Feature) -> None:
+    """Call it from the app's `kinds` module, where the feature's model gets its Kind."""
+    _features.append(feature)
+
+
+def features() -> Sequence[Feature]:
+    return _features
+
+
+def listed_settings() -> dict[str, tuple[Feature, Setting]]:
+    return {each.name: (feature, each) for feature in _features for each in feature.settings if each.field}
+
+
+def read_settings(zone: Zone, beside: str) -> Values:
+    """All those of the feature that has the setting `beside`."""
+    (feature,) = (feature for feature in _features if any(each.name == beside for each in feature.settings))
+    return feature.values(feature.rows(zone))
+
+
+def read_setting(zone: Zone, name: str) -> Any:
+    return read_settings(zone, beside=name)[name]
