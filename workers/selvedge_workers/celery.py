@@ -8,14 +8,15 @@ from celery import Celery, signals
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "selvedge.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-from selvedge.api.tasks import LOOKUP_QUEUE, MAIL_QUEUE, PUBLISH_QUEUE, SLOW_QUEUE, broker_url
+from selvedge.api.tasks import CERTIFICATE_QUEUE, LOOKUP_QUEUE, MAIL_QUEUE, PUBLISH_QUEUE, SLOW_QUEUE, broker_url
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
 QUEUES = {
-    SLOW_QUEUE: ["publish_slowly", "tidy"],
-    LOOKUP_QUEUE: ["check_zone", "look_up_and_publish", "refresh_lookups"],
+    SLOW_QUEUE: ["publish_slowly", "reseal", "tidy"],
+    LOOKUP_QUEUE: ["check_zone", "advance_move", "look_up_and_publish", "refresh_lookups"],
     MAIL_QUEUE: ["send_mail"],
+    CERTIFICATE_QUEUE: ["certify", "clear_orphans", "revoke_certificates", "audit_certificates"],
 }
 
 
@@ -33,6 +34,7 @@ def make_app(*task_modules: str) -> Celery:
         beat_schedule={
             "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 5 * SWEEP_SECONDS}},
             "tidy": {"task": "tidy", "schedule": TIDY_SECONDS},
+            "audit_certificates": {"task": "audit_certificates", "schedule": TIDY_SECONDS},
         },
     )
     return made

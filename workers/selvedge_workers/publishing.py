@@ -20,6 +20,7 @@ from selvedge.fleet.background import announce
 from selvedge.fleet.models import Entry, Publication
 from selvedge.fleet.receipts import PUBLISHED_CHANNEL, RECEIPTS_CHANNEL
 from selvedge_workers import lookups
+from selvedge_workers.certificates.noticing import notice
 from selvedge_workers.compile import compile_scope
 from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, require_fit
 from selvedge_workers.digest import EMPTY, adjusted, entry_hash
@@ -133,6 +134,8 @@ def _compile_and_store(work: _Work, quick: bool) -> None:
         work.digest, added=starmap(entry_hash, added.items()), removed=starmap(entry_hash, removed.items())
     )
     sql.run(_SAVE_PUBLICATION, work.scope_id, work.version, digest, size, compilation.requires)
+    if work.kind == ScopeKind.ZONE:
+        notice(work.scope_id, work.topics, removed, added)
 
 
 def _store_entries(work: _Work, compilation: Compilation) -> tuple[dict[bytes, bytes], dict[bytes, bytes]]:

@@ -3,20 +3,31 @@
 from datetime import timedelta
 from uuid import UUID
 
+from celery import signals
 from django.utils import timezone
 
 from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
+from selvedge.api.tasks import CERTIFICATE_QUEUE
 from selvedge.fleet.models import Lookup
 from selvedge.organizations.actions.members import remove_ended_memberships
+from selvedge.tls.actions import sealing, ticket_seeds, wrapping
+from selvedge.tls.actions.expiry import warn_of_expiries
+from selvedge.tls.actions.issued import forget_expired_certificates
+from selvedge.tls.actions.origin_pulls import renew_due_pull_certificates
+from selvedge.tls.actions.tidying import erase_orphaned_authorities
+from selvedge.tls.models import SealingKey
 from selvedge.zones.models import Zone
-from selvedge_workers import lookups, mailing, proof, publishing
-from selvedge_workers.celery import app
+from selvedge_workers import lookups, mailing, moves, proof, publishing
+from selvedge_workers.celery import SWEEP_SECONDS, app
+from selvedge_workers.certificates import leftovers, schedule
 
 # The next sweep sends another message, so an old one that is still queued can go.
 EXPIRY_SECONDS = 10
 MAX_SWEPT = 500
 CHECKS_PER_SWEEP = 4
+CERTIFIED_PER_SWEEP = 10
 MAILS_PER_SWEEP = 20
+MOVES_PER_SWEEP = 20
 CHECK_TIME = timedelta(minutes=2)
 
 
@@ -49,6 +60,11 @@ def check_zone(zone_id: str) -> None:
         proof.check(UUID(zone_id))
 
 
+@app.task(name="advance_move")
+def advance_move(zone_id: str) -> None:
+    moves.advance(UUID(zone_id))
+
+
 @app.task(name="refresh_lookups")
 def refresh_lookups() -> None:
     lookups.refresh_due()
@@ -57,6 +73,51 @@ def refresh_lookups() -> None:
 @app.task(name="send_mail")
 def send_mail(mail_id: str) -> None:
     mailing.deliver(UUID(mail_id))
+
+
+@app.task(name="rotate_ticket_seeds")
+def rotate_ticket_seeds() -> None:
+    ticket_seeds.rotate_ticket_seeds()
+
+
+@app.task(name="reseal")
+def reseal() -> None:
+    sealing.reseal()
+
+
+@app.task(name="try_wrapping_key")
+def try_wrapping_key(secret_id: str) -> None:
+    wrapping.pass_trial(UUID(secret_id))
+
+
+@app.task(name="certify")
+def certify(zone_id: str) -> None:
+    if (due_on := schedule.certify(UUID(zone_id))) and due_on < timezone.now() + timedelta(seconds=SWEEP_SECONDS):
+        certify.apply_async((zone_id,), eta=due_on if due_on > timezone.now() else None, expires=EXPIRY_SECONDS)
+
+
+@app.task(name="clear_orphans")
+def clear_orphans() -> None:
+    leftovers.clear_orphans()
+
+
+@app.task(name="revoke_certificates")
+def revoke_certificates() -> None:
+    leftovers.revoke_due()
+
+
+@app.task(name="audit_certificates")
+def audit_certificates() -> None:
+    schedule.catch_up()
+    warn_of_expiries()
+    leftovers.forget_old_records()
+
+
+@signals.worker_ready.connect
+def _audit_on_start(**_: object) -> None:
+    """An upgrade or a new setting comes with a restart, and should not wait for the hour."""
+    if CERTIFICATE_QUEUE in app.amqp.queues.consume_from:
+        audit_certificates.apply_async()
 
 
 @app.task(name="sweep")
@@ -68,8 +129,20 @@ def sweep() -> None:
     due_zones = Zone.objects.filter(check_due_on__lte=now).order_by("check_due_on")
     for zone_id in due_zones.values_list("id", flat=True)[:CHECKS_PER_SWEEP]:
         check_zone.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
+    for zone_id in moves.with_news(MOVES_PER_SWEEP):
+        advance_move.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
     if Lookup.objects.filter(due_on__lte=now).exists():
         refresh_lookups.apply_async(expires=EXPIRY_SECONDS)
+    if ticket_seeds.ticket_seeds_are_due():
+        rotate_ticket_seeds.apply_async(expires=EXPIRY_SECONDS)
+    if SealingKey.objects.filter(due_on__lte=now).exists():
+        reseal.apply_async(expires=EXPIRY_SECONDS)
+    for zone_id in schedule.due_zones(CERTIFIED_PER_SWEEP):
+        certify.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
+    if leftovers.has_orphans():
+        clear_orphans.apply_async(expires=EXPIRY_SECONDS)
+    if leftovers.due_revocations().exists():
+        revoke_certificates.apply_async(expires=EXPIRY_SECONDS)
     for mail_id in mailing.due_mail(MAILS_PER_SWEEP):
         send_mail.apply_async((mail_id.hex,), expires=EXPIRY_SECONDS)
 
@@ -80,3 +153,6 @@ def tidy() -> None:
     mailing.forget_old_mail()
     forget_expired_sign_ins()
     remove_ended_memberships()
+    renew_due_pull_certificates()
+    forget_expired_certificates()
+    erase_orphaned_authorities()

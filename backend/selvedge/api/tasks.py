@@ -17,6 +17,8 @@ SLOW_QUEUE = "slow"
 # For tasks that mostly wait for the DNS.
 LOOKUP_QUEUE = "lookups"
 MAIL_QUEUE = "mail"
+# For making keys, and for waiting for a certificate authority.
+CERTIFICATE_QUEUE = "certificates"
 
 
 def broker_url() -> str:

@@ -1,10 +1,15 @@
 from selvedge.api.routing import path
-from selvedge.tls.views import clients, custom, origin_ca, origin_pulls
+from selvedge.tls.views import clients, custom, origin_ca, origin_pulls, packs
 
 ZONE = "zones/<id:zone_id>"
 PULLS = f"{ZONE}/origin_tls_client_auth"
 
 urlpatterns = [
+    path(f"{ZONE}/ssl/universal/settings", packs.UniversalSettingsView.as_view()),
+    path(f"{ZONE}/ssl/certificate_packs", packs.PacksView.as_view()),
+    path(f"{ZONE}/ssl/certificate_packs/order", packs.PackOrderView.as_view()),
+    path(f"{ZONE}/ssl/certificate_packs/<id:pack_id>", packs.PackView.as_view()),
+    path(f"{ZONE}/dcv_delegation/uuid", packs.DcvView.as_view()),
     path(f"{ZONE}/custom_certificates", custom.CustomCertificatesView.as_view()),
     path(f"{ZONE}/custom_certificates/prioritize", custom.PrioritiesView.as_view()),
     path(f"{ZONE}/custom_certificates/<id:certificate_id>", custom.CustomCertificateView.as_view()),

@@ -11,6 +11,7 @@ from selvedge.fleet.models import Entry
 from selvedge.organizations.models import Organization
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
+from selvedge_workers.compile.challenges import compile_challenges
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.compile.tls import compile_tls
@@ -40,6 +41,7 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
     if zone.is_served:
         compile_names(zone, topics, compilation, quick=quick)
         compile_tls(zone, topics, compilation, quick=quick)
+        compile_challenges(zone, topics, compilation)
     else:
         # Without its names, so that nothing in them can keep a zone from being switched off.
         _refuse_large_removal(zone_id, quick)

@@ -33,7 +33,6 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("started_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("finished_on", models.DateTimeField(null=True)),
-                ("has_replaced_ticket_seeds", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -376,6 +375,7 @@ class Migration(migrations.Migration):
                 ("host", models.TextField()),
                 ("problem", models.TextField()),
                 ("since", models.DateTimeField()),
+                ("failures", models.IntegerField(default=0)),
                 ("retry_on", models.DateTimeField()),
                 ("falls_back_to_http", models.BooleanField(default=False)),
                 (

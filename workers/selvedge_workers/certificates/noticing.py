@@ -1,0 +1,38 @@
+"""What publishing tells the certificates. Every write passes there, so no way of proxying a name is missed."""
+
+from collections.abc import Collection, Mapping
+from itertools import islice
+from uuid import UUID
+
+import dns.name
+
+from selvedge.api import sql
+from selvedge.changes.scopes import EVERYTHING
+from selvedge.dns.names import from_dnspython
+from selvedge.tls.actions.packs import request_review
+from selvedge.zones.kinds import ZONE_TOPIC
+from selvedge_workers.proto import edge_pb2
+
+# Beyond this, the review reads the whole zone.
+MAX_LISTED = 1000
+
+
+def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes], after: Mapping[bytes, bytes]) -> None:
+    """Takes the entries that a publication changed."""
+    newly_proxied = (
+        key
+        for key, value in after.items()
+        if key[0] == edge_pb2.NAME and is_proxied(value) and not is_proxied(before.get(key, b""))
+    )
+    if keys := list(islice(newly_proxied, MAX_LISTED)):
+        names = [from_dnspython(dns.name.from_wire(key, 1)[0]) for key in keys] if len(keys) < MAX_LISTED else None
+        request_review(zone_id, names)
+    # Its type or its proof may have changed, and with them what can be validated.
+    is_zone_edited = ZONE_TOPIC in topics or EVERYTHING in topics
+    if is_zone_edited and sql.run("SELECT FROM tls_certificatepack WHERE zone_id = %s LIMIT 1", zone_id):
+        request_review(zone_id, retries=True)
+
+
+def is_proxied(name_entry: bytes) -> bool:
+    """An unproxied alias of a proxied name counts, since its visitors come to the edges too."""
+    return bool(edge_pb2.Name.FromString(name_entry).origins)
