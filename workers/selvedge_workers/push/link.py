@@ -32,7 +32,7 @@ RETRY_FAILED_SECONDS = 5
 MAX_BULK_PAUSE_SECONDS = 30
 RECONNECT_SECONDS = (0.1, 0.25, 0.5, 1)
 MAX_REASON_LENGTH = 500
-WRONG_SECRET_KEY = "its secrets are encrypted under a key that this worker lacks"
+WRONG_WRAPPING_KEY = "its secrets are encrypted under a key that this worker lacks"
 
 
 @dataclass
@@ -80,17 +80,20 @@ class Link:
 
     async def run(self) -> None:
         while True:
+            problem = None
             try:
                 await self._converse()
             except* Redial:
-                self._backlog = None
+                pass
             except* (OSError, ProtocolError) as group:
-                await self._report_and_pause(str(group.exceptions[0]) or "it did not answer in time")
+                problem = str(group.exceptions[0]) or "it did not answer in time"
             except* InvalidToken:
-                await self._report_and_pause(WRONG_SECRET_KEY)
+                problem = WRONG_WRAPPING_KEY
+            self._backlog = None
+            if problem:
+                await self._report_and_pause(problem)
 
     async def _report_and_pause(self, problem: str) -> None:
-        self._backlog = None
         if problem != self._problem:
             self._problem = problem
             logger.warning("Cannot reach %s: %s", self.lease.name, problem)

@@ -40,11 +40,13 @@ class Command(ActionCommand):
 
     def _wait_until_a_worker_has(self, key: str) -> None:
         """A key that only this process can see would lock all others out."""
+        where = "SELVEDGE_WRAPPING_KEY_FILE" if settings.WRAPPING_KEY_FILE else "SELVEDGE_SECRET_KEY"
+        deadline = monotonic() + self._patience
         with wrapping.trial_of(key) as trial_id:
-            deadline = monotonic() + self._patience
-            while Secret.objects.filter(id=trial_id).exists():
-                where = "SELVEDGE_WRAPPING_KEY_FILE" if settings.WRAPPING_KEY_FILE else "SELVEDGE_SECRET_KEY"
+            while True:
                 wake_on_commit("try_wrapping_key", trial_id.hex, queue=PUBLISH_QUEUE)
+                if not Secret.objects.filter(id=trial_id).exists():
+                    return
                 _pause(deadline, f"No worker has the new key. Are they running, with the same {where}?")
 
     def _outlast_transactions(self) -> None:

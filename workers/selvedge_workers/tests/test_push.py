@@ -1,0 +1,265 @@
+"""The push loop and a real edge: who is let in, how certificates renew themselves, and edges from before HTTPS."""
+
+import asyncio
+import socket
+import ssl
+import threading
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+import pytest
+from cryptography import x509
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from selvedge.changes.actors import SYSTEM
+from selvedge.changes.models import OutboxItem
+from selvedge.changes.scopes import PLATFORM
+from selvedge.fleet.actions import set_edge
+from selvedge.fleet.models import Edge, Entry, Publication
+from selvedge.fleet.receipts import Version, everything_is_live, receipts
+from selvedge.tls.actions import edges
+from selvedge.tls.actions.ticket_seeds import replace_ticket_seeds, rotate_ticket_seeds
+from selvedge.tls.authorities import authority_for
+from selvedge.tls.files import Identity
+from selvedge.tls.models import Purpose
+from selvedge_workers.digest import digest_of
+from selvedge_workers.proto import edge_pb2
+from selvedge_workers.publishing import publish
+from selvedge_workers.push import leases, link
+from selvedge_workers.push.connection import Connection
+from selvedge_workers.push.credentials import context_from_files, new_credentials
+from selvedge_workers.push.fleet import run_forever
+from tests.edge import harness
+from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def _hurry(monkeypatch):
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.1)
+    monkeypatch.setattr(link, "PING_SECONDS", 0.1)
+
+
+@pytest.fixture
+def edge(tmp_path):
+    """In service and not yet started. Its files are those of `selvedge certify`."""
+    made = harness.Edge(tmp_path)
+    set_edge("edge-1", f"127.0.0.1:{made.control[1]}", ["127.0.0.1"], actor=SYSTEM)
+    rotate_ticket_seeds()
+    publish_all()
+    yield made
+    made.stop()
+
+
+@pytest.fixture
+def files_for_workers(edge, settings):
+    identity = edge.workers_identity
+    settings.FLEET_CA, settings.FLEET_CERT, settings.FLEET_KEY = identity.ca, identity.certificate, identity.key
+
+
+@pytest.fixture
+def other(tmp_path):
+    """The files of a second edge."""
+    set_edge("edge-2", f"127.0.0.1:{harness.free_port()}", [], actor=SYSTEM)
+    return certify("edge-2", tmp_path / "other")
+
+
+@contextmanager
+def pushing():
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(run_forever(context_from_files()))
+
+    def run():
+        with suppress(asyncio.CancelledError):
+            loop.run_until_complete(task)
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        yield
+    finally:
+        loop.call_soon_threadsafe(task.cancel)
+        thread.join()
+        loop.close()
+
+
+def publish_all():
+    for scope_id in set(OutboxItem.objects.values_list("scope_id", flat=True)):
+        publish(scope_id, quick=False)
+
+
+def certify(name, folder, *options):
+    call_command("certify_edge", name, "--out", folder, *options)
+    return Identity.within(folder, name)
+
+
+def enrol_and_start(edge):
+    certify("edge-1", edge.identity.key.parent)
+    edge.process.start()
+
+
+def shown_by(edge):
+    context = new_credentials().context
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    with context.wrap_socket(socket.create_connection(edge.control)) as connection:
+        return x509.load_der_x509_certificate(connection.getpeercert(binary_form=True))
+
+
+def wait_for_problem(text):
+    wait_for(lambda: text in Edge.objects.get(name="edge-1").link_problem, text)
+    assert not Edge.objects.get(name="edge-1").is_connected
+
+
+def test_an_edges_certificate_renews_itself_and_outlasts_a_restart(edge):
+    enrol_and_start(edge)
+    with pushing():
+        wait_for(everything_is_live)
+        first = shown_by(edge)
+        assert first.not_valid_after_utc - timezone.now() <= timedelta(days=30)
+        edges.reissue_fleet_certificates()
+        wait_for(lambda: not edges.awaiting_renewal())
+        second = shown_by(edge)
+        assert (second != first, second.public_key()) == (True, first.public_key())
+    edge.stop()
+    edge.process.start()
+    with pushing():
+        wait_for(everything_is_live)
+        assert shown_by(edge) == second
+
+
+def test_the_workers_certificate_is_replaced_without_the_edge_counting_as_away(edge, monkeypatch, caplog):
+    made = []
+    monkeypatch.setattr("selvedge_workers.push.credentials.WORKER_LIFETIME", timedelta(seconds=1))
+    monkeypatch.setattr("selvedge_workers.push.dialer.new_credentials", lambda: made.append(1) or new_credentials())
+    enrol_and_start(edge)
+    with pushing():
+        wait_for(everything_is_live)
+        caplog.clear()
+        before = len(made)
+        wait_for(lambda: len(made) >= before + 2)
+        wait_for(everything_is_live)
+    assert "Cannot reach" not in caplog.text
+
+
+def test_an_edge_that_was_away_past_its_expiry_waits_for_the_operators_word(edge, monkeypatch):
+    with monkeypatch.context() as long_ago:
+        long_ago.setattr(edges, "EDGE_LIFETIME", timedelta(minutes=-1))
+        enrol_and_start(edge)
+    with pushing():
+        wait_for_problem("selvedge manage readmit_edge edge-1")
+        call_command("readmit_edge", "edge-1")
+        wait_for(lambda: shown_by(edge).not_valid_after_utc > timezone.now() + timedelta(days=29))
+        wait_for(everything_is_live)
+    with pytest.raises(CommandError, match="has not expired"):
+        call_command("readmit_edge", "edge-1")
+
+
+def test_certifying_a_new_key_shuts_out_the_old_one(edge, tmp_path):
+    enrol_and_start(edge)
+    with pushing():
+        wait_for(everything_is_live)
+        certify("edge-1", tmp_path / "successor")
+        wait_for_problem("another key")
+
+
+def test_one_edge_cannot_pose_as_another(edge, other, tmp_path):
+    certify("edge-1", tmp_path / "genuine")
+    for name in ("ca", "certificate", "key"):
+        getattr(edge.identity, name).write_bytes(getattr(other, name).read_bytes())
+    edge.process.start()
+    with pushing():
+        wait_for_problem("mismatch")
+
+
+def test_an_edge_cannot_pose_as_a_worker(edge, other):
+    enrol_and_start(edge)
+    as_worker, as_edge = new_credentials().context, ssl.create_default_context(cadata=authority_for(Purpose.EDGES).pem)
+    as_edge.load_cert_chain(other.certificate, other.key)
+
+    def is_answered(context):
+        context.check_hostname = False
+        with suppress(OSError), harness.Worker(edge.control, context) as worker:
+            return worker.call(hello=edge_pb2.Hello()).HasField("inventory")
+        return False
+
+    wait_for(lambda: is_answered(as_worker))
+    assert not is_answered(as_edge)
+
+
+def test_an_edge_without_a_certificate_says_how_to_get_one(edge):
+    with pushing():
+        wait_for_problem("selvedge manage certify_edge edge-1")
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_certificate_files_keep_working_and_give_way_without_a_visit_to_the_edge(edge, settings, tmp_path, caplog):
+    edge.start()
+    with pushing():
+        wait_for(everything_is_live)
+        certify("edge-1", tmp_path / "unused", "--public-key", edge.identity.certificate)
+        wait_for(lambda: "Renewed the certificate of edge-1" in caplog.text)
+    settings.FLEET_CA = settings.FLEET_CERT = settings.FLEET_KEY = ""
+    replace_ticket_seeds()
+    publish_all()
+    with pushing():
+        wait_for(everything_is_live)
+    assert shown_by(edge).issuer == authority_for(Purpose.EDGES).certificate.subject
+    with pytest.raises(ssl.SSLError):
+        edge.inventory()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "No such file"), (b"ssh-ed25519 AAAA", "holds no public key")], ids=["none", "ssh"]
+)
+def test_certify_edge_refuses_what_is_no_key_and_keeps_the_present_one(edge, tmp_path, content, cause):
+    certify("edge-1", tmp_path / "out")
+    before = Edge.objects.get().key_digest
+    if content:
+        (tmp_path / "given").write_bytes(content)
+    with pytest.raises(CommandError, match=cause):
+        certify("edge-1", tmp_path / "out", "--public-key", tmp_path / "given")
+    assert Edge.objects.get().key_digest == before
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge, site, monkeypatch):
+    exchange, updates = Connection.exchange, []
+
+    async def as_an_older_edge(connection, request):
+        asked = edge_pb2.Request.FromString(request)
+        assert asked.WhichOneof("body") in ("hello", "ping", "updates")
+        updates.extend(update for update in asked.updates.updates if update.scope_id == site.id.bytes)
+        reply = await exchange(connection, request)
+        if reply.HasField("inventory"):
+            reply.inventory.knows_tls = False
+        return reply
+
+    def holds(scope_id, below):
+        stored = Entry.objects.filter(scope_id=scope_id, value__isnull=False, key__lt=bytes([below]))
+        return edge.inventory()[scope_id.bytes].digest == digest_of(dict(stored.values_list("key", "value")))
+
+    def make_live():
+        publish_all()
+        wait_for(everything_is_live)
+
+    site.member.call("PATCH", f"{site.path}/settings/always_use_https", {"value": "on"})
+    edge.start()
+    with monkeypatch.context() as older:
+        older.setattr(Connection, "exchange", as_an_older_edge)
+        with pushing():
+            make_live()
+            site.member.call("PATCH", f"{site.path}/settings/ssl", {"value": "full"})
+            make_live()
+            site.add("new", "TXT", "news")
+            make_live()
+            assert edge.values(f"new.{site.name}", "TXT") == ['"news"']
+            assert [bool(update.base_digest) for update in updates] == [True] * 3  # none had to be sent whole
+            assert all(holds(scope_id, edge_pb2.PLATFORM_TLS) for scope_id in (site.id, PLATFORM.id))
+            assert not holds(site.id, 0xFF)
+            version = Version(site.id, Publication.objects.get(scope_id=site.id).version)
+            assert "upgraded" in receipts([version])[version].edges[0].reason
+    with pushing():
+        wait_for(lambda: holds(site.id, 0xFF) and holds(PLATFORM.id, 0xFF))
+    assert not Edge.objects.get().predates_https
