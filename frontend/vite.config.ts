@@ -17,7 +17,8 @@ export default defineConfig({
           groups: [
             { name: 'react', test: /node_modules\/(react|react-dom|scheduler)\// },
             { name: 'mantine', test: /node_modules\/@mantine\// },
-            { name: 'libraries', test: /node_modules/ },
+            // What only `import()` reaches stays out, and is loaded on use.
+            { name: 'libraries', test: /node_modules/, tags: ['$initial'] },
           ],
         },
       },

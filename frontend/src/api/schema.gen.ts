@@ -518,6 +518,52 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/certificates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first, without those that are revoked. */
+        get: operations["list_origin_certificates"];
+        put?: never;
+        /** @description All of the hosts must be in one active zone. */
+        post: operations["issue_origin_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/certificates/{certificate_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_origin_certificate"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["revoke_origin_certificate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/invitations/accept": {
         parameters: {
             query?: never;
@@ -1678,6 +1724,194 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/certificate_authorities/hostname_associations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_client_certificate_hosts"];
+        /** @description Replaces the hosts whose visitors are asked for a certificate. `*.example.com` is every name below. */
+        put: operations["set_client_certificate_hosts"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/client_certificates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_client_certificates"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["issue_client_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/client_certificates/{certificate_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_client_certificate"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["revoke_client_certificate"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["reactivate_client_certificate"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/client_certificates/root": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The organization's authority for client certificates. */
+        get: operations["get_client_ca_root"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/custom_certificates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_custom_certificates"];
+        put?: never;
+        /** @description `messages` names what was left out of the chain, or is missing from it. */
+        post: operations["upload_custom_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/custom_certificates/{certificate_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_custom_certificate"];
+        put?: never;
+        post?: never;
+        /** @description Erases its key too. */
+        delete: operations["delete_custom_certificate"];
+        options?: never;
+        head?: never;
+        /** @description Replaces it in place. A certificate that was renewed for the same key needs no key. */
+        patch: operations["edit_custom_certificate"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/custom_certificates/prioritize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Those that are not named keep their priorities. Answers with all of the zone's. */
+        put: operations["prioritize_custom_certificates"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/dcv_delegation/uuid": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_dcv_delegation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/dns_records": {
         parameters: {
             query?: never;
@@ -1864,6 +2098,260 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/keyless_certificates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Always empty. */
+        get: operations["list_keyless_certificates"];
+        put?: never;
+        /** @description Always refused. */
+        post: operations["create_keyless_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What to add at the host that has the zone's DNS, and which names still answer with their origins. */
+        get: operations["get_move"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_ca/root": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same for every zone. Some origin servers want it beside their certificate. */
+        get: operations["get_origin_ca_root"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_zone_pull_certificates"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["upload_zone_pull_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/{certificate_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_zone_pull_certificate"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_zone_pull_certificate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/hostnames": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_pull_hosts"];
+        /** @description Hosts that are not named stay as they are. */
+        put: operations["set_pull_hosts"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/hostnames/{hostname}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_pull_host"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/hostnames/certificates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_host_pull_certificates"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["upload_host_pull_certificate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/hostnames/certificates/{certificate_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_host_pull_certificate"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_host_pull_certificate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/root": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What an origin must trust while `tls_client_auth` is on. No other organization has certificates from it. */
+        get: operations["get_pull_ca_root"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/origin_tls_client_auth/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_pull_settings"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["set_pull_settings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/pagerules": {
         parameters: {
             query?: never;
@@ -1879,6 +2367,396 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Asks the old name servers, the resolver and the origins, which can take 20 seconds. */
+        get: operations["check_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that the caller may read. */
+        get: operations["list_settings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description One change: all of them or none. A feature's setting needs that feature's permission instead. */
+        patch: operations["edit_settings"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/{setting}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description One of Cloudflare's settings that cannot be changed here. */
+        get: operations["get_fixed_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Takes only the value that it has. */
+        patch: operations["edit_fixed_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/always_use_https": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_always_use_https_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_always_use_https_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/ciphers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_ciphers_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_ciphers_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/http2": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_http2_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_http2_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/min_tls_version": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_min_tls_version_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_min_tls_version_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/security_header": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_security_header_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_security_header_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/ssl": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_ssl_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_ssl_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/tls_1_3": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_tls_1_3_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_tls_1_3_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/tls_client_auth": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_tls_client_auth_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_tls_client_auth_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/ssl/certificate_packs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_certificate_packs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/ssl/certificate_packs/{pack_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_certificate_pack"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_certificate_pack"];
+        options?: never;
+        head?: never;
+        /** @description Tries again now whatever has failed in the zone, unless the certificate authority has asked us to wait. */
+        patch: operations["retry_certificate_pack"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/ssl/certificate_packs/order": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["order_certificate_pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/ssl/origin_probe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Visits the proxied records' origins, which can take 10 seconds, and proposes an SSL mode. */
+        get: operations["probe_origins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/ssl/universal/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_universal_ssl"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Turning it off withdraws the universal certificates at once. */
+        patch: operations["edit_universal_ssl"];
         trace?: never;
     };
     "/zones/{zone_id}/transfer": {
@@ -1997,6 +2875,39 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Addressee"];
+        };
+        /** @description A result. */
+        AlwaysUseHttpsSetting: {
+            /**
+             * @description * `always_use_https` - always_use_https
+             * @enum {string}
+             */
+            id: "always_use_https";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AlwaysUseHttpsSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        AlwaysUseHttpsSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AlwaysUseHttpsSetting"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         AnswerRequest: {
@@ -2316,6 +3227,75 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Change"];
         };
+        /** @description A result. */
+        CiphersSetting: {
+            /**
+             * @description * `ciphers` - ciphers
+             * @enum {string}
+             */
+            id: "ciphers";
+            value: ("ECDHE-ECDSA-AES128-GCM-SHA256" | "ECDHE-ECDSA-AES256-GCM-SHA384" | "ECDHE-ECDSA-CHACHA20-POLY1305" | "ECDHE-RSA-AES128-GCM-SHA256" | "ECDHE-RSA-AES256-GCM-SHA384" | "ECDHE-RSA-CHACHA20-POLY1305")[];
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        CiphersSettingPatchRequest: {
+            value: ("ECDHE-ECDSA-AES128-GCM-SHA256" | "ECDHE-ECDSA-AES256-GCM-SHA384" | "ECDHE-ECDSA-CHACHA20-POLY1305" | "ECDHE-RSA-AES128-GCM-SHA256" | "ECDHE-RSA-AES256-GCM-SHA384" | "ECDHE-RSA-CHACHA20-POLY1305")[];
+        };
+        /** @description A result. */
+        CiphersSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CiphersSetting"];
+        };
+        /** @description A result. */
+        ClientCertificate: {
+            id: string;
+            /**
+             * @description * `active` - active
+             *     * `revoked` - revoked
+             * @enum {string}
+             */
+            status: "active" | "revoked";
+            certificate: string;
+            csr: string;
+            common_name: string;
+            country: string;
+            state: string;
+            location: string;
+            organization: string;
+            organizational_unit: string;
+            /** @description In decimal. */
+            serial_number: string;
+            fingerprint_sha256: string;
+            ski: string;
+            signature: string;
+            certificate_authority: components["schemas"]["Named"];
+            validity_days: number;
+            /** Format: date-time */
+            issued_on: string;
+            /** Format: date-time */
+            expires_on: string;
+            /** Format: date-time */
+            revoked_at: string | null;
+        };
+        /** @description A result. */
+        ClientCertificatePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ClientCertificate"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        ClientCertificateResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ClientCertificate"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         Condition: {
             request_ip?: components["schemas"]["RequestIp"];
@@ -2355,6 +3335,99 @@ export interface components {
             password: string;
         };
         /** @description A result. */
+        CustomCertificate: {
+            id: string;
+            zone_id: string;
+            hosts: string[];
+            issuer: string;
+            signature: string;
+            /**
+             * @description * `ecdsa` - ecdsa
+             *     * `rsa` - rsa
+             * @enum {string}
+             */
+            key_type: "ecdsa" | "rsa";
+            fingerprint_sha256: string;
+            /**
+             * @description * `active` - active
+             *     * `expired` - expired
+             * @enum {string}
+             */
+            status: "active" | "expired";
+            /**
+             * @description * `ubiquitous` - ubiquitous
+             *     * `force` - force
+             * @enum {string}
+             */
+            bundle_method: "ubiquitous" | "force";
+            priority: number;
+            /** Format: date-time */
+            uploaded_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        CustomCertificateList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CustomCertificate"][];
+        };
+        /** @description A result. */
+        CustomCertificatePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CustomCertificate"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        CustomCertificatePatchRequest: {
+            /** @description The leaf and its issuers, in any order. */
+            certificate?: string;
+            /** @description May be left out if it is in `certificate`. */
+            private_key?: string;
+            /**
+             * @description * `ubiquitous` - ubiquitous
+             *     * `force` - force
+             * @enum {string}
+             */
+            bundle_method?: "ubiquitous" | "force";
+            /**
+             * @description * `production` - production
+             * @enum {string}
+             */
+            deploy?: "production";
+            /** @description Not offered: every edge holds every key. */
+            geo_restrictions?: unknown;
+            /** @description Not offered: every edge holds every key. */
+            policy?: unknown;
+            /** @description Not offered: upload the key with the certificate. */
+            custom_csr_id?: unknown;
+        };
+        /** @description A result. */
+        CustomCertificateResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CustomCertificate"];
+        };
+        /** @description A result. */
+        Dcv: {
+            uuid: string;
+            /** @description For a CNAME at `_acme-challenge.<host>`. */
+            cname_target: string;
+        };
+        /** @description A result. */
+        DcvResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Dcv"];
+        };
+        /** @description A result. */
         Deletion: {
             losses: components["schemas"]["Loss"][];
             /** @description Why it would be refused. */
@@ -2384,6 +3457,12 @@ export interface components {
             connected: boolean;
             link_problem: string;
             withheld_removals: number;
+            predates_https: boolean;
+            /**
+             * Format: date-time
+             * @description Null until `certify_edge` has given it a certificate.
+             */
+            certified_until: string | null;
         };
         /** @description A result. */
         EdgePage: {
@@ -2483,6 +3562,29 @@ export interface components {
             methods: ("password" | "sso" | "totp" | "recovery_code" | "security_key" | "passkey")[];
         };
         /** @description A result. */
+        HostAssociations: {
+            hostnames: string[];
+            required: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        HostAssociationsPutRequest: {
+            hostnames: string[];
+            /**
+             * @description If false, a request without a valid certificate goes on, and the origin is told.
+             * @default true
+             */
+            required?: boolean;
+            /** @description Not offered: client certificates come from the organization's own authority. */
+            mtls_certificate_id?: unknown;
+        };
+        /** @description A result. */
+        HostAssociationsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostAssociations"];
+        };
+        /** @description A result. */
         HostedOrganization: {
             id: string;
             name: string;
@@ -2555,6 +3657,39 @@ export interface components {
             result_info: components["schemas"]["ResultInfo"];
         };
         /** @description A result. */
+        Http2Setting: {
+            /**
+             * @description * `http2` - http2
+             * @enum {string}
+             */
+            id: "http2";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        Http2SettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        Http2SettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Http2Setting"];
+        };
+        /** @description A result. */
         Id: {
             id: string;
         };
@@ -2564,6 +3699,14 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Id"][];
+        };
+        /** @description A result. */
+        IdPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Id"][];
+            result_info: components["schemas"]["ResultInfo"];
         };
         /** @description A result. */
         IdResponse: {
@@ -2923,6 +4066,57 @@ export interface components {
             error_chain?: components["schemas"]["Cause"][];
         };
         /** @description A result. */
+        MinTlsVersionSetting: {
+            /**
+             * @description * `min_tls_version` - min_tls_version
+             * @enum {string}
+             */
+            id: "min_tls_version";
+            /**
+             * @description * `1.2` - 1.2
+             *     * `1.3` - 1.3
+             * @enum {string}
+             */
+            value: "1.2" | "1.3";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        MinTlsVersionSettingPatchRequest: {
+            /**
+             * @description * `1.2` - 1.2
+             *     * `1.3` - 1.3
+             * @enum {string}
+             */
+            value: "1.2" | "1.3";
+        };
+        /** @description A result. */
+        MinTlsVersionSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["MinTlsVersionSetting"];
+        };
+        /** @description A result. */
+        Move: {
+            /** @description To add at the host that has the zone's DNS. */
+            records: components["schemas"]["OutsideRecord"][];
+            proxied_count: number;
+            /** @description The names that some edge cannot serve over HTTPS yet. */
+            uncertified_count: number;
+            /** @description They answer with the origin until a certificate covers them. */
+            held_names: string[];
+            held_count: number;
+        };
+        /** @description A result. */
+        MoveResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Move"];
+        };
+        /** @description A result. */
         Named: {
             id: string;
             name: string;
@@ -2937,13 +4131,81 @@ export interface components {
             type?: "standard";
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewClientCertificateRequest: {
+            csr: string;
+            validity_days: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewCustomCertificateRequest: {
+            /** @description The leaf and its issuers, in any order. */
+            certificate: string;
+            /** @description May be left out if it is in `certificate`. */
+            private_key?: string;
+            /**
+             * @description * `ubiquitous` - ubiquitous
+             *     * `force` - force
+             * @enum {string}
+             */
+            bundle_method?: "ubiquitous" | "force";
+            /**
+             * @description * `production` - production
+             * @enum {string}
+             */
+            deploy?: "production";
+            /** @description Not offered: every edge holds every key. */
+            geo_restrictions?: unknown;
+            /** @description Not offered: every edge holds every key. */
+            policy?: unknown;
+            /** @description Not offered: upload the key with the certificate. */
+            custom_csr_id?: unknown;
+            /**
+             * @description Either way, only clients that send SNI are served.
+             *
+             *     * `legacy_custom` - legacy_custom
+             *     * `sni_custom` - sni_custom
+             * @enum {string}
+             */
+            type?: "legacy_custom" | "sni_custom";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewGrantRequest: {
             name: string;
             account: components["schemas"]["GranteeRequest"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewOriginCertificateRequest: {
+            csr: string;
+            hostnames: string[];
+            /**
+             * @description * `origin-rsa` - origin-rsa
+             *     * `origin-ecc` - origin-ecc
+             * @enum {string}
+             */
+            request_type: "origin-rsa" | "origin-ecc";
+            /**
+             * @description In days.
+             *
+             *     * `7` - 7
+             *     * `30` - 30
+             *     * `90` - 90
+             *     * `365` - 365
+             *     * `730` - 730
+             *     * `1095` - 1095
+             *     * `5475` - 5475
+             * @default 5475
+             * @enum {integer}
+             */
+            requested_validity?: 7 | 30 | 90 | 365 | 730 | 1095 | 5475;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewPasswordRequest: {
             password: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewPullCertificateRequest: {
+            certificate: string;
+            /** @description May be left out if it is in `certificate`. */
+            private_key?: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewRecordRequest: {
@@ -3021,7 +4283,7 @@ export interface components {
         NewTransferRequest: {
             account: components["schemas"]["GranteeRequest"];
         };
-        /** @description Cloudflare's options that we lack, which are refused unless they have their default value. */
+        /** @description Those of Cloudflare's options that we lack are refused unless they have their default value. */
         NewZoneRequest: {
             /**
              * @description * `full` - full
@@ -3049,6 +4311,81 @@ export interface components {
             result: components["schemas"]["OperatorAccess"];
         };
         /** @description A result. */
+        OriginCertificate: {
+            id: string;
+            /** Format: date-time */
+            revoked_at: string | null;
+            zone_id: string;
+            hostnames: string[];
+            certificate: string;
+            csr: string;
+            /**
+             * @description * `origin-rsa` - origin-rsa
+             *     * `origin-ecc` - origin-ecc
+             * @enum {string}
+             */
+            request_type: "origin-rsa" | "origin-ecc";
+            requested_validity: number;
+            /** Format: date-time */
+            issued_on: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        OriginCertificatePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OriginCertificate"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        OriginCertificateResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OriginCertificate"];
+        };
+        /** @description A result. */
+        OriginProbe: {
+            /**
+             * @description The strictest that works, if any is known to.
+             *
+             *     * `strict` - strict
+             *     * `full` - full
+             *     * `flexible` - flexible
+             * @enum {string|null}
+             */
+            mode: "strict" | "full" | "flexible" | null;
+            reason: string;
+            /** @description Whether the mode flexible would loop. */
+            redirects_to_https: boolean;
+            proxied_names: number;
+            origins: components["schemas"]["ProbedOrigin"][];
+        };
+        /** @description A result. */
+        OriginProbeResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OriginProbe"];
+        };
+        /** @description A result. */
+        OutsideRecord: {
+            /**
+             * @description * `proof` - proof
+             *     * `certificate` - certificate
+             *     * `traffic` - traffic
+             * @enum {string}
+             */
+            purpose: "proof" | "certificate" | "traffic";
+            type: string;
+            name: string;
+            content: string;
+            /** @description False while adding it would send visitors to an error. */
+            is_safe: boolean;
+        };
+        /** @description A result. */
         OwnerInvitation: {
             email: string;
             /** Format: date-time */
@@ -3063,6 +4400,134 @@ export interface components {
             send_mail?: boolean;
             /** Format: email */
             owner_email: string;
+        };
+        /** @description A result. */
+        Pack: {
+            id: string;
+            /**
+             * @description * `universal` - universal
+             *     * `advanced` - advanced
+             * @enum {string}
+             */
+            type: "universal" | "advanced";
+            hosts: string[];
+            /**
+             * @description * `initializing` - initializing
+             *     * `pending_validation` - pending_validation
+             *     * `pending_issuance` - pending_issuance
+             *     * `pending_deployment` - pending_deployment
+             *     * `active` - active
+             *     * `expired` - expired
+             * @enum {string}
+             */
+            status: "initializing" | "pending_validation" | "pending_issuance" | "pending_deployment" | "active" | "expired";
+            certificates: components["schemas"]["PackCertificate"][];
+            primary_certificate: string | null;
+            /**
+             * @description * `lets_encrypt` - lets_encrypt
+             *     * `google` - google
+             *     * `ssl_com` - ssl_com
+             *     * `other` - other
+             *     * `local` - local
+             * @enum {string}
+             */
+            certificate_authority: "lets_encrypt" | "google" | "ssl_com" | "other" | "local";
+            /**
+             * @description * `txt` - txt
+             *     * `http` - http
+             * @enum {string}
+             */
+            validation_method: "txt" | "http";
+            validity_days: number | null;
+            validation_records: components["schemas"]["ValidationRecord"][];
+            validation_errors: components["schemas"]["ValidationProblem"][];
+            /**
+             * Format: date-time
+             * @description Set while something has failed.
+             */
+            next_attempt_on: string | null;
+            /** Format: date-time */
+            created_on: string;
+        };
+        /** @description A result. */
+        PackCertificate: {
+            id: string;
+            hosts: string[];
+            issuer: string;
+            signature: string;
+            /**
+             * @description * `ecdsa` - ecdsa
+             *     * `rsa` - rsa
+             * @enum {string}
+             */
+            key_type: "ecdsa" | "rsa";
+            /**
+             * @description * `initializing` - initializing
+             *     * `pending_validation` - pending_validation
+             *     * `pending_issuance` - pending_issuance
+             *     * `pending_deployment` - pending_deployment
+             *     * `active` - active
+             *     * `expired` - expired
+             * @enum {string}
+             */
+            status: "initializing" | "pending_validation" | "pending_issuance" | "pending_deployment" | "active" | "expired";
+            /** Format: date-time */
+            uploaded_on: string;
+            /** Format: date-time */
+            expires_on: string;
+            /** Format: date-time */
+            renews_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PackOrderRequest: {
+            /** @default false */
+            cloudflare_branding?: boolean;
+            /**
+             * @description * `advanced` - advanced
+             * @enum {string}
+             */
+            type: "advanced";
+            hosts: string[];
+            /**
+             * @description * `lets_encrypt` - lets_encrypt
+             *     * `google` - google
+             *     * `ssl_com` - ssl_com
+             *     * `other` - other
+             *     * `local` - local
+             * @default lets_encrypt
+             * @enum {string}
+             */
+            certificate_authority?: "lets_encrypt" | "google" | "ssl_com" | "other" | "local";
+            /**
+             * @description * `txt` - txt
+             *     * `http` - http
+             *     * `email` - email
+             * @default txt
+             * @enum {string}
+             */
+            validation_method?: "txt" | "http" | "email";
+            /** @default 90 */
+            validity_days?: number;
+        };
+        /** @description A result. */
+        PackPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Pack"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PackPatchRequest: {
+            /** @default false */
+            cloudflare_branding?: boolean;
+        };
+        /** @description A result. */
+        PackResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Pack"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         PasskeyRequest: {
@@ -3084,6 +4549,7 @@ export interface components {
             local: boolean;
             dns_port: number;
             http_port: number;
+            https_port: number;
         };
         /** @description A result. */
         PlatformAuditLine: {
@@ -3178,12 +4644,204 @@ export interface components {
             };
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PrioritiesRequest: {
+            certificates: components["schemas"]["PriorityRequest"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PriorityRequest: {
+            id: string;
+            /** @description The highest wins. */
+            priority: number;
+        };
+        /** @description A result. */
+        ProbedOrigin: {
+            host: string;
+            /** @description Null for a caller who may not read DNS records. */
+            readonly origin: string | null;
+            /** @description Those that work. */
+            modes: ("strict" | "full" | "flexible")[];
+            redirects_to_https: boolean;
+            detail: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ProfileRequest: {
             first_name?: string | null;
             last_name?: string | null;
             country?: string | null;
             telephone?: string | null;
             zipcode?: string | null;
+        };
+        /** @description A result. */
+        PullCertificate: {
+            id: string;
+            certificate: string;
+            common_name: string;
+            issuer: string;
+            signature: string;
+            /** @description In decimal. */
+            serial_number: string;
+            /**
+             * @description * `active` - active
+             *     * `expired` - expired
+             *     * `deleted` - deleted
+             * @enum {string}
+             */
+            status: "active" | "expired" | "deleted";
+            /** Format: date-time */
+            uploaded_on: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        PullCertificatePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullCertificate"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        PullCertificateResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullCertificate"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PullChoiceRequest: {
+            hostname: string;
+            cert_id?: string;
+            /**
+             * @description If false, no certificate is shown. If null, the zone's choice holds.
+             * @default true
+             */
+            enabled?: boolean | null;
+        };
+        /** @description A result. */
+        PullHost: {
+            hostname: string;
+            cert_id: string | null;
+            enabled: boolean | null;
+            /**
+             * @description * `active` - active
+             *     * `deleted` - deleted
+             * @enum {string}
+             */
+            status: "active" | "deleted";
+            /**
+             * @description * `active` - active
+             *     * `expired` - expired
+             * @enum {string|null}
+             */
+            cert_status: "active" | "expired" | null;
+            /** Format: date-time */
+            cert_uploaded_on: string | null;
+            issuer: string | null;
+            signature: string | null;
+            serial_number: string | null;
+            /** Format: date-time */
+            expires_on: string | null;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        /** @description A result. */
+        PullHostList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullHost"][];
+        };
+        /** @description A result. */
+        PullHostPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullHost"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        PullHostResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullHost"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PullHostsPutRequest: {
+            config: components["schemas"]["PullChoiceRequest"][];
+        };
+        /** @description A result. */
+        PullSettings: {
+            /** @description Whether origins are shown the zone's newest uploaded certificate. */
+            enabled: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PullSettingsPutRequest: {
+            enabled: boolean;
+        };
+        /** @description A result. */
+        PullSettingsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PullSettings"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ReactivationRequest: {
+            /** @default true */
+            reactivate?: boolean;
+        };
+        /** @description A result. */
+        Readiness: {
+            /** @description Whether no check failed. */
+            is_ready: boolean;
+            readonly checks: components["schemas"]["ReadinessCheck"][];
+        };
+        /** @description A result. */
+        ReadinessCheck: {
+            /**
+             * @description * `proof` - proof
+             *     * `records` - records
+             *     * `dnssec` - dnssec
+             *     * `mail` - mail
+             *     * `caa` - caa
+             *     * `certificate` - certificate
+             *     * `origins` - origins
+             *     * `cnames` - cnames
+             * @enum {string}
+             */
+            id: "proof" | "records" | "dnssec" | "mail" | "caa" | "certificate" | "origins" | "cnames";
+            /**
+             * @description * `passed` - passed
+             *     * `warning` - warning
+             *     * `failed` - failed
+             *     * `skipped` - skipped
+             * @enum {string}
+             */
+            status: "passed" | "warning" | "failed" | "skipped";
+            summary: string;
+            findings: components["schemas"]["ReadinessFinding"][];
+        };
+        /** @description A result. */
+        ReadinessFinding: {
+            /**
+             * @description * `warning` - warning
+             *     * `failed` - failed
+             * @enum {string}
+             */
+            severity: "warning" | "failed";
+            name: string;
+            problem: string;
+            remedy: string;
+        };
+        /** @description A result. */
+        ReadinessResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Readiness"];
         };
         /** @description The context's `zone` is the records' zone. */
         Record: {
@@ -3311,6 +4969,19 @@ export interface components {
             total_pages: number;
         };
         /** @description A result. */
+        Revocation: {
+            id: string;
+            /** Format: date-time */
+            revoked_at: string | null;
+        };
+        /** @description A result. */
+        RevocationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Revocation"];
+        };
+        /** @description A result. */
         Role: {
             id: string;
             name: string;
@@ -3348,6 +5019,22 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Role"];
         };
+        /** @description A result. */
+        Root: {
+            name: string;
+            /** @description PEM. */
+            certificate: string;
+            fingerprint_sha256: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        RootResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Root"];
+        };
         /** @description Shown only this once. */
         Secret: string;
         /** @description A result. */
@@ -3356,6 +5043,37 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Secret"];
+        };
+        /** @description What is left out stays as it is. */
+        SecurityHeader: {
+            strict_transport_security: components["schemas"]["StrictTransportSecurity"];
+        };
+        /** @description What is left out stays as it is. */
+        SecurityHeaderRequest: {
+            strict_transport_security: components["schemas"]["StrictTransportSecurityRequest"];
+        };
+        /** @description A result. */
+        SecurityHeaderSetting: {
+            /**
+             * @description * `security_header` - security_header
+             * @enum {string}
+             */
+            id: "security_header";
+            value: components["schemas"]["SecurityHeader"];
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SecurityHeaderSettingPatchRequest: {
+            value: components["schemas"]["SecurityHeaderRequest"];
+        };
+        /** @description A result. */
+        SecurityHeaderSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SecurityHeaderSetting"];
         };
         /** @description A result. */
         SecurityKey: {
@@ -3421,6 +5139,43 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["SessionUser"];
         };
+        /** @description A result. */
+        Setting: {
+            id: string;
+            value: unknown;
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+            /** @description Only for development_mode. */
+            time_remaining?: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SettingItemRequest: {
+            value: unknown;
+            id: string;
+        };
+        /** @description A result. */
+        SettingList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Setting"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SettingPatchRequest: {
+            value: unknown;
+        };
+        /** @description A result. */
+        SettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Setting"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SettingsPatchRequest: {
+            items: components["schemas"]["SettingItemRequest"][];
+        };
         /** @description Needs the `current` sign-in in its context. */
         SignIn: {
             id: string;
@@ -3452,6 +5207,43 @@ export interface components {
         /** @description A result. */
         Source: {
             pointer: string;
+        };
+        /** @description A result. */
+        SslSetting: {
+            /**
+             * @description * `ssl` - ssl
+             * @enum {string}
+             */
+            id: "ssl";
+            /**
+             * @description * `off` - off
+             *     * `flexible` - flexible
+             *     * `full` - full
+             *     * `strict` - strict
+             * @enum {string}
+             */
+            value: "off" | "flexible" | "full" | "strict";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SslSettingPatchRequest: {
+            /**
+             * @description * `off` - off
+             *     * `flexible` - flexible
+             *     * `full` - full
+             *     * `strict` - strict
+             * @enum {string}
+             */
+            value: "off" | "flexible" | "full" | "strict";
+        };
+        /** @description A result. */
+        SslSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SslSetting"];
         };
         /** @description What the provider put in the redirect URI. */
         SsoCallbackRequest: {
@@ -3569,6 +5361,24 @@ export interface components {
             name: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        StrictTransportSecurity: {
+            enabled?: boolean;
+            /** @description In seconds. */
+            max_age?: number;
+            include_subdomains?: boolean;
+            preload?: boolean;
+            nosniff?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        StrictTransportSecurityRequest: {
+            enabled?: boolean;
+            /** @description In seconds. */
+            max_age?: number;
+            include_subdomains?: boolean;
+            preload?: boolean;
+            nosniff?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         TermsRequest: {
             roles?: components["schemas"]["RoleChoiceRequest"][];
             policies?: components["schemas"]["MemberPolicyRequest"][];
@@ -3581,6 +5391,72 @@ export interface components {
         TestMailRequest: {
             /** Format: email */
             recipient: string;
+        };
+        /** @description A result. */
+        Tls13Setting: {
+            /**
+             * @description * `tls_1_3` - tls_1_3
+             * @enum {string}
+             */
+            id: "tls_1_3";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        Tls13SettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        Tls13SettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Tls13Setting"];
+        };
+        /** @description A result. */
+        TlsClientAuthSetting: {
+            /**
+             * @description * `tls_client_auth` - tls_client_auth
+             * @enum {string}
+             */
+            id: "tls_client_auth";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TlsClientAuthSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        TlsClientAuthSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["TlsClientAuthSetting"];
         };
         /** @description A result. */
         Token: {
@@ -3701,6 +5577,21 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Transfer"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UniversalSettings: {
+            enabled: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UniversalSettingsRequest: {
+            enabled: boolean;
+        };
+        /** @description A result. */
+        UniversalSettingsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["UniversalSettings"];
+        };
         /** @description A result. */
         User: {
             id: string;
@@ -3740,6 +5631,25 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["User"];
         };
+        /** @description A result. */
+        ValidationProblem: {
+            message: string;
+        };
+        /** @description A CNAME that the owner must add at another DNS host, or a challenge that the edges answer by themselves. */
+        ValidationRecord: {
+            /**
+             * @description * `pending` - pending
+             *     * `active` - active
+             * @enum {string}
+             */
+            status: "pending" | "active";
+            cname?: string;
+            cname_target?: string;
+            txt_name?: string;
+            txt_value?: string;
+            http_url?: string;
+            http_body?: string;
+        };
         /** @description Needs the caller's `rights` in its context. */
         Zone: {
             id: string;
@@ -3756,8 +5666,25 @@ export interface components {
             status: "pending" | "active" | "moved";
             is_served: boolean;
             paused: boolean;
-            /** @default full */
-            type?: string;
+            /**
+             * @description * `full` - full
+             *     * `partial` - partial
+             * @enum {string}
+             */
+            type: "full" | "partial";
+            /** @description In a partial zone, HOST is a CNAME of HOST.SUFFIX. */
+            readonly cname_suffix: string;
+            /**
+             * @description How control was last proved.
+             *
+             *     * `delegation` - delegation
+             *     * `txt` - txt
+             *     * `operator` - operator
+             * @enum {string}
+             */
+            proof: "delegation" | "txt" | "operator" | "";
+            /** @description While the site moves here, a proxied name answers with its origin until a certificate covers it. */
+            awaits_certificate: boolean;
             /** @default 0 */
             development_mode?: number;
             name_servers: string[];
@@ -3806,7 +5733,7 @@ export interface components {
             result: components["schemas"]["Zone"][];
             result_info: components["schemas"]["ResultInfo"];
         };
-        /** @description Cloudflare's options that we lack, which are refused unless they have their default value. */
+        /** @description Those of Cloudflare's options that we lack are refused unless they have their default value. */
         ZonePatchRequest: {
             /**
              * @description * `full` - full
@@ -3818,6 +5745,8 @@ export interface components {
             type?: "full" | "partial" | "secondary" | "internal";
             vanity_name_servers?: string[];
             paused?: boolean;
+            /** @description It can only be turned off. */
+            awaits_certificate?: boolean;
         };
         /** @description A result. */
         ZoneResponse: {
@@ -5210,6 +7139,137 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_origin_certificates: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                /** @description Without it, those of every zone that the caller may read. */
+                zone_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OriginCertificatePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    issue_origin_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewOriginCertificateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OriginCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_origin_certificate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                certificate_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OriginCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_origin_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RevocationResponse"];
                 };
             };
             "4XX": {
@@ -7810,6 +9870,538 @@ export interface operations {
             };
         };
     };
+    get_client_certificate_hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostAssociationsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_client_certificate_hosts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostAssociationsPutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostAssociationsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_client_certificates: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description * `all` - all
+                 *     * `active` - active
+                 *     * `revoked` - revoked
+                 *     * `pending_reactivation` - pending_reactivation
+                 *     * `pending_revocation` - pending_revocation
+                 */
+                status?: "all" | "active" | "revoked" | "pending_reactivation" | "pending_revocation";
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientCertificatePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    issue_client_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewClientCertificateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_client_certificate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_client_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reactivate_client_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReactivationRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_client_ca_root: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RootResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_custom_certificates: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `all` - all
+                 *     * `any` - any
+                 */
+                match?: "all" | "any";
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description * `active` - active
+                 *     * `expired` - expired
+                 *     * `deleted` - deleted
+                 *     * `pending` - pending
+                 *     * `initializing` - initializing
+                 */
+                status?: "active" | "expired" | "deleted" | "pending" | "initializing";
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomCertificatePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    upload_custom_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCustomCertificateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_custom_certificate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_custom_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_custom_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CustomCertificatePatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    prioritize_custom_certificates: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PrioritiesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomCertificateList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_dcv_delegation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DcvResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_dns_records: {
         parameters: {
             query?: {
@@ -8415,6 +11007,596 @@ export interface operations {
             };
         };
     };
+    list_keyless_certificates: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_keyless_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_move: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MoveResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_origin_ca_root: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RootResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_zone_pull_certificates: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificatePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    upload_zone_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPullCertificateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_zone_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_pull_hosts: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullHostPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_pull_hosts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullHostsPutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullHostList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pull_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                hostname: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullHostResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_host_pull_certificates: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificatePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    upload_host_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPullCertificateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_host_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_host_pull_certificate: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                certificate_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullCertificateResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pull_ca_root: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RootResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pull_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_pull_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullSettingsPutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_page_rules: {
         parameters: {
             query?: {
@@ -8453,6 +11635,983 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_readiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadinessResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingsPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_fixed_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                setting: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_fixed_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                setting: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_always_use_https_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlwaysUseHttpsSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_always_use_https_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AlwaysUseHttpsSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlwaysUseHttpsSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_ciphers_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CiphersSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_ciphers_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CiphersSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CiphersSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_http2_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Http2SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_http2_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Http2SettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Http2SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_min_tls_version_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MinTlsVersionSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_min_tls_version_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MinTlsVersionSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MinTlsVersionSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_security_header_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityHeaderSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_security_header_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecurityHeaderSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityHeaderSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_ssl_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SslSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_ssl_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SslSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SslSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_tls_1_3_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tls13SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_tls_1_3_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Tls13SettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tls13SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_tls_client_auth_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsClientAuthSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_tls_client_auth_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TlsClientAuthSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsClientAuthSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_certificate_packs: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description Without it, only active packs are listed.
+                 *
+                 *     * `all` - all
+                 */
+                status?: "all";
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_certificate_pack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                pack_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_certificate_pack: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                pack_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    retry_certificate_pack: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                pack_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PackPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    order_certificate_pack: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackOrderRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    probe_origins: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OriginProbeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_universal_ssl: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UniversalSettingsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_universal_ssl: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UniversalSettingsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UniversalSettingsResponse"];
                 };
             };
             "4XX": {

@@ -2,17 +2,25 @@ import { Link } from '@tanstack/react-router'
 import { Building2, Globe } from 'lucide-react'
 
 import type { OwnOrganization, Zone } from '@/api/types'
+import { useOpenTab } from '@/ui/TabbedPage'
 
-import { appsOf } from './apps'
+import { apps, appsOf } from './apps'
 import classes from './Shell.module.css'
 
 const exactly = { exact: true, includeSearch: false }
 
 export function AppRow({ zone }: { zone: Zone }) {
+  const open = useOpenTab(apps)
   return (
     <nav className={classes.apps} aria-label="Apps">
       {appsOf(zone).map(({ name, icon: Icon, to }) => (
-        <Link key={name} className={classes.app} to={to} params={{ zoneId: zone.id }} activeOptions={exactly}>
+        <Link
+          key={name}
+          className={classes.app}
+          to={to}
+          params={{ zoneId: zone.id }}
+          activeOptions={{ exact: to !== open?.to, includeSearch: false }}
+        >
           <Icon size={17} /> {name}
         </Link>
       ))}

@@ -1,4 +1,4 @@
-import { Gauge, Network } from 'lucide-react'
+import { Gauge, LockKeyhole, Network } from 'lucide-react'
 
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
@@ -7,6 +7,7 @@ import type { Zone } from '@/api/types'
 export const apps = [
   { name: 'Overview', icon: Gauge, to: '/zones/$zoneId', needs: ['zone:edit', 'analytics:read'] },
   { name: 'DNS', icon: Network, to: '/zones/$zoneId/dns', needs: ['dns_records:read'] },
+  { name: 'SSL/TLS', icon: LockKeyhole, to: '/zones/$zoneId/ssl-tls', needs: ['ssl:read'] },
 ] as const
 
 export type App = (typeof apps)[number]

@@ -9,6 +9,7 @@ import { operator } from './routes/operator'
 import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
 import { ssoDoorways, ssoSettings } from './routes/sso'
+import { tls } from './routes/tls'
 import { organizationTokens, tokens } from './routes/tokens'
 import { addSite, zonePages, zones } from './routes/zones'
 
@@ -26,7 +27,7 @@ const routeTree = root.addChildren([
     userLog,
     operator,
     organization.addChildren([...teamPages, organizationLog, organizationTokens, ssoSettings]),
-    zone.addChildren(zonePages),
+    zone.addChildren([...zonePages, tls]),
     notFound,
   ]),
 ])

@@ -16,9 +16,11 @@ interface RowProps {
   title: ReactNode
   detail?: ReactNode
   aside: ReactNode
+  /** Goes beneath the rest, at its full width. */
+  children?: ReactNode
 }
 
-export function Row({ icon, title, detail, aside }: RowProps) {
+export function Row({ icon, title, detail, aside, children }: RowProps) {
   return (
     <li className={classes.row}>
       <span className={classes.icon}>{icon}</span>
@@ -28,7 +30,13 @@ export function Row({ icon, title, detail, aside }: RowProps) {
           {detail && <div className={classes.detail}>{detail}</div>}
         </div>
         {aside}
+        {children && <div className={classes.more}>{children}</div>}
       </div>
     </li>
   )
+}
+
+/** For a list that is usually empty, where a whole `Empty` would be too loud. */
+export function NoRows({ children }: { children: ReactNode }) {
+  return <div className={`${classes.row} ${classes.detail}`}>{children}</div>
 }

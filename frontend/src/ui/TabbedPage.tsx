@@ -14,6 +14,7 @@ export interface Tab {
 
 interface Props {
   title: string
+  subject?: string
   description?: ReactNode
   aside?: ReactNode
   tabs: readonly Tab[]

@@ -10,6 +10,8 @@ export function elapsed(milliseconds: number): string {
 
 export const day = (time: Date) => time.toLocaleDateString('en', { dateStyle: 'medium' })
 
+export const moment = (time: Date) => time.toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' })
+
 export function timeAgo(time: Date, now: Date): string {
   const minutes = Math.floor((now.getTime() - time.getTime()) / 60_000)
   if (minutes < 1) return 'just now'
@@ -20,3 +22,7 @@ export function timeAgo(time: Date, now: Date): string {
 
 /** "a, b, and c" */
 export const list = (items: string[]) => new Intl.ListFormat('en').format(items)
+
+/** "a, b, c and 2 more" */
+export const some = (items: readonly string[], named = 3) =>
+  items.slice(0, named).join(', ') + (items.length > named ? ` and ${items.length - named} more` : '')

@@ -11,7 +11,7 @@ export interface EdgeCount {
 export interface Progress {
   tone: Tone
   label: string
-  /** One line for each edge that does not serve it. */
+  /** One line for each edge that does not serve it, or not all of it. */
   exceptions: string[]
 }
 
@@ -30,7 +30,7 @@ export function progressOfCount({ serving, total }: EdgeCount): Progress {
 function exception({ name, state, reason }: Change['edges'][number]): string[] {
   switch (state) {
     case 'serving':
-      return []
+      return reason ? [`${name}: ${reason}`] : []
     case 'waiting':
       return [`${name} has not confirmed it yet.`]
     case 'offline':

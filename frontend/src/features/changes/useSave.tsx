@@ -13,25 +13,31 @@ interface Options<Input, Result> {
   send: (input: Input) => Promise<Answer<{ result: Result; messages: ApiMessage[] }>>
   /** The zone written to, or where to find it in the result. */
   zone: Zone | ((result: Result) => Zone)
-  summary: (result: Result) => string
+  summary: (result: Result, input: Input) => string
   /** Runs before the page's data is loaded again, so it can leave a page that no longer exists. */
   onSaved?: (result: Result) => unknown
   onError?: (error: Error) => void
+  /** What is sent or received must not stay in memory after the dialog that asked for it. */
+  holdsSecret?: boolean
+  /** The write only orders some work, so that "live" would promise too much. */
+  isOnlyBegun?: boolean
 }
 
 /** A write that ends in a receipt, and in fresh data for whatever is on screen. */
-export function useSave<Result, Input = void>({ send, zone, summary, onSaved, onError }: Options<Input, Result>) {
+export function useSave<Result, Input = void>(options: Options<Input, Result>) {
+  const { send, zone, summary, onSaved, onError, holdsSecret, isOnlyBegun } = options
   const client = useQueryClient()
   return useMutation({
     mutationFn: send,
     onError,
-    onSuccess: async ({ data: { result, messages }, headers }) => {
+    ...(holdsSecret && { gcTime: 0 }),
+    onSuccess: async ({ data: { result, messages }, headers }, input) => {
       const { account, is_served } = typeof zone === 'function' ? zone(result) : zone
       const id = headers.get('Selvedge-Change')
       const live = parseLiveHeader(headers.get('Selvedge-Live'))
       showReceipt({
-        summary: summary(result),
-        change: id ? { id, accountId: account.id, live, isWithheld: !is_served } : undefined,
+        summary: summary(result, input),
+        change: id && !isOnlyBegun ? { id, accountId: account.id, live, isWithheld: !is_served } : undefined,
         warnings: messages.map(({ message }) => message),
       })
       await onSaved?.(result)

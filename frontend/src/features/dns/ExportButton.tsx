@@ -5,9 +5,8 @@ import { Download } from 'lucide-react'
 import { api, body } from '@/api/client'
 import type { Zone } from '@/api/types'
 import { zonePath } from '@/features/zones/queries'
+import { download } from '@/ui/download'
 import { showFailure } from '@/ui/toasts'
-
-import { download } from './zoneFile'
 
 export function ExportButton({ zone }: { zone: Zone }) {
   const exporting = useMutation({

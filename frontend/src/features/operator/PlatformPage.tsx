@@ -5,6 +5,7 @@ import { useState } from 'react'
 
 import { api, result } from '@/api/client'
 import { useWrite } from '@/features/organizations/useWrite'
+import { Expiry } from '@/features/tls/Expiry'
 import { Empty } from '@/ui/Empty'
 import { Form } from '@/ui/Form'
 import { count } from '@/ui/format'
@@ -32,7 +33,8 @@ const signUpHelp = (
 const edgesHelp = (
   <p>
     An edge that is offline goes on serving what it has, and catches up when it is back. Edges are put in service with{' '}
-    <code>selvedge manage add_edge</code>, and taken out with <code>remove_edge</code>.
+    <code>selvedge manage add_edge</code>, and taken out with <code>remove_edge</code>. An edge’s certificate renews
+    itself while it is connected; one that was away until that expired needs <code>readmit_edge</code>.
   </p>
 )
 
@@ -106,6 +108,12 @@ function Edges() {
             detail={
               <>
                 {edge.public_addresses.join(', ')} · Control at {edge.control_address}
+                {edge.certified_until && (
+                  <div>
+                    Certificate: <Expiry time={edge.certified_until} isRenewed={edge.connected} />
+                  </div>
+                )}
+                {edge.predates_https && <div>It runs a version without HTTPS. Upgrade it.</div>}
                 {!edge.connected && <div>{edge.link_problem}</div>}
                 {edge.withheld_removals > 0 && (
                   <div>

@@ -1,6 +1,7 @@
 import { Button, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { ExternalLink } from 'lucide-react'
+import type { ReactNode } from 'react'
 
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
@@ -10,7 +11,7 @@ import { Copyable } from '@/ui/Copyable'
 import { Loaded } from '@/ui/Loaded'
 import { Module, ModuleBody } from '@/ui/Module'
 
-import { digCommand, siteUrl, visitCommand } from './commands'
+import { digCommand, secureVisitCommand, siteUrl, visitCommand } from './commands'
 
 const help = (
   <p>
@@ -59,6 +60,14 @@ export function TryIt({ zone }: { zone: Zone }) {
               />
             )}
             {address && name && <Copyable label="curl command" text={visitCommand(name, address, reach)} />}
+            {address && name && (
+              <Copyable label="curl command for HTTPS" text={secureVisitCommand(name, address, reach)} />
+            )}
+            {address && name && reach.local && (
+              <Hint>
+                For HTTPS, set <code>SELVEDGE_CA</code> to the local CA’s file, which <code>selvedge up</code> printed.
+              </Hint>
+            )}
             {proxied.data?.total === 0 && <Hint>Proxy a DNS record to get a curl command too.</Hint>}
           </ModuleBody>
         )}
@@ -67,7 +76,7 @@ export function TryIt({ zone }: { zone: Zone }) {
   )
 }
 
-function Hint({ children }: { children: string }) {
+function Hint({ children }: { children: ReactNode }) {
   return (
     <Text size="sm" c="dimmed">
       {children}

@@ -1,10 +1,11 @@
-import { Button, Group } from '@mantine/core'
+import { Group } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { KeyRound } from 'lucide-react'
 import { useState } from 'react'
 
 import type { Token } from '@/api/types'
-import { day } from '@/ui/format'
+import { day, some } from '@/ui/format'
+import { RowButton } from '@/ui/RowButton'
 import { Row } from '@/ui/Rows'
 import { Status, type StatusLook } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
@@ -23,9 +24,6 @@ const looks: Record<Token['status'], StatusLook> = {
   disabled: { tone: 'neutral', label: 'Disabled' },
   expired: { tone: 'warning', label: 'Expired' },
 }
-
-const some = (items: string[]) =>
-  items.slice(0, NAMED).join(', ') + (items.length > NAMED ? ` and ${items.length - NAMED} more` : '')
 
 export function LastUse({ time }: { time: string | null }) {
   return time ? (
@@ -96,16 +94,11 @@ function Actions({ owner, token: { id, name } }: { owner: Owner; token: Token })
   const [dialog, open] = useState<'roll' | 'revoke'>()
   const close = () => open(undefined)
   const editing = useMutation({ mutationFn: calls.read, onError: showFailure(`Could not open ${name}`) })
-  const action = (verb: string, onClick: () => void, color?: string) => (
-    <Button size="xs" variant="default" c={color} aria-label={`${verb} ${name}`} onClick={onClick}>
-      {verb}
-    </Button>
-  )
   return (
     <Group gap="xs" wrap="nowrap">
-      {action('Edit', () => editing.mutate())}
-      {action('Roll', () => open('roll'))}
-      {action('Revoke', () => open('revoke'), 'var(--bad)')}
+      <RowButton verb="Edit" subject={name} onClick={() => editing.mutate()} />
+      <RowButton verb="Roll" subject={name} onClick={() => open('roll')} />
+      <RowButton isDestructive verb="Revoke" subject={name} onClick={() => open('revoke')} />
       {editing.data && <TokenDialog owner={owner} version={editing.data} onClose={editing.reset} />}
       {dialog === 'roll' && <Roll name={name} send={calls.roll} onClose={close} />}
       {dialog === 'revoke' && <Revoke name={name} noun="token" send={calls.revoke} onClose={close} />}
