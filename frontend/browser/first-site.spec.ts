@@ -23,6 +23,8 @@ test.describe('a newcomer', () => {
     }
 
     await link(page, 'Continue').click()
+    await expect(page.getByText('Flexible is in use')).toBeVisible()
+    await link(page, 'Continue').click()
     await expect(page.getByText(`${domain} is active`)).toBeVisible()
     expect(await run(await copy(page, 'curl command'))).toContain('HTTP/1.1 200')
     expect(await run(await copy(page, 'dig command'))).toMatch(/status: NOERROR[^]*IN\s+A\s+127\.0\.0\.1/)
@@ -51,6 +53,8 @@ test('a site becomes active once its TXT proof is published, and moved when it i
   await field(page, 'Domain').fill(`${unique('proof')}.example.org`)
   await button(page, 'Continue').click()
   await expect(receipt(page)).toContainText('not served until it is active')
+  await link(page, 'Continue').click()
+  await expect(page.getByText('no origin to probe')).toBeVisible()
   await link(page, 'Continue').click()
   await button(page, 'Check now').click()
   await expect(page.getByText('Not proved when checked')).toBeVisible()

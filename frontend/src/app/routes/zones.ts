@@ -34,7 +34,9 @@ export const zonePages = [
   createRoute({
     getParentRoute: () => zone,
     path: 'setup',
-    validateSearch: (params: Params): { step?: 'activate' } => ({ step: choiceParam(params.step, ['activate']) }),
+    validateSearch: (params: Params): { step?: 'encryption' | 'activate' } => ({
+      step: choiceParam(params.step, ['encryption', 'activate']),
+    }),
     component: SetupPage,
   }),
 ] as const

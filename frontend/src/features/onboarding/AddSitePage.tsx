@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, TextInput } from '@mantine/core'
+import { Button, Group, NativeSelect, Radio, Stack, TextInput } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { useNavigate } from '@tanstack/react-router'
 import { ArrowRight } from 'lucide-react'
@@ -37,7 +37,7 @@ export function AddSitePage() {
   if (organization.barred) return <Barred name={organization.name} reason={organization.barred.message} />
   if (!may(organization, 'zone:edit')) return <NotAllowed what={`adding sites to ${organization.name}`} />
   return (
-    <StepPage step="Domain" description="Nothing changes for your visitors until you switch name servers.">
+    <StepPage step="Domain" description="Nothing changes for your visitors until the last step.">
       <DomainForm currentId={organization.id} />
     </StepPage>
   )
@@ -45,11 +45,12 @@ export function AddSitePage() {
 
 function DomainForm({ currentId }: { currentId: string }) {
   const [name, setName] = useState('')
+  const [type, setType] = useState<Zone['type']>('full')
   const [accountId, setAccountId] = useState(currentId)
   const organizations = withName(useUser().organizations).filter((one) => may(one, 'zone:edit'))
   const platform = useQuery(platformQuery)
   const navigate = useNavigate()
-  const draft = { name: typedDomain(name), account: { id: accountId } }
+  const draft = { name: typedDomain(name), type, account: { id: accountId } }
   const save = useSave<Zone>({
     zone: (created) => created,
     send: () => answer(api.POST('/zones', { body: draft })),
@@ -91,6 +92,27 @@ function DomainForm({ currentId }: { currentId: string }) {
             error={errors.fields['/account']}
             onChange={(event) => setAccountId(event.currentTarget.value)}
           />
+          <Radio.Group
+            label="DNS"
+            size="md"
+            value={type}
+            onChange={(value) => setType(value === 'partial' ? value : 'full')}
+          >
+            <Stack gap="sm" mt={6}>
+              <Radio
+                size="sm"
+                value="full"
+                label="Move it here"
+                description="You switch the name servers, and Selvedge answers for the whole domain."
+              />
+              <Radio
+                size="sm"
+                value="partial"
+                label="Keep my DNS host"
+                description="You add a CNAME there for each host that the edges should serve."
+              />
+            </Stack>
+          </Radio.Group>
           {errors.rest && <Notice tone="bad">{errors.rest}</Notice>}
           <Group gap="xs" mt={4}>
             <Button type="submit" loading={save.isPending} rightSection={<ArrowRight size={16} />}>

@@ -7,15 +7,14 @@ import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
 import type { RecordFilter } from '@/features/dns/filter'
 import { Records } from '@/features/dns/Records'
-import { TryIt } from '@/features/overview/TryIt'
+import { OriginProbe } from '@/features/moving/OriginProbe'
 import { Activation } from '@/features/zones/Activation'
-import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
 import { useZone } from '@/features/zones/queries'
 import { ButtonLink } from '@/ui/ButtonLink'
 import { DomainName } from '@/ui/DomainName'
 import { NotAllowed } from '@/ui/NotAllowed'
-import { Notice } from '@/ui/Notice'
 
+import { GoLiveStep } from './GoLiveStep'
 import { StepPage } from './StepPage'
 
 const route = getRouteApi('/signed-in/zones/$zoneId/setup')
@@ -26,7 +25,8 @@ export function SetupPage() {
   const { step } = route.useSearch()
   if (!may(zone, 'zone:edit')) return <NotAllowed what="setting up this site" />
   if (!step && may(zone, 'dns_records:read')) return <RecordsStep zone={zone} />
-  return zone.status === 'active' ? <DoneStep zone={zone} /> : <ActivateStep zone={zone} />
+  if (step !== 'activate' && may(zone, 'ssl:read')) return <EncryptionStep zone={zone} />
+  return zone.status === 'active' ? <GoLiveStep zone={zone} /> : <ActivateStep zone={zone} />
 }
 
 function RecordsStep({ zone }: { zone: Zone }) {
@@ -35,23 +35,50 @@ function RecordsStep({ zone }: { zone: Zone }) {
     <StepPage
       step="Records"
       description={
-        <>
-          Bring over every record that <DomainName name={zone.ascii_name} /> needs, those for mail too.
-        </>
+        zone.type === 'partial' ? (
+          'Add a proxied record, with its origin’s address, for each host that the edges should serve.'
+        ) : (
+          <>
+            Bring over every record that <DomainName name={zone.ascii_name} /> needs, those for mail too.
+          </>
+        )
       }
     >
       <Records zone={zone} filter={filter} onFilter={setFilter} />
       <Group>
-        <ButtonLink
-          to="/zones/$zoneId/setup"
-          params={{ zoneId: zone.id }}
-          search={{ step: 'activate' }}
-          rightSection={<ArrowRight size={16} />}
-        >
-          Continue
+        <Continue zone={zone} step="encryption" />
+      </Group>
+    </StepPage>
+  )
+}
+
+function EncryptionStep({ zone }: { zone: Zone }) {
+  return (
+    <StepPage
+      step="Encryption"
+      description="Visitors get HTTPS from the edges. Choose how the edges reach your origins."
+    >
+      <OriginProbe zone={zone} />
+      <Group gap="xs">
+        <Continue zone={zone} step="activate" />
+        <ButtonLink to="/zones/$zoneId/setup" params={{ zoneId: zone.id }} variant="default">
+          Back to records
         </ButtonLink>
       </Group>
     </StepPage>
+  )
+}
+
+function Continue({ zone, step }: { zone: Zone; step: 'encryption' | 'activate' }) {
+  return (
+    <ButtonLink
+      to="/zones/$zoneId/setup"
+      params={{ zoneId: zone.id }}
+      search={{ step }}
+      rightSection={<ArrowRight size={16} />}
+    >
+      Continue
+    </ButtonLink>
   )
 }
 
@@ -74,30 +101,6 @@ function ActivateStep({ zone }: { zone: Zone }) {
           Finish later
         </ButtonLink>
       </Group>
-    </StepPage>
-  )
-}
-
-function DoneStep({ zone }: { zone: Zone }) {
-  return (
-    <StepPage step="Done" description="That is all it takes.">
-      <Notice
-        tone="good"
-        title={
-          <>
-            <DomainName name={zone.ascii_name} /> is active
-          </>
-        }
-        action={
-          <ButtonLink to="/zones/$zoneId" params={{ zoneId: zone.id }} rightSection={<ArrowRight size={16} />}>
-            Go to overview
-          </ButtonLink>
-        }
-      >
-        The edges answer for it from now on.
-      </Notice>
-      <TryIt zone={zone} />
-      <AssignedNameServers zone={zone} />
     </StepPage>
   )
 }

@@ -5,7 +5,7 @@ import { Page } from '@/ui/Page'
 
 import classes from './StepPage.module.css'
 
-const steps = ['Domain', 'Records', 'Activate', 'Done'] as const
+const steps = ['Domain', 'Records', 'Encryption', 'Activate', 'Go live'] as const
 
 interface Props {
   step: (typeof steps)[number]

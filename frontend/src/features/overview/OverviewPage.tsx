@@ -1,6 +1,8 @@
 import { may } from '@/api/permissions'
 import { RecentChanges } from '@/features/changes/RecentChanges'
 import { Edges } from '@/features/fleet/Edges'
+import { EarlyCertificate } from '@/features/moving/EarlyCertificate'
+import { hasDnsElsewhere } from '@/features/moving/queries'
 import { Activation } from '@/features/zones/Activation'
 import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
 import { FormerNameServers } from '@/features/zones/FormerNameServers'
@@ -14,10 +16,12 @@ import { MoveZone } from './MoveZone'
 import { PauseZone } from './PauseZone'
 import { Summary } from './Summary'
 import { TryIt } from './TryIt'
+import { ZoneType } from './ZoneType'
 
 export function OverviewPage() {
   const zone = useZone()
   const mayEdit = may(zone, 'zone:edit')
+  const isMoving = zone.status === 'active' && (hasDnsElsewhere(zone) || zone.awaits_certificate)
   return (
     <Page
       title="Overview"
@@ -31,11 +35,13 @@ export function OverviewPage() {
       <ZoneWarning zone={zone} />
       <FormerNameServers zone={zone} />
       <Summary zone={zone} />
+      {isMoving && may(zone, 'dns_records:read') && <EarlyCertificate zone={zone} />}
       {zone.status === 'active' ? <TryIt zone={zone} /> : <Activation zone={zone} />}
       <Edges zone={zone} />
       <RecentChanges zone={zone} />
       {zone.status === 'active' && <AssignedNameServers zone={zone} />}
       <PauseZone zone={zone} />
+      {mayEdit && <ZoneType zone={zone} />}
       {mayEdit && <MoveZone zone={zone} />}
       {mayEdit && <DeleteZone zone={zone} />}
     </Page>

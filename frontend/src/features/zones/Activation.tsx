@@ -1,18 +1,16 @@
-import { Button, Divider, Input, SimpleGrid, Text, Title } from '@mantine/core'
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { Button, Divider, Text, Title } from '@mantine/core'
 import { RefreshCw } from 'lucide-react'
 
-import { api, result } from '@/api/client'
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
-import { Copyable } from '@/ui/Copyable'
+import { OutsideRecords } from '@/features/moving/OutsideRecords'
 import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
 import { TimeAgo } from '@/ui/TimeAgo'
 
 import { NameServers } from './NameServers'
-import { zonePath, zoneQuery } from './queries'
+import { useActivationCheck } from './useActivationCheck'
 
 const help = (
   <>
@@ -21,30 +19,19 @@ const help = (
       these edges.
     </p>
     <p>
-      The TXT record lets you test everything here before any visitor arrives. Changing the name servers is what moves
-      the traffic; registries can take some hours to publish it. If the domain uses DNSSEC, remove its DS record at the
-      registrar first.
+      The TXT record lets you get the certificate and test everything here before any visitor arrives. If you change the
+      name servers first, the site is unreachable until Selvedge has noticed, and lacks HTTPS until it has a
+      certificate.
     </p>
   </>
 )
-
-/** The check runs in the background, so its result shows as a newer `last_check` on the zone. */
-function useActivationCheck(zone: Zone) {
-  const request = useMutation({
-    mutationFn: () => result(api.PUT('/zones/{zone_id}/activation_check', { params: zonePath(zone.id) })),
-    onMutate: () => ({ checkedBefore: zone.last_check?.checked_on }),
-  })
-  const isAwaited = request.isSuccess && request.context?.checkedBefore === zone.last_check?.checked_on
-  useQuery({ ...zoneQuery(zone.id), refetchInterval: isAwaited ? 700 : 15_000 })
-  return { start: () => request.mutate(), isRunning: request.isPending || isAwaited, error: request.error }
-}
 
 export function Activation({ zone }: { zone: Zone }) {
   const check = useActivationCheck(zone)
   return (
     <Module
       title="Prove that this site is yours"
-      description="Do either of these, then check. Selvedge also keeps checking by itself."
+      description={`${zone.type === 'full' ? 'Do either of these' : 'Add this record'}, then check. Selvedge also keeps checking by itself.`}
       control={
         may(zone, 'zone:edit') ? (
           <Button leftSection={<RefreshCw size={15} />} loading={check.isRunning} onClick={check.start}>
@@ -71,20 +58,17 @@ export function Activation({ zone }: { zone: Zone }) {
             {zone.last_check.problem}
           </Notice>
         )}
-        <Way title="Change the name servers">At your registrar, replace the domain’s name servers with these.</Way>
-        <NameServers zone={zone} />
-        <Divider label="or" />
         <Way title="Add a TXT record">
           At your present DNS host, add a TXT record with this name and value. No traffic moves yet.
         </Way>
-        <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xs">
-          <Input.Wrapper label="Name" labelElement="div">
-            <Copyable label="TXT record name" text={zone.verification_name} />
-          </Input.Wrapper>
-          <Input.Wrapper label="Value" labelElement="div">
-            <Copyable label="TXT record value" text={zone.verification_key} />
-          </Input.Wrapper>
-        </SimpleGrid>
+        <OutsideRecords records={[{ type: 'TXT', name: zone.verification_name, content: zone.verification_key }]} />
+        {zone.type === 'full' && (
+          <>
+            <Divider label="or, if the site has no visitors yet" />
+            <Way title="Change the name servers">At your registrar, replace the domain’s name servers with these.</Way>
+            <NameServers zone={zone} />
+          </>
+        )}
       </ModuleBody>
     </Module>
   )

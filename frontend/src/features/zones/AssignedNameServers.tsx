@@ -1,4 +1,5 @@
 import type { Zone } from '@/api/types'
+import { HostCnames } from '@/features/moving/HostCnames'
 import { Module, ModuleBody } from '@/ui/Module'
 
 import { NameServers } from './NameServers'
@@ -10,7 +11,9 @@ const help = (
   </p>
 )
 
+/** A partial zone has none, and gets its CNAMEs instead. */
 export function AssignedNameServers({ zone }: { zone: Zone }) {
+  if (zone.type === 'partial') return <HostCnames zone={zone} />
   return (
     <Module
       title="Name servers"

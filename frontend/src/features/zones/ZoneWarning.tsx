@@ -1,5 +1,11 @@
 import type { Zone } from '@/api/types'
+import { HeldWarning } from '@/features/moving/HeldWarning'
 import { Notice } from '@/ui/Notice'
+
+const lost = {
+  full: 'Its name servers no longer point here, so visitors get their answers elsewhere. ',
+  partial: 'Its TXT record is gone from your DNS host. ',
+}
 
 /** Says why visitors do not get what the site's settings promise, if they do not. */
 export function ZoneWarning({ zone }: { zone: Zone }) {
@@ -7,7 +13,7 @@ export function ZoneWarning({ zone }: { zone: Zone }) {
     return (
       <Notice tone="bad" title="This site has moved away">
         {zone.is_served
-          ? 'Its name servers no longer point here, so visitors get their answers elsewhere. '
+          ? lost[zone.type]
           : 'Another organization has proved control of this name, so the edges no longer serve your records. '}
         Prove that it is yours again, or delete the site if you meant to leave.
       </Notice>
@@ -20,7 +26,7 @@ export function ZoneWarning({ zone }: { zone: Zone }) {
       </Notice>
     )
   }
-  if (!zone.paused) return null
+  if (!zone.paused) return zone.awaits_certificate && <HeldWarning zone={zone} />
   return (
     <Notice tone="warning" title="The proxy is paused">
       Proxied names are answered with their origins’ own addresses until you resume it.
