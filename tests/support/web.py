@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def serving(answer, tls=None):
+def serving(answer, tls=None, address="127.0.0.1"):
     """Yields the port. `answer(request)` returns a status, headers and a body; the request's own is `request.body`."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -20,12 +20,12 @@ def serving(answer, tls=None):
                 self.end_headers()
                 self.wfile.write(body)
 
-        do_POST = do_GET  # noqa: N815
+        do_HEAD = do_POST = do_GET  # noqa: N815
 
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer((address, 0), Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()

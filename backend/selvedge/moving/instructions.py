@@ -32,6 +32,7 @@ class OutsideRecord:
 class Instructions:
     records: list[OutsideRecord]
     proxied_count: int
+    uncertified_count: int
     held_names: list[str]
     held_count: int
 
@@ -39,6 +40,7 @@ class Instructions:
 def instructions_for(zone: Zone) -> Instructions:
     proxied, held = proxied_names(zone), sorted(held_names(zone), key=by_prominence)
     names, records = proxied[:MAX_NAMES], []
+    certified = certified_hosts(zone, served_version(zone))
     is_unproved = zone.status != Status.ACTIVE
     if is_unproved or (zone.has_dns_elsewhere and zone.proof != Proof.OPERATOR):
         records.append(OutsideRecord(Purpose.PROOF, "TXT", zone.verification_name, zone.verification_key))
@@ -46,11 +48,12 @@ def instructions_for(zone: Zone) -> Instructions:
         challenges = challenge_names(hosts_to_certify(zone, [*names, *held[:MAX_NAMES]]))
         records += (OutsideRecord(Purpose.CERTIFICATE, "CNAME", name, dcv_target(zone)) for name in challenges)
     if zone.is_partial:
-        certified, waiting = certified_hosts(zone, served_version(zone)), set(held)
+        waiting = set(held)
         records += (
             OutsideRecord(
                 Purpose.TRAFFIC, "CNAME", name, cname_target(name), name in waiting or covers(certified, name)
             )
             for name in names
         )
-    return Instructions(records, len(proxied), held[:MAX_NAMES], len(held))
+    uncertified = {name for name in proxied if not covers(certified, name)}.union(held)
+    return Instructions(records, len(proxied), len(uncertified), held[:MAX_NAMES], len(held))

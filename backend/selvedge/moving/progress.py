@@ -9,10 +9,11 @@ from selvedge.tls.models import CustomCertificate, ManagedCertificate
 from selvedge.tls.topics import CERTIFIED_NAME
 from selvedge.zones.models import Zone
 
-# The newest version of a scope that every edge serves. One that is cut off counts too: visitors are still sent to it.
+# The newest version of a scope that every edge serves over HTTPS. One that is cut off counts: it still gets visitors.
 SERVED_VERSION = """
     SELECT min(coalesce(holding.version, 0)) FROM fleet_edge edge
-    LEFT JOIN fleet_holding holding ON holding.edge_id = edge.id AND holding.scope_id = {scope}
+    LEFT JOIN fleet_holding holding
+      ON holding.edge_id = edge.id AND holding.scope_id = {scope} AND NOT edge.predates_https
 """
 
 

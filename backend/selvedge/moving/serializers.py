@@ -23,6 +23,7 @@ class OutsideRecordSerializer(Output):
 class MoveSerializer(Output):
     records = OutsideRecordSerializer(many=True, help_text="To add at the host that has the zone's DNS.")
     proxied_count = serializers.IntegerField()
+    uncertified_count = serializers.IntegerField(help_text="The names that some edge cannot serve over HTTPS yet.")
     held_names = serializers.ListField(
         child=serializers.CharField(), help_text="They answer with the origin until a certificate covers them."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 MAX_FINDINGS = 50
 MAX_LISTED = 4
@@ -47,7 +47,8 @@ class Report:
 class Check(Protocol):
     """It reads the database when it is made, and asks other servers when it is run."""
 
-    id: ClassVar[str]
+    @property
+    def id(self) -> str: ...
 
     async def run(self) -> Report: ...
 

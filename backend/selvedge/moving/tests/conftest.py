@@ -1,24 +1,13 @@
 """Every server here, and the resolver, is the test's own and on loopback."""
 
 import socket
-import ssl
 from contextlib import ExitStack
-from datetime import timedelta
-from uuid import uuid4
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from selvedge.tls.signing import common_name, make_leaf, make_root
+from tests.support.certificates import authority, leaf, server_context
 from tests.support.resolver import Resolver
 from tests.support.web import serving
-
-DAY = timedelta(days=1)
-
-
-def new_key():
-    return ec.generate_private_key(ec.SECP256R1())
 
 
 def hello(request):
@@ -29,27 +18,10 @@ def to_https(request):
     return 301, {"Location": f"https://{request.headers['Host']}{request.path}"}, b""
 
 
-class Ca:
-    def __init__(self, folder):
-        self.folder, self.key = folder, new_key()
-        self.root = make_root(uuid4().hex, self.key, DAY)
-        self.file = folder / f"{uuid4()}.pem"
-        self.file.write_bytes(self.root.public_bytes(Encoding.PEM))
-
-    def server(self, *hosts, lifetime=DAY):
-        key, subject = new_key(), common_name("origin")
-        leaf = make_leaf(
-            self.root, self.key, key.public_key(), subject=subject, hosts=hosts, lifetime=lifetime, is_for_clients=False
-        )
-        return server_context(self.folder, leaf.public_bytes(Encoding.PEM), key)
-
-
-def server_context(folder, certificate, key):
-    file = folder / f"{uuid4()}.pem"
-    file.write_bytes(certificate + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
-    return context
+def signed_by(issuer, host, **options):
+    """A server's context."""
+    holder = leaf(host, issuer=issuer, **options)
+    return server_context(holder.pem, holder.key)
 
 
 class Site:
@@ -80,8 +52,9 @@ class Site:
 
 @pytest.fixture
 def public_ca(tmp_path, monkeypatch):
-    ca = Ca(tmp_path)
-    monkeypatch.setenv("SSL_CERT_FILE", str(ca.file))
+    ca, roots = authority("Public CA"), tmp_path / "roots.pem"
+    roots.write_text(ca.pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(roots))
     return ca
 
 

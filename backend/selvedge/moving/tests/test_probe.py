@@ -1,24 +1,20 @@
 import socket
 import ssl
-from datetime import timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.serialization import Encoding
 from django.db import connections
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.moving import outside, probe, visits
-from selvedge.moving.tests.conftest import Ca, hello, new_key, server_context, to_https
+from selvedge.moving.tests.conftest import hello, signed_by, to_https
 from selvedge.organizations.actions import allow_origins
-from selvedge.tls.signing import common_name
 from tests.support.api import policy
+from tests.support.certificates import authority, ec_key, origin_order, server_context
 
 
 def test_a_trusted_certificate_earns_strict(site, public_ca):
-    site.proxy("www", tls=public_ca.server("*.shop.test"))
-    site.proxy("*", tls=public_ca.server("*.shop.test"))
+    site.proxy("www", tls=signed_by(public_ca, "*.shop.test"))
+    site.proxy("*", tls=signed_by(public_ca, "*.shop.test"))
     found = site.probe()
     assert (found["mode"], found["redirects_to_https"], found["proxied_names"]) == ("strict", False, 2)
     assert found["origins"][0] == {
@@ -30,11 +26,11 @@ def test_a_trusted_certificate_earns_strict(site, public_ca):
     }
 
 
-def test_a_flawed_certificate_earns_full_and_the_flaw_is_named(site, public_ca, tmp_path):
-    site.proxy("a", tls=public_ca.server("other.test"))
-    site.proxy("b", tls=public_ca.server("b.shop.test", lifetime=timedelta(minutes=-1)))
-    site.proxy("c", tls=Ca(tmp_path).server("c.shop.test"))
-    site.proxy("d", tls=public_ca.server("d.shop.test"))
+def test_a_flawed_certificate_earns_full_and_the_flaw_is_named(site, public_ca):
+    site.proxy("a", tls=signed_by(public_ca, "other.test"))
+    site.proxy("b", tls=signed_by(public_ca, "b.shop.test", days=(-2, -1)))
+    site.proxy("c", tls=signed_by(authority("Private CA"), "c.shop.test"))
+    site.proxy("d", tls=signed_by(public_ca, "d.shop.test"))
     found = site.probe()
     assert found["mode"] == "full"
     assert found["reason"].startswith("Full (strict) would fail for a.shop.test.")
@@ -43,12 +39,10 @@ def test_a_flawed_certificate_earns_full_and_the_flaw_is_named(site, public_ca, 
         assert flaw in origin["detail"]
 
 
-def test_the_origin_ca_is_trusted_until_it_revokes(site, owner, tmp_path):
-    key = new_key()
-    csr = x509.CertificateSigningRequestBuilder().subject_name(common_name("origin")).sign(key, hashes.SHA256())
-    order = {"csr": csr.public_bytes(Encoding.PEM).decode(), "hostnames": ["shop.test"], "request_type": "origin-ecc"}
-    issued = owner.call("POST", "/certificates", order)
-    site.proxy("@", tls=server_context(tmp_path, issued["certificate"].encode(), key))
+def test_the_origin_ca_is_trusted_until_it_revokes(site, owner):
+    key = ec_key()
+    issued = owner.call("POST", "/certificates", origin_order("shop.test", key=key))
+    site.proxy("@", tls=server_context(issued["certificate"], key))
     assert site.probe()["mode"] == "strict"
     owner.call("DELETE", f"/certificates/{issued['id']}")
     found = site.probe()
@@ -60,7 +54,7 @@ def test_an_origin_without_https_earns_flexible(site, public_ca):
     site.proxy("a")
     plain = site.serve(hello)
     site.add("b", "A", "127.0.0.1", proxied=True, settings={"origin_port": plain, "origin_tls_port": plain})
-    site.proxy("c", https=lambda request: (404, {}, b""), tls=public_ca.server("c.shop.test"))
+    site.proxy("c", https=lambda request: (404, {}, b""), tls=signed_by(public_ca, "c.shop.test"))
     found = site.probe()
     assert found["mode"] == "flexible"
     assert [origin["modes"] for origin in found["origins"]] == [["flexible"]] * 3
@@ -96,7 +90,7 @@ def test_only_a_redirect_that_would_never_end_rules_flexible_out(site, answer, l
 
 def test_origins_that_need_different_modes_are_both_named(site, public_ca):
     site.proxy("old")
-    site.proxy("www", http=to_https, tls=public_ca.server("www.shop.test"))
+    site.proxy("www", http=to_https, tls=signed_by(public_ca, "www.shop.test"))
     found = site.probe()
     assert found["mode"] is None
     assert "Full would fail for old.shop.test" in found["reason"]
@@ -104,7 +98,7 @@ def test_origins_that_need_different_modes_are_both_named(site, public_ca):
 
 
 def test_an_origin_that_demands_a_client_certificate_is_not_downgraded(site, public_ca):
-    demanding = public_ca.server("www.shop.test")
+    demanding = signed_by(public_ca, "www.shop.test")
     demanding.verify_mode = ssl.CERT_REQUIRED
     site.proxy("www", tls=demanding)
     found = site.probe()
@@ -126,7 +120,7 @@ def test_an_origin_that_is_silent_or_has_no_address_decides_nothing(site, public
         (record,) = site.member.get(f"{site.path}/dns_records", name="silent.shop.test")
         site.member.call("DELETE", f"{site.path}/dns_records/{record['id']}")
     resolver.set("origin.example.net", "A", "127.0.0.1")
-    site.proxy("www", rtype="CNAME", content="origin.example.net", tls=public_ca.server("www.shop.test"))
+    site.proxy("www", rtype="CNAME", content="origin.example.net", tls=signed_by(public_ca, "www.shop.test"))
     found = site.probe()
     assert found["mode"] == "strict"
     assert found["reason"].endswith("1 of 2 origins could not be probed.")

@@ -5,13 +5,14 @@ import pytest
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.moving.readiness import comparison
-from selvedge.moving.tests.conftest import new_key, to_https
+from selvedge.moving.tests.conftest import signed_by, to_https
 from selvedge.organizations.actions import allow_origins
 from selvedge.outbound import delegation
 from selvedge.tls.keys import keep_key
 from selvedge.tls.models import AcmeAccount
 from selvedge.zones.actions import Finding, record_finding
 from selvedge.zones.models import Proof, Zone
+from tests.support.certificates import ec_key
 from tests.support.resolver import Resolver
 
 
@@ -148,7 +149,7 @@ def test_caa_is_judged_at_the_old_host_and_here(site, resolver, settings):
         return {finding["remedy"] for finding in checks(site)["caa"]["findings"]}
 
     settings.ACME_DIRECTORY = "https://ca.invalid/directory"
-    AcmeAccount.objects.create(directory=settings.ACME_DIRECTORY, caa_identities=["ca.test"], key=keep_key(new_key()))
+    AcmeAccount.objects.create(directory=settings.ACME_DIRECTORY, caa_identities=["ca.test"], key=keep_key(ec_key()))
     resolver.set("shop.com", "CAA", '0 issue "other.test"')
     assert remedies() == {"Change the CAA records at your present DNS host."}
     resolver.set("shop.com", "CAA", '0 issue "other.test"', '0 issue "ca.test"')
@@ -178,7 +179,7 @@ def test_mail_that_would_go_to_the_edges_is_found(site):
 
 
 def test_a_mode_that_would_loop_fails_and_a_weak_one_warns(site, public_ca):
-    site.proxy("www", http=to_https, tls=public_ca.server("www.shop.com"))
+    site.proxy("www", http=to_https, tls=signed_by(public_ca, "www.shop.com"))
     (finding,) = checks(site)["origins"]["findings"]
     assert (finding["severity"], finding["remedy"]) == ("failed", "Set the SSL mode to Full (strict).")
     for mode, status in (("full", "warning"), ("strict", "passed")):

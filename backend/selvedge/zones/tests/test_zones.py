@@ -67,7 +67,7 @@ def test_the_account_may_be_left_out_only_when_there_is_one(owner):
     assert owner.refusal("POST", "/zones", {"name": "shop.test"})["source"] == {"pointer": "/account"}
 
 
-@pytest.mark.parametrize("setting", [{"type": "partial"}, {"vanity_name_servers": ["ns.shop.test"]}])
+@pytest.mark.parametrize("setting", [{"type": "secondary"}, {"vanity_name_servers": ["ns.shop.test"]}])
 def test_a_setting_that_we_lack_is_refused_unless_it_has_its_default(owner, setting):
     zone = owner.add_zone("shop.test")
     assert next(iter(setting)) in owner.refusal("PATCH", zone, setting)["message"]
