@@ -2,6 +2,7 @@ import os
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from selvedge.accounts.models import Factor, User
 from selvedge.accounts.permissions import BROWSER
@@ -11,11 +12,14 @@ from selvedge.fleet.actions import set_edge
 from selvedge.organizations.actions import Terms, add_member
 from selvedge.organizations.roles import Assignment
 from selvedge.sso.models import Connection
+from selvedge.tls.models import CertificatePack, ManagedCertificate
+from selvedge_workers.certificates.store import install
 from tests.api.routes import operations
 from tests.support.api import policy
+from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/pagerules")
+FIXED = ("/permission_groups", "/pagerules", "/settings", "/keyless_certificates")
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 12
 
 
@@ -36,8 +40,22 @@ def add_one_of_each(owner, member, zone, number):
         owner.call("POST", f"{holder}/tokens", token)
     owner.invite(f"guest{number}@example.test", "DNS")
     owner.browser()
+    add_certificates(owner, zone, f"h{number}.shop.test")
     set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
     Connection.objects.create(organization=other.organization, name=f"sso{number}", client_secret=Secret.keep("x"))
+
+
+def add_certificates(owner, zone, host):
+    pulls = f"{zone}/origin_tls_client_auth"
+    for path in (f"{zone}/custom_certificates", pulls, f"{pulls}/hostnames/certificates"):
+        uploaded = owner.call("POST", path, leaf(host).upload())
+    owner.call("PUT", f"{pulls}/hostnames", {"config": [{"hostname": host, "cert_id": uploaded["id"]}]})
+    owner.call("POST", "/certificates", origin_order(host))
+    pack = owner.call("POST", f"{zone}/ssl/certificate_packs/order", {"type": "advanced", "hosts": [host]})
+    issued, now = leaf(host), timezone.now()
+    install(CertificatePack.objects.get(id=pack["id"]), [issued.certificate], issued.key, directory="", ordered_on=now)
+    ManagedCertificate.objects.update(deployed_on=now)
+    owner.call("POST", f"{zone}/client_certificates", client_order(host))
 
 
 def measure(owner, ids):

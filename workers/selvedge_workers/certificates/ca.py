@@ -1,4 +1,4 @@
-"""One ACME server (RFC 8555), a request at a time. The library's own loops sleep, and would lose an order in a crash."""
+"""One ACME server (RFC 8555), a request at a time. The library's loops sleep, and lose their order in a crash."""
 
 import logging
 from collections.abc import Iterator, Sequence

@@ -29,7 +29,7 @@ def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes]
         request_review(zone_id, names)
     # Its type or its proof may have changed, and with them what can be validated.
     is_zone_edited = ZONE_TOPIC in topics or EVERYTHING in topics
-    if is_zone_edited and sql.run("SELECT FROM tls_certificatepack WHERE zone_id = %s LIMIT 1", zone_id):
+    if is_zone_edited and sql.run("SELECT 1 FROM tls_certificatepack WHERE zone_id = %s LIMIT 1", zone_id):
         request_review(zone_id, retries=True)
 
 

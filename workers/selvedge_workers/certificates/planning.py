@@ -57,9 +57,8 @@ def prune(pack: CertificatePack) -> None:
     certified_elsewhere = {host for hosts in served for host in hosts}
     needed = _hosts_for(zone, names, _failing_wildcards(zone))
     # After a change of the zone's type, a name relies on its old host until the new one has a certificate.
-    needed.update(
-        host for name in names if not covers(certified_elsewhere, name) for host in (name, wildcard_over(name))
-    )
+    relying = [name for name in names if not covers(certified_elsewhere, name)]
+    needed.update(relying, map(wildcard_over, relying))
     if (kept := [host for host in pack.hosts if host in needed]) == pack.hosts:
         return
     with changing_pack(pack) as change:

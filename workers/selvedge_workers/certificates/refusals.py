@@ -56,9 +56,8 @@ def refusal_from(response: requests.Response | None, retry_on: datetime | None, 
         return CaError(UNREACHABLE, True, code, retry_on, holds_everyone=is_down)
     if about_account or code in ("accountDoesNotExist", "externalAccountRequired", "userActionRequired"):
         return CaError(_ACCOUNT_REFUSED, code=code, retry_on=retry_on)
-    blamed = {
-        each.identifier.value.lower(): each for each in (problem, *(problem.subproblems or ())) if each.identifier
-    }
+    parts = (problem, *(problem.subproblems or ()))
+    blamed = {part.identifier.value.lower(): part for part in parts if part.identifier}
     by_host = {host: explain(f"issue for {host}", each) for host, each in blamed.items()}
     return CaError(explain("go on", problem), code=code, retry_on=retry_on, by_host=by_host)
 

@@ -17,6 +17,7 @@ from selvedge.organizations.actions import allow_origins, create_organization
 from selvedge.sso.actions.connections import ConnectionDraft, save_connection
 from selvedge.zones.models import Zone
 from tests.support.api import policy
+from tests.support.certificates import client_order, origin_order
 
 ZONE_FILE = b'@ MX 10 mail\n_sip._tcp 60 SRV 1 2 3 sip\ntext TXT "caf\xc3\xa9 \\"quoted\\" \\000"\n'
 
@@ -73,8 +74,22 @@ def one_of_everything(owner):
     yield owner.call("POST", f"{zone}/grants", {"name": "a.shop.test", "account": {"id": organization.id.hex}})
     yield import_zone_file(Zone.objects.get(), ZONE_FILE, proxied=False, actor=owner.actor)
     yield from random_record_edits(owner, f"{zone}/dns_records")
+    yield from tls_edits(owner, zone)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
+
+
+def tls_edits(owner, zone):
+    for mode in ("full", "strict"):
+        yield owner.call("PATCH", f"{zone}/settings/ssl", {"value": mode})
+    yield owner.call("PUT", f"{zone}/origin_tls_client_auth/settings", {"enabled": True})
+    yield owner.call("POST", f"{zone}/ssl/certificate_packs/order", {"type": "advanced", "hosts": ["a.shop.test"]})
+    choice = {"hostname": "shop.test", "enabled": False}
+    yield owner.call("PUT", f"{zone}/origin_tls_client_auth/hostnames", {"config": [choice]})
+    for path, order in (("/certificates", origin_order), (f"{zone}/client_certificates", client_order)):
+        issued = owner.call("POST", path, order("shop.test"))
+        yield
+        yield owner.call("DELETE", f"{path}/{issued['id']}")
 
 
 def random_record_edits(owner, records):
@@ -111,7 +126,8 @@ def test_every_kind_of_edit_reversed_restores_its_rows(owner):
         states.append(all_rows())
         changes.append(newest_change())
     assert len(set(changes)) == len(changes)
-    assert set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True)) == set(registered())
+    reversible = {name for name, kind in registered().items() if not kind.secret_columns}
+    assert set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True)) == reversible
 
     with collecting() as reversals:
         for change, before in zip(changes[::-1], states[-2::-1], strict=True):

@@ -1,4 +1,4 @@
-"""Replacing every key that the edges have held. Beginning a drill is all it takes: the workers distrust what is older."""
+"""Replacing every key that the edges have held. Once a drill has begun, the workers distrust whatever is older."""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -42,9 +42,7 @@ class Command(ActionCommand):
             self._list("These are held up:", _held_up())
             raise CommandError(f"Not finished. {CARRYING_ON}")
         drills.finish_drill(drill)
-        self._report(
-            "Every managed certificate has a new key, and those that an ACME server issued before are revoked."
-        )
+        self._report("Every managed certificate has a new key, and the old ones from ACME servers are revoked.")
 
     def _follow(self, drill: Drill, patience: int) -> bool:
         shown, deadline = None, 0.0
