@@ -6,7 +6,7 @@ from typing import TypeVar
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
-from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, ExtensionOID, PublicKeyAlgorithmOID
 from django.utils import timezone
 
@@ -38,6 +38,10 @@ def leaf_fault(leaf: x509.Certificate, usage: x509.ObjectIdentifier) -> str:
         return fault
     if leaf.public_key_algorithm_oid == PublicKeyAlgorithmOID.RSASSA_PSS:
         return f"is for a key that is limited to RSA-PSS, which is not supported. {SUPPORTED}"
+    if isinstance(key := leaf.public_key(), ec.EllipticCurvePublicKey) and (
+        key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo) not in leaf.tbs_certificate_bytes
+    ):
+        return "spells out its curve or compresses its key, and clients accept neither"
     if (usages := _extension(leaf, x509.ExtendedKeyUsage)) and usage not in usages:
         side = "server" if usage == ExtendedKeyUsageOID.SERVER_AUTH else "client"
         return f"is not meant for a TLS {side}: its extended key usage lacks {side}Auth"

@@ -24,6 +24,9 @@ _ESCAPED_BREAK = re.compile(r"\\{1,2}[rnt]")
 # With what mail, spreadsheets, source code and web pages put around lines.
 _LAYOUT = re.compile(rf"[\s>\"',;\\\ufeff\u200b-\u200d\u2060\u00ad\u2018-\u201d]|{_DASHES}")
 _PASSPHRASE = "The private key has a passphrase. Remove it with `openssl pkey -in key.pem`, and upload the result."
+_UNSUPPORTED = "This kind of key is not supported. Use ECDSA on P-256 or P-384, or RSA."
+# Its two object identifiers. Merely loading such a key may test large primes.
+_DIFFIE_HELLMAN = (bytes.fromhex("2a864886f70d010301"), bytes.fromhex("2a8648ce3e0201"))
 _OTHER_THINGS = {
     "PUBLIC KEY": "This is a public key, which is neither a certificate nor a private key.",
     "OPENSSH PRIVATE KEY": "This key is in OpenSSH's format. Convert it with `ssh-keygen -p -m PKCS8 -f key`.",
@@ -114,12 +117,14 @@ def _take(paste: Paste, label: str, body: str) -> bool:
     with suppress(*MALFORMED):
         paste.certificates += [_parsed_whole(each) for each in pkcs7.load_der_pkcs7_certificates(der)]
         return True
+    if any(algorithm in der[:32] for algorithm in _DIFFIE_HELLMAN):
+        raise Invalid(_UNSUPPORTED)
     try:
         paste.keys.append(load_der_private_key(der, None, unsafe_skip_rsa_key_validation=True))
     except TypeError:
         raise Invalid(_PASSPHRASE) from None
     except UnsupportedAlgorithm:
-        raise Invalid("This kind of key is not supported. Use ECDSA on P-256 or P-384, or RSA.") from None
+        raise Invalid(_UNSUPPORTED) from None
     except ValueError:
         return False
     return True

@@ -35,5 +35,5 @@ def of_issued_certificate(before: Snapshot | None, after: Snapshot | None) -> li
 
 
 def of_client_certificate(before: Snapshot | None, after: Snapshot | None) -> list[str]:
-    """The policy lists the authorities that are in use."""
-    return [POLICY, *of_issued_certificate(before, after)]
+    """The policy lists the authorities that are in use. That of a new certificate is listed anyway."""
+    return of_issued_certificate(before, after) + ([POLICY] if before else [])

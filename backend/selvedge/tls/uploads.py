@@ -109,6 +109,7 @@ def _chain_from(leaf: x509.Certificate, others: list[x509.Certificate]) -> tuple
         # A client that trusts a root has it already.
         faults = {each: issuer_fault(each) for each in issuers if not _is_root(each)}
         chain += [each for each, fault in faults.items() if not fault]
+        _require_short(chain)
         unfit = [f"The issuer {subject_of(each)!r} {fault}" for each, fault in faults.items() if fault]
         if certificate == leaf and issuers and len(unfit) == len(issuers):
             raise Invalid(f"{unfit[0]}.", pointer=CERTIFICATE)
@@ -116,11 +117,14 @@ def _chain_from(leaf: x509.Certificate, others: list[x509.Certificate]) -> tuple
             notes.append("The certificate's issuer was not included. Unless that is a root, clients will need it.")
         notes += [f"{fault}, and was left out." for fault in unfit]
     notes += [f"{subject_of(each)!r} is no part of the chain, and was left out." for each in others]
+    return chain, notes
+
+
+def _require_short(chain: Sequence[x509.Certificate]) -> None:
     if len(chain) > 1 + MAX_ISSUERS or sum(len(each.public_bytes(Encoding.DER)) for each in chain) > MAX_CHAIN_BYTES:
         raise Invalid(
             f"A chain may have at most {MAX_ISSUERS} issuers and {MAX_CHAIN_BYTES >> 10} KiB.", pointer=CERTIFICATE
         )
-    return chain, notes
 
 
 def _is_root(certificate: x509.Certificate) -> bool:

@@ -143,7 +143,7 @@ def _layout(kind: Kind) -> tuple[frozenset[str], dict[str, dict[Any, str]]]:
         for field in kind.fields
         if field.choices and isinstance(field, models.IntegerField)
     }
-    return _NOISE | binary, labels
+    return _NOISE.union(binary, kind.secret_columns), labels
 
 
 def _description(line: Line, kind: Kind | None) -> str:
