@@ -190,6 +190,8 @@ def run(*command):
         (lambda edge: ["--store", edge.store], "another edge is using it"),
         (lambda edge: ["--key", edge.folder / "absent.key"], "absent.key: No such file"),
         (lambda edge: ["--key", edge.workers_identity.key], "key values mismatch"),
+        (lambda edge: ["--origin-roots", edge.folder / "absent.pem"], "absent.pem: No such file"),
+        (lambda edge: ["--origin-roots", edge.identity.key], "there is no certificate in PEM"),
         (lambda edge: ["--dns", "localhost:53"], "--dns needs an IP address and a port"),
         (lambda edge: ["--cores", "0"], "--cores needs a number from 1 to 512"),
         (lambda edge: ["--name", "two words"], "--name needs"),

@@ -20,6 +20,7 @@ from tests.edge import scopes
 
 SEALING_KEY = pb.SealingKey(id=b"a sealing key id", secret=hashlib.sha256(b"a sealing key").digest())
 TICKET_SEED = hashlib.sha256(b"a ticket seed").digest()
+EXPONENT = 65537
 DAY = datetime.timedelta(days=1)
 
 
@@ -44,7 +45,13 @@ def new_key(kind="p256"):
 
 @cache
 def _rsa_key(bits):
-    return rsa.generate_private_key(65537, bits)
+    if bits % 2 == 0:
+        return rsa.generate_private_key(EXPONENT, bits)
+    # OpenSSL would round the size down.
+    p, q = (_rsa_key(size).private_numbers().p for size in (bits + 1, bits - 1))
+    d = pow(EXPONENT, -1, (p - 1) * (q - 1))
+    public = rsa.RSAPublicNumbers(EXPONENT, p * q)
+    return rsa.RSAPrivateNumbers(p, q, d, d % (p - 1), d % (q - 1), pow(q, -1, p), public).private_key()
 
 
 @dataclass

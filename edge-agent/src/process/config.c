@@ -29,6 +29,7 @@ static const char usage[] =
     "  --key FILE                   its private key, in PEM\n"
     "  --cores N                    how many servers to run (default: one for each CPU)\n"
     "  --resolver ADDR:PORT         where to look up origins' names (default: as the system does)\n"
+    "  --origin-roots FILE          the authorities that strict mode trusts, in PEM (default: the system's)\n"
     "  --user NAME                  whom to run as, when started as root (default: nobody)\n"
     "  --http-timeout NAME=SECONDS  change one of the proxy's timeouts; may be repeated\n"
     "  --http-limit NAME=COUNT      change one of the proxy's limits; may be repeated\n"
@@ -47,6 +48,7 @@ static const struct option options[] = {
     {"key", required_argument, NULL, 'K'},
     {"cores", required_argument, NULL, 'j'},
     {"resolver", required_argument, NULL, 'r'},
+    {"origin-roots", required_argument, NULL, 'R'},
     {"user", required_argument, NULL, 'u'},
     {"http-timeout", required_argument, NULL, 'T'},
     {"http-limit", required_argument, NULL, 'L'},
@@ -150,6 +152,9 @@ static void take_option(struct config *config, int option, const char *value)
     case 'r':
         config->resolver = parse_endpoint("resolver", value);
         config->has_resolver = true;
+        break;
+    case 'R':
+        config->origin_roots = value;
         break;
     case 'u':
         config->account = find_account(value);

@@ -24,6 +24,7 @@ struct config {
     struct endpoints https;
     union endpoint control;
     struct tls_files tls;
+    const char *origin_roots; /* NULL for the system's. */
     size_t cores;
     bool has_resolver;
     union endpoint resolver;

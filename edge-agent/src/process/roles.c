@@ -8,6 +8,7 @@
 #include "keys/holder.h"
 #include "keys/remote.h"
 #include "process/cpus.h"
+#include "process/farewell.h"
 #include "store/check.h"
 
 #include <errno.h>
@@ -107,23 +108,29 @@ int run_keyholder(const struct config *config, size_t core, int socket)
 }
 
 static bool start_http(const struct config *config, struct loop *loop, struct store *store,
-                       const struct server_sockets *sockets)
+                       const struct server_sockets *sockets, struct public_roots *roots)
 {
     struct http_service_setup setup = {
         .loop = loop,
         .store = store,
         .edge_name = config->name,
         .resolver = config->has_resolver ? &config->resolver : NULL,
+        .roots = roots,
         .options = config->http_options,
         .sockets = sockets->http,
         .socket_count = config->http.count,
         .secure_sockets = sockets->https,
         .secure_socket_count = config->https.count,
     };
-    return http_service_start(&setup);
+    struct http_service *service = http_service_start(&setup);
+    if (!service || farewell_prepare(loop, service))
+        return service;
+    log_error("cannot watch for signals: %s", strerror(errno));
+    return false;
 }
 
-int run_server(const struct config *config, size_t core, const struct server_sockets *sockets)
+int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
+               struct public_roots *roots)
 {
     cpus_pin(first_cpu(config) + core);
     struct store *store;
@@ -136,7 +143,7 @@ int run_server(const struct config *config, size_t core, const struct server_soc
         return cannot_start();
     if (config->https.count && !keyholder_connect(loop, store, &sockets->line))
         return cannot_start();
-    if ((config->http.count || config->https.count) && !start_http(config, loop, store, sockets))
+    if ((config->http.count || config->https.count) && !start_http(config, loop, store, sockets, roots))
         return EXIT_FAILURE;
     return serve(config, SANDBOX_SERVER, loop);
 }

@@ -1,6 +1,7 @@
 /* The life of each kind of child. Each returns its exit status; the last three return only on failure. */
 #pragma once
 
+#include "http/origin/roots.h"
 #include "process/sockets.h"
 
 enum {
@@ -13,4 +14,5 @@ int run_preparer(const struct config *config);
 int run_checker(const struct config *config);
 int run_control(const struct config *config, int listening_socket);
 int run_keyholder(const struct config *config, size_t core, int socket);
-int run_server(const struct config *config, size_t core, const struct server_sockets *sockets);
+int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
+               struct public_roots *roots);

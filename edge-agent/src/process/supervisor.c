@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/loop.h"
+#include "process/farewell.h"
 #include "process/roles.h"
 #include "store/store.h"
 
@@ -48,6 +49,7 @@ struct child {
 struct supervisor {
     const struct config *config;
     struct sockets sockets;
+    struct public_roots *roots;
     struct loop *loop;
     struct watch signals;
     int store_lock;
@@ -104,7 +106,7 @@ static int run_child(struct supervisor *supervisor, size_t index)
     default:
         if (kept.keyholder)
             return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
-        return run_server(config, core_of(supervisor, index), kept.server);
+        return run_server(config, core_of(supervisor, index), kept.server, supervisor->roots);
     }
 }
 
@@ -163,6 +165,18 @@ static void finish(struct supervisor *supervisor, int exit_status)
     end_children(supervisor);
     supervisor->is_done = true;
     supervisor->exit_status = exit_status;
+}
+
+static void stop(struct supervisor *supervisor)
+{
+    log_info("stopping");
+    pid_t servers[MAX_CORES];
+    size_t count = 0;
+    for (size_t index = SERVER; index < first_keyholder(supervisor); index++)
+        if (supervisor->children[index].pid)
+            servers[count++] = supervisor->children[index].pid;
+    farewell_await(servers, count);
+    finish(supervisor, EXIT_SUCCESS);
 }
 
 static void start_afresh(struct supervisor *supervisor)
@@ -232,8 +246,7 @@ static void on_signal(struct watch *watch, uint32_t events)
     if (read(watch->fd, &signal, sizeof signal) != sizeof signal)
         return;
     if (signal.ssi_signo != SIGCHLD) {
-        log_info("stopping");
-        finish(supervisor, EXIT_SUCCESS);
+        stop(supervisor);
         return;
     }
     int status;
@@ -329,6 +342,9 @@ int supervise(const struct config *config)
     log_identify(config->name, "supervisor");
     raise_descriptor_limit();
     if (!watch_signals(&supervisor) || !lock_store(&supervisor) || !sockets_open(config, &supervisor.sockets))
+        return EXIT_FAILURE;
+
+    if (config->https.count && !(supervisor.roots = public_roots_load(config->origin_roots)))
         return EXIT_FAILURE;
 
     name_children(&supervisor);

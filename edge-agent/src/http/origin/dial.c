@@ -7,6 +7,7 @@
 enum {
     OUTAGE_MS = 10 * 1000,
     CONNECT_TIMEOUTS_IN_ALL = 4,
+    HTTPS_PORT = 443,
 };
 
 struct candidate {
@@ -91,12 +92,19 @@ static enum http_failure judge(const struct dial *dial, struct origin_memo *memo
     return is_allowed ? FAILURE_NONE : FAILURE_FORBIDDEN_ORIGIN;
 }
 
+static uint16_t port_of(const struct route *route, const struct store_origin *origin)
+{
+    if (!route->terms)
+        return origin->port;
+    return origin->tls_port ? origin->tls_port : HTTPS_PORT;
+}
+
 static void consider(struct dial *dial, const struct store_origin *origin, const struct ip_address *address,
                      struct candidate *best)
 {
     struct candidate candidate = {.origin = origin, .destination.address = origin_unmapped(address)};
     memcpy(candidate.destination.zone_id, dial->route->tenant->zone_id, STORE_ID_SIZE);
-    put_u16(candidate.destination.port, origin->port);
+    put_u16(candidate.destination.port, port_of(dial->route, origin));
 
     uint64_t hash = hash_of(dial, &candidate.destination);
     struct origin_memo *memo = memo_on(dial->proxy, &candidate.destination, hash);
@@ -155,7 +163,8 @@ static bool choose(struct dial *dial, struct candidate *best)
 
 static enum dial_status wait_at_most(struct dial *dial, uint64_t limit_ms)
 {
-    uint64_t left_ms = dial->give_up_at - loop_now(dial->proxy->loop);
+    uint64_t now = loop_now(dial->proxy->loop);
+    uint64_t left_ms = dial->give_up_at > now ? dial->give_up_at - now : 0;
     timer_start(dial->proxy->loop, &dial->timeout, left_ms < limit_ms ? left_ms : limit_ms);
     return DIAL_WAITING;
 }
@@ -169,8 +178,9 @@ static enum dial_status attempt(struct dial *dial, struct origin_link **link)
             return wait_at_most(dial, UINT64_MAX);
         if (!candidate.origin)
             break;
-        if (dial->reuse != DIAL_REUSE_NONE &&
-            (*link = pool_take(&proxy->pool, &candidate.destination, dial->reuse != DIAL_REUSE_ANY, dial->wake)))
+        struct link_demand demand = {&candidate.destination, dial->route->terms, dial->route->generation,
+                                     .surely_open = dial->reuse != DIAL_REUSE_ANY};
+        if (dial->reuse != DIAL_REUSE_NONE && (*link = pool_take(&proxy->pool, &demand, dial->wake)))
             return DIAL_CONNECTED;
         dial->origin = candidate.origin;
         dial->connecting = pool_connect(&proxy->pool, &candidate.destination, dial->wake);
@@ -193,19 +203,57 @@ static int connect_outcome(const struct dial *dial)
     return error;
 }
 
+static enum dial_status give_up(struct dial *dial, enum http_failure failure)
+{
+    note_failed_attempt(dial, &dial->connecting->destination, failure);
+    return DIAL_FAILED;
+}
+
+static enum dial_status shake_hands(struct dial *dial)
+{
+    struct origin_link *link = dial->connecting;
+    enum handshake_status status = stream_shake_hands(&link->stream);
+    if (status == HANDSHAKE_DONE)
+        return DIAL_CONNECTED;
+    if (status == HANDSHAKE_FAILED)
+        return give_up(dial, origin_session_failure(link->session, &link->stream));
+    if (timer_is_running(&dial->timeout))
+        return DIAL_WAITING;
+    return give_up(dial, status == HANDSHAKE_PAUSED ? FAILURE_EDGE_BUSY : FAILURE_ORIGIN_HANDSHAKE_TIMEOUT);
+}
+
+/* DIAL_FAILED speaks for this attempt alone. */
+static enum dial_status go_on_connecting(struct dial *dial)
+{
+    struct origin_link *link = dial->connecting;
+    if (link->session)
+        return shake_hands(dial);
+    int error = connect_outcome(dial);
+    if (error)
+        return error == EINPROGRESS ? DIAL_WAITING : give_up(dial, failure_of(error));
+    if (!dial->route->terms)
+        return DIAL_CONNECTED;
+
+    struct proxy *proxy = dial->proxy;
+    link->session =
+        origin_session_start(&proxy->origin_tls, link->destination.zone_id, dial->route->terms, &link->stream);
+    if (!link->session)
+        return give_up(dial, FAILURE_EDGE_BUSY);
+    wait_at_most(dial, proxy->options.timeouts.connect);
+    return shake_hands(dial);
+}
+
 enum dial_status dial_advance(struct dial *dial, struct origin_link **link)
 {
     if (dial->connecting) {
-        int error = connect_outcome(dial);
-        if (error == EINPROGRESS)
-            return DIAL_WAITING;
-        if (!error) {
+        enum dial_status status = go_on_connecting(dial);
+        if (status == DIAL_CONNECTED) {
             *link = dial->connecting;
             dial->connecting = NULL;
             dial_stop(dial);
-            return DIAL_CONNECTED;
         }
-        note_failed_attempt(dial, &dial->connecting->destination, failure_of(error));
+        if (status != DIAL_FAILED)
+            return status;
     } else if (dial->waiter.link.next && timer_is_running(&dial->timeout)) {
         return DIAL_WAITING;
     }

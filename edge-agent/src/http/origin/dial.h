@@ -1,4 +1,4 @@
-/* Gets a request a connection to one of its host's origins: resolves, judges the address, and tries the next. */
+/* Gets a request a connection to one of its host's origins: resolves, judges, shakes hands, and tries the next. */
 #pragma once
 
 #include "http/failure.h"
@@ -16,6 +16,7 @@ struct route {
     uint8_t organization_id[STORE_ID_SIZE];
     const struct store_origin *origins;
     size_t origin_count;
+    const struct origin_terms *terms; /* NULL for plain HTTP. */
 };
 
 enum dial_reuse {

@@ -130,7 +130,11 @@ static enum http_event wait_for_more(struct fetch *fetch, size_t room)
 
 static enum http_event on_early_end(struct fetch *fetch)
 {
-    if (!fetch->link->is_reused || fetch->has_heard || !http_request_is_repeatable(fetch->request))
+    const struct origin_link *link = fetch->link;
+    enum http_failure rejection = link->session ? origin_session_rejection(link->session, &link->stream) : FAILURE_NONE;
+    if (rejection && !link->is_reused && !fetch->has_heard)
+        return fail(fetch, rejection);
+    if (!link->is_reused || fetch->has_heard || !http_request_is_repeatable(fetch->request))
         return fail(fetch, FAILURE_ORIGIN_HUNG_UP);
     /* The origin gave the connection up while the request was on its way. A new one cannot be stale. */
     fetch_stop(fetch);

@@ -1,38 +1,51 @@
 #include "http/origin/pool.h"
 
+#include "base/writer.h"
+
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Common servers keep an idle connection for two seconds or more. */
 enum {
-    SURELY_OPEN_MS = 1000
+    SURELY_OPEN_MS = 1000, /* Common servers keep an idle connection for two seconds or more. */
+    MAX_LABEL = sizeof(struct destination) + sizeof(struct origin_terms),
 };
 
-/* The idle links to one destination, oldest first. It is never empty. */
+/* The idle links to one destination on the same terms, oldest first. It is never empty. */
 struct shelf {
     struct table_entry entry;
-    struct destination destination;
     struct pool *pool;
     struct tenant *tenant;
     struct holdings links;
+    uint8_t label[];
 };
 
-static struct shelf *find_shelf(struct pool *pool, const struct destination *destination)
+static struct bytes label_of(const struct destination *destination, const struct origin_terms *terms,
+                             uint8_t room[static MAX_LABEL])
 {
-    struct table_entry *entry = table_find(&pool->shelves, bytes_of(destination, sizeof *destination));
+    struct writer label = writer_on(room, MAX_LABEL);
+    write_bytes(&label, bytes_of(destination, sizeof *destination));
+    if (terms)
+        write_bytes(&label, bytes_of(terms, offsetof(struct origin_terms, host) + strlen(terms->host)));
+    return writer_bytes(&label);
+}
+
+static struct shelf *find_shelf(struct pool *pool, struct bytes label)
+{
+    struct table_entry *entry = table_find(&pool->shelves, label);
     return entry ? CONTAINER_OF(entry, struct shelf, entry) : NULL;
 }
 
-static struct shelf *add_shelf(struct pool *pool, struct tenant *tenant, const struct destination *destination)
+static struct shelf *add_shelf(struct pool *pool, struct tenant *tenant, struct bytes label)
 {
-    struct shelf *shelf = malloc(sizeof *shelf);
+    struct shelf *shelf = malloc(sizeof *shelf + label.length);
     if (!shelf)
         return NULL;
-    *shelf = (struct shelf){.destination = *destination, .pool = pool, .tenant = tenant_retain(tenant)};
+    *shelf = (struct shelf){.pool = pool, .tenant = tenant_retain(tenant)};
+    memcpy(shelf->label, label.data, label.length);
     list_init(&shelf->links.items);
-    table_add(&pool->shelves, &shelf->entry, bytes_of(&shelf->destination, sizeof shelf->destination));
+    table_add(&pool->shelves, &shelf->entry, bytes_of(shelf->label, label.length));
     return shelf;
 }
 
@@ -55,6 +68,7 @@ void origin_link_close(struct origin_link *link)
     if (link->shelf)
         unshelve(link);
     stream_close(&link->stream);
+    free(link->session);
     free(link);
 }
 
@@ -109,16 +123,17 @@ struct origin_link *pool_connect(struct pool *pool, const struct destination *de
     return NULL;
 }
 
-struct origin_link *pool_take(struct pool *pool, const struct destination *destination, bool surely_open,
-                              struct timer *wake)
+struct origin_link *pool_take(struct pool *pool, const struct link_demand *demand, struct timer *wake)
 {
-    for (struct shelf *shelf; (shelf = find_shelf(pool, destination));) {
+    uint8_t room[MAX_LABEL];
+    struct bytes label = label_of(demand->destination, demand->terms, room);
+    for (struct shelf *shelf; (shelf = find_shelf(pool, label));) {
         struct origin_link *link = CONTAINER_OF(shelf->links.items.previous, struct origin_link, on_shelf);
-        if (surely_open && loop_now(pool->loop) - link->idle_since > SURELY_OPEN_MS)
+        if (demand->surely_open && loop_now(pool->loop) - link->idle_since > SURELY_OPEN_MS)
             return NULL;
         unshelve(link);
-        link->stream.is_readable |= surely_open;
-        if (is_silent(link)) {
+        link->stream.is_readable |= demand->surely_open;
+        if (is_silent(link) && (!link->session || origin_session_is_fit(link->session, demand->generation))) {
             link->stream.wake = wake;
             link->is_reused = true;
             return link;
@@ -142,9 +157,11 @@ void pool_keep(struct pool *pool, struct tenant *tenant, struct origin_link *lin
         origin_link_close(link);
         return;
     }
-    struct shelf *shelf = find_shelf(pool, &link->destination);
+    uint8_t room[MAX_LABEL];
+    struct bytes label = label_of(&link->destination, link->session ? origin_session_terms(link->session) : NULL, room);
+    struct shelf *shelf = find_shelf(pool, label);
     struct origin_link *evicted = link_to_evict(pool, tenant, shelf);
-    if (!shelf && !(shelf = add_shelf(pool, tenant, &link->destination))) {
+    if (!shelf && !(shelf = add_shelf(pool, tenant, label))) {
         origin_link_close(link);
         return;
     }

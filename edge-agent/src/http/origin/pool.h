@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/address.h"
-#include "http/stream.h"
+#include "http/origin/session.h"
 #include "http/tenant.h"
 
 /* An origin's address, as one zone uses it. It is all bytes, to serve as a key. */
@@ -15,6 +15,7 @@ struct destination {
 struct origin_link {
     struct stream stream;
     struct destination destination;
+    struct origin_session *session; /* NULL without TLS. */
     bool is_reused;
 
     /* While it is idle: */
@@ -23,6 +24,15 @@ struct origin_link {
     struct holding holding;
     struct timer check;
     uint64_t idle_since;
+};
+
+/* What a request needs of a link that others have used. */
+struct link_demand {
+    const struct destination *destination;
+    const struct origin_terms *terms; /* NULL for plain HTTP. */
+    uint64_t generation;              /* Of the store, when the request began. */
+    /* An origin may close an idle connection just as a request is sent on it, which not every request can bear. */
+    bool surely_open;
 };
 
 /* Set `loop`, `limit` and `timeout_ms`, seed `shelves` and initialise the list in `idle`. */
@@ -37,12 +47,8 @@ struct pool {
 /* Starts to connect. The stream becomes writable when that ends, either way. NULL on failure, with errno set. */
 struct origin_link *pool_connect(struct pool *pool, const struct destination *destination, struct timer *wake);
 
-/*
- * The link that was used last, or NULL. An origin may close an idle connection just as a request is sent on it, so a
- * request that cannot be repeated should ask for one that is `surely_open`.
- */
-struct origin_link *pool_take(struct pool *pool, const struct destination *destination, bool surely_open,
-                              struct timer *wake);
+/* The fit link that was used last, or NULL. */
+struct origin_link *pool_take(struct pool *pool, const struct link_demand *demand, struct timer *wake);
 
 /* Takes a link that is between two requests, and keeps or closes it. */
 void pool_keep(struct pool *pool, struct tenant *tenant, struct origin_link *link);

@@ -1,0 +1,82 @@
+"""No long-term secret is within a server's reach, after it has used every one of them."""
+
+import hmac
+import os
+import signal
+import ssl
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+from selvedge_deploy.pki import read_key
+from selvedge_workers.proto import edge_pb2 as pb
+from tests.edge.harness import framed
+from tests.edge.http_peers import HOST
+from tests.edge.key_search import found_in, memory_of, secrets_of
+from tests.edge.tls_origins import PUBLIC_CA, PULL_CA, VISITORS_CA
+from tests.edge.tls_scopes import SEALING_KEY, TICKET_SEED, certificate, zone_tls
+from tests.support.waiting import wait_for
+
+
+def use_every_key(site):
+    """Returns the secrets by name."""
+    pull = PULL_CA.issue("pull.test", client=True)
+    site.change(certificate(site.zone.id, pull) | zone_tls(mode=pb.ZoneTls.FULL, origin_pull_certificate=pull.id))
+    site.origin.show(PUBLIC_CA.issue(HOST), clients=PULL_CA)
+    assert site.fetch().socket.getpeercert(binary_form=True) == pull.der
+    for leaf, ciphers in zip(site.leaves, ("ECDHE+aECDSA", "ECDHE+aRSA"), strict=True):
+        context = ssl.create_default_context(cadata=VISITORS_CA.pem)
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        context.set_ciphers(ciphers)
+        connection = site.visit(context=context).socket
+        assert connection.getpeercert(binary_form=True) == leaf.der
+        assert connection.session.has_ticket
+
+    own = read_key(site.edge.identity.key)
+    encoded = own.private_bytes(Encoding.DER, PrivateFormat.TraditionalOpenSSL, NoEncryption())
+    return {
+        "ECDSA key": secrets_of(site.leaves[0].key),
+        "RSA key": secrets_of(site.leaves[1].key),
+        "pull key": secrets_of(pull.key),
+        "edge's key": secrets_of(own),
+        "wrapper": [hmac.digest(encoded, b"selvedge keyring", "sha256")],
+        "sealing key": [SEALING_KEY.secret],
+        "ticket seed": [TICKET_SEED],
+    }
+
+
+def test_no_secret_is_in_a_servers_memory_or_the_supervisors_or_the_stores_files(secure_site):
+    edge, secrets = secure_site.edge, use_every_key(secure_site)
+    server = memory_of(edge.children()["server-0"])
+    files = b"".join(path.read_bytes() for path in edge.store.iterdir())
+    for place in (server, files):
+        assert b"Visitors" in place, "the search does not even see the certificates"
+        assert found_in(place, secrets) == set()
+    # A server that is started later inherits this.
+    assert found_in(memory_of(edge.pid), secrets) == set()
+    assert found_in(edge.log.encode(), secrets) == set()
+
+
+def test_search_finds_the_secrets_in_files_and_messages_that_hold_them(secure_site):
+    edge, secrets = secure_site.edge, use_every_key(secure_site)
+    assert found_in(edge.identity.key.read_bytes(), secrets) == {"edge's key"}
+    assert found_in(secure_site.leaves[1].save(edge.folder).read_bytes(), secrets) == {"RSA key"}
+    assert found_in(framed(keyring=pb.Keyring(keys=[SEALING_KEY])), secrets) == {"sealing key"}
+    assert found_in(TICKET_SEED.hex().encode(), secrets) == {"ticket seed"}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can read these processes")
+def test_search_finds_the_secrets_in_the_processes_that_hold_them(secure_site):
+    children, secrets = secure_site.edge.children(), use_every_key(secure_site)
+    assert found_in(memory_of(children["keyholder-0"]), secrets) >= {"ECDSA key", "RSA key", "pull key", "wrapper"}
+    assert found_in(memory_of(children["control"]), secrets) >= {"edge's key", "wrapper"}
+
+
+def test_server_has_no_file_open_but_the_store_and_the_log(edge):
+    earlier = edge.children()["server-0"]
+    os.kill(earlier, signal.SIGKILL)
+    server = wait_for(lambda: (pid := edge.children().get("server-0")) != earlier and pid)
+    wait_for(lambda: "NoNewPrivs:\t1" in Path(f"/proc/{server}/status").read_text())
+    targets = {path.readlink() for path in Path(f"/proc/{server}/fd").iterdir()}
+    assert {target.name for target in targets if target.is_file()} == {"data.mdb", "lock.mdb", "edge.log"}
