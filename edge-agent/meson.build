@@ -52,6 +52,7 @@ fuzzers = {}
 subdir('src/base')
 subdir('src/store')
 subdir('src/keys')
+subdir('src/tls')
 subdir('src/control')
 subdir('src/dns')
 subdir('src/process')

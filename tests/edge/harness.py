@@ -82,17 +82,20 @@ def framed(**body):
 class Edge:
     """Runs inside `with`. `prefix` is a program that starts it, such as prlimit."""
 
-    def __init__(self, folder, *, flags=(), cores=1, resolver=None, binary=None, prefix=(), addresses=None):
+    def __init__(
+        self, folder, *, flags=(), cores=1, resolver=None, binary=None, prefix=(), addresses=None, has_https=True
+    ):
         self.folder = Path(folder)
         self.store = self.folder / "store"
         self.authority = Authority(self.folder / "pki")
         self.identity = self.authority.issue_edge("edge-1")
         self.workers_identity = self.authority.issue_workers()
-        self.dns, self.http, self.control = ((LOOPBACK, free_port()) for _ in range(3))
+        self.dns, self.http, self.https, self.control = ((LOOPBACK, free_port()) for _ in range(4))
 
         command = [*prefix, binary or edge_binary(), "--name", "edge-1", "--store", self.store, "--cores", str(cores)]
         for address in addresses or loopback_addresses():
             command += ["--dns", endpoint(address, self.dns[1]), "--http", endpoint(address, self.http[1])]
+            command += ["--https", endpoint(address, self.https[1])] if has_https else []
         command += ["--control", endpoint(*self.control), "--resolver", resolver or endpoint(LOOPBACK, free_port())]
         command += ["--ca", self.identity.ca, "--cert", self.identity.certificate, "--key", self.identity.key, *flags]
         self.process = Child("the edge", command, self.folder / "edge.log")

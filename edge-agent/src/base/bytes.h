@@ -58,6 +58,15 @@ static inline bool bytes_equal_ignoring_case(struct bytes a, struct bytes b)
     return true;
 }
 
+/* Leaves `text` as it was if it does not start so. */
+static inline bool bytes_take_prefix_ignoring_case(struct bytes *text, struct bytes prefix)
+{
+    if (text->length < prefix.length || !bytes_equal_ignoring_case(bytes_of(text->data, prefix.length), prefix))
+        return false;
+    *text = bytes_after(*text, prefix.length);
+    return true;
+}
+
 /* Orders as memcmp does, with a prefix before what it starts. */
 int bytes_compare(struct bytes a, struct bytes b);
 

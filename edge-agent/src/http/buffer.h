@@ -4,7 +4,8 @@
 #include "base/writer.h"
 
 enum {
-    BUFFER_SIZE = 36 * 1024
+    BUFFER_SIZE = 36 * 1024,
+    BUFFER_MARGIN = 256, /* What TLS may add to a full buffer. */
 };
 
 struct buffer {
@@ -37,6 +38,9 @@ static inline void buffer_take(struct buffer *buffer, size_t count)
 /* Write to the one, and pass it to the other. Appending fails if there was no memory or no room. */
 struct writer buffer_writer(struct buffer *buffer);
 bool buffer_append(struct buffer *buffer, const struct writer *writer);
+
+/* Appends what fits, the margin included, and says how much. Such a buffer must be filled in no other way. */
+size_t buffer_fill_with_margin(struct buffer *buffer, struct bytes bytes);
 
 /* Moves the content to the front, for more room. */
 void buffer_compact(struct buffer *buffer);

@@ -7,13 +7,15 @@ enum {
     ARENA_LIMIT = 1 << 20
 };
 
-void exchange_init(struct exchange *exchange, struct proxy *proxy, struct bytes scheme, struct bytes visitor_address,
-                   struct timer *wake)
+void exchange_init(struct exchange *exchange, const struct connection *connection, struct timer *wake)
 {
+    struct proxy *proxy = connection->proxy;
     *exchange = (struct exchange){
-        .request = {.scheme = scheme, .visitor_address = visitor_address},
+        .request.scheme = connection->is_secure ? BYTES("https") : BYTES("http"),
+        .request.visitor_address = bytes_of_text(connection->address),
         .arena = arena_with_limit(ARENA_LIMIT),
         .proxy = proxy,
+        .connection = connection,
         .fetch.proxy = proxy,
         .fetch.wake = wake,
         .fetch.arena = &exchange->arena,
@@ -36,6 +38,7 @@ void exchange_destroy(struct exchange *exchange)
         exchange->route.tenant->requests--;
         tenant_release(exchange->route.tenant);
     }
+    tls_policy_release(exchange->policy);
     arena_clear(&exchange->arena);
 }
 
@@ -85,8 +88,11 @@ enum http_event exchange_next(struct exchange *exchange, size_t room, struct byt
     enum http_event event = HTTP_EVENT_BROKEN;
     if (exchange->source == EXCHANGE_FROM_ORIGIN) {
         event = fetch_next(&exchange->fetch, room, data);
-        if (event == HTTP_EVENT_BROKEN)
-            exchange_fail(exchange, exchange->fetch.failure);
+        enum http_failure objection = event == HTTP_EVENT_HEAD ? check_origin_response(exchange) : FAILURE_NONE;
+        if (objection || event == HTTP_EVENT_BROKEN) {
+            exchange_fail(exchange, objection ? objection : exchange->fetch.failure);
+            event = HTTP_EVENT_BROKEN;
+        }
     }
     if (exchange->source == EXCHANGE_FROM_PAGE)
         event = next_from_page(exchange, room, data);

@@ -7,7 +7,9 @@
  */
 #pragma once
 
+#include "http/connection.h"
 #include "http/origin/fetch.h"
+#include "tls/policy.h"
 
 enum exchange_source {
     EXCHANGE_FROM_ORIGIN,
@@ -20,18 +22,21 @@ struct exchange {
     struct http_response response;
     struct arena arena;
     struct proxy *proxy;
-    bool has_responded; /* HTTP_EVENT_HEAD has been given. */
+    const struct connection *connection;
+    bool has_responded;      /* HTTP_EVENT_HEAD has been given. */
+    bool retires_connection; /* The visitor's connection is out of date, and should take no further request. */
 
     enum exchange_source source;
+    const struct store_view *view; /* Only while the request's phases run. */
+    struct tls_policy *policy;     /* NULL until the site is found. */
     struct route route;
     struct fetch fetch;
     struct bytes page; /* What remains of it. */
     uint8_t ray[16 + 1 + MAX_EDGE_NAME];
 };
 
-/* The exchange must not move, and `visitor_address` must outlive it. */
-void exchange_init(struct exchange *exchange, struct proxy *proxy, struct bytes scheme, struct bytes visitor_address,
-                   struct timer *wake);
+/* The exchange must not move, and the connection must outlive it. */
+void exchange_init(struct exchange *exchange, const struct connection *connection, struct timer *wake);
 void exchange_destroy(struct exchange *exchange);
 
 void exchange_start(struct exchange *exchange);

@@ -39,7 +39,20 @@ static const struct explanation explanations[] = {
     [FAILURE_METHOD] = {501, VISITOR, "Not Implemented", ERROR_TYPE(http_request_denied),
                         "CONNECT and TRACE are not passed on."},
     [FAILURE_VERSION] = {505, VISITOR, "HTTP Version Not Supported", ERROR_TYPE(http_request_error),
-                         "This port speaks HTTP/1.0 and HTTP/1.1."},
+                         "The request must be HTTP/1.0 or HTTP/1.1, unless the TLS handshake chose HTTP/2."},
+    [FAILURE_MISDIRECTED] = {421, VISITOR, "Misdirected Request", ERROR_TYPE(http_request_denied),
+                             "This connection was made for another site, or does not meet this site's TLS settings. "
+                             "Try again on a new one."},
+    [FAILURE_CERTIFICATE_NEEDED] = {403, VISITOR, "Client Certificate Required", ERROR_TYPE(http_request_denied),
+                                    "This site is open only over HTTPS, to those who show a client certificate."},
+    [FAILURE_CERTIFICATE_UNTRUSTED] =
+        {403, VISITOR, "Client Certificate Not Accepted", ERROR_TYPE(http_request_denied),
+         "Your client certificate does not come from an authority that this site trusts."},
+    [FAILURE_CERTIFICATE_OUT_OF_DATE] = {403, VISITOR, "Client Certificate Not Accepted",
+                                         ERROR_TYPE(http_request_denied),
+                                         "Your client certificate has expired, or is not yet valid."},
+    [FAILURE_CERTIFICATE_REVOKED] = {403, VISITOR, "Client Certificate Not Accepted", ERROR_TYPE(http_request_denied),
+                                     "Your client certificate has been revoked, or was issued for another site."},
 
     [FAILURE_UNKNOWN_HOST] = {404, EDGE, "Site Not Found", ERROR_TYPE(destination_not_found),
                               "No site is served under this name. If it is yours, check that its zone is active and "
@@ -55,6 +68,10 @@ static const struct explanation explanations[] = {
                       "The request keeps coming back to the edge. If the site is yours, point it at the web server "
                       "itself."},
 
+    [FAILURE_REDIRECT_LOOP] = {508, ORIGIN, "Redirect Loop", ERROR_TYPE(proxy_loop_detected),
+                               "The site's web server redirects this address to itself. It insists on HTTPS, but the "
+                               "SSL mode Flexible reaches it over HTTP. If the site is yours, choose the mode Full or "
+                               "Full (strict), or have the server trust X-Forwarded-Proto."},
     [FAILURE_ORIGIN_MALFORMED] = {520, ORIGIN, "Invalid Response From Origin", ERROR_TYPE(http_protocol_error),
                                   "The site's web server sent something that is not valid HTTP."},
     [FAILURE_ORIGIN_HEAD_TOO_LARGE] = {520, ORIGIN, "Invalid Response From Origin",
@@ -76,6 +93,55 @@ static const struct explanation explanations[] = {
     [FAILURE_ORIGIN_UNRESOLVED] = {530, ORIGIN, "Origin Name Not Resolved", ERROR_TYPE(dns_error),
                                    "No address was found for the site's web server. If it is yours, check the target "
                                    "of its CNAME record."},
+
+    [FAILURE_ORIGIN_NOT_TLS] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_protocol_error),
+                                "The site's web server answered with something other than TLS. If it is "
+                                "yours, check the origin's TLS port, or set the SSL mode to Flexible."},
+    [FAILURE_ORIGIN_OLD_TLS] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_protocol_error),
+                                "The site's web server offers only an outdated kind of TLS. If it is yours, "
+                                "turn on TLS 1.2 or 1.3."},
+    [FAILURE_ORIGIN_UNKNOWN_NAME] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_alert_received),
+                                     "The site's web server does not know this host name. If it is yours, give it "
+                                     "a certificate for the name."},
+    [FAILURE_ORIGIN_WANTS_CERTIFICATE] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_alert_received),
+                                          "The site's web server demands a client certificate. If it is yours, turn on "
+                                          "Authenticated Origin Pulls."},
+    [FAILURE_ORIGIN_REJECTS_CERTIFICATE] =
+        {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_alert_received),
+         "The site's web server refused the edge's client certificate. If it is yours, "
+         "make it trust the certificate of Authenticated Origin Pulls."},
+    [FAILURE_ORIGIN_HANDSHAKE_TIMEOUT] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_protocol_error),
+                                          "The site's web server accepted the connection, but did not finish the TLS "
+                                          "handshake in time. If it is yours, check that it speaks TLS on this port."},
+    [FAILURE_ORIGIN_HANDSHAKE] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_protocol_error),
+                                  "The site's web server broke off the TLS handshake. If it is yours, check "
+                                  "that it has a certificate for this name and modern cipher suites."},
+    [FAILURE_ORIGIN_SELF_SIGNED] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                    "The certificate of the site's web server is self-signed. If it is yours, "
+                                    "install one from the Origin CA or a public authority."},
+    [FAILURE_ORIGIN_UNKNOWN_ISSUER] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                       "The certificate of the site's web server does not lead to a trusted "
+                                       "authority. If it is yours, have it send its intermediate certificates too, "
+                                       "or install one from the Origin CA."},
+    [FAILURE_ORIGIN_EXPIRED] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                "The certificate of the site's web server, or one of its issuers, has "
+                                "expired. If it is yours, renew it."},
+    [FAILURE_ORIGIN_NOT_YET_VALID] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                      "The certificate of the site's web server, or one of its issuers, is not "
+                                      "valid yet."},
+    [FAILURE_ORIGIN_MISNAMED] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                 "The certificate of the site's web server is for other host names. If it is "
+                                 "yours, install one that lists this name."},
+    [FAILURE_ORIGIN_REVOKED] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                "The Origin CA certificate of the site's web server is revoked, or was issued "
+                                "for another zone. If it is yours, create a new one."},
+    [FAILURE_ORIGIN_WEAK_CERTIFICATE] = {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+                                         "The certificate of the site's web server rests on a key or signature that is "
+                                         "too weak. If it is yours, install a new one."},
+    [FAILURE_ORIGIN_INVALID_CERTIFICATE] =
+        {526, ORIGIN, "Invalid SSL Certificate", ERROR_TYPE(tls_certificate_error),
+         "The certificate of the site's web server is damaged, or not meant for a web "
+         "server. If it is yours, install a new one."},
 };
 
 static const struct {

@@ -16,10 +16,11 @@ if not llhttp.found()
   )
 endif
 
-edge_dependencies += [llhttp, dependency('libcares')]
+edge_dependencies += [llhttp, dependency('libcares'), dependency('libnghttp2', version: '>=1.52')]
 edge_sources += files(
   'authority.c',
   'buffer.c',
+  'connection.c',
   'exchange.c',
   'failure.c',
   'h1/body.c',
@@ -29,6 +30,17 @@ edge_sources += files(
   'h1/response.c',
   'h1/visitor.c',
   'h1/write.c',
+  'h2/backlog.c',
+  'h2/callbacks.c',
+  'h2/guard.c',
+  'h2/head.c',
+  'h2/memory.c',
+  'h2/relay.c',
+  'h2/session.c',
+  'h2/stream.c',
+  'h2/visitor.c',
+  'handshake.c',
+  'https.c',
   'message.c',
   'options.c',
   'origin/dial.c',
@@ -37,11 +49,15 @@ edge_sources += files(
   'origin/guard.c',
   'origin/names.c',
   'origin/pool.c',
+  'origin/roots.c',
+  'origin/session.c',
+  'origin/trust.c',
+  'pages.c',
   'phases.c',
   'proxy.c',
   'service.c',
   'stream.c',
-  'table.c',
+  'stream_tls.c',
   'tenant.c',
 )
 
@@ -52,3 +68,7 @@ endforeach
 foreach name : ['request', 'response']
   fuzzers += {'http-' + name: files('../../fuzz/http_' + name + '.c', '../../fuzz/http_message.c') + transcript}
 endforeach
+
+h2_client = files('../../tests/http/h2_client.c')
+unit_tests += {'http2': files('../../tests/http/test_h2.c') + h2_client}
+fuzzers += {'http2': files('../../fuzz/http2.c') + h2_client}

@@ -16,7 +16,7 @@ static const struct known_field known_fields[][5] = {
     [7] = {{"trailer", FIELD_HOP_BY_HOP}, {"upgrade", FIELD_UPGRADE}},
     [8] = {{"cdn-loop", FIELD_CDN_LOOP}},
     [9] = {{"forwarded", FIELD_FORWARDING}, {"x-real-ip", FIELD_FORWARDING}},
-    [10] = {{"connection", FIELD_CONNECTION}, {"keep-alive", FIELD_HOP_BY_HOP}},
+    [10] = {{"connection", FIELD_CONNECTION}, {"keep-alive", FIELD_HOP_BY_HOP}, {"cf-visitor", FIELD_FORWARDING}},
     [12] = {{"content-type", FIELD_CONTENT_TYPE}},
     [13] = {{"authorization", FIELD_AUTHORIZATION}},
     [14] = {{"content-length", FIELD_CONTENT_LENGTH},
@@ -40,8 +40,22 @@ static bool resembles(struct bytes name, const char *known)
     return true;
 }
 
+static bool starts_like(struct bytes name, struct bytes known)
+{
+    return name.length >= known.length && resembles(bytes_of(name.data, known.length), (const char *)known.data);
+}
+
+/* Whole families, since an origin that was written for Cloudflare trusts members that the edge does not set. */
+static bool tells_of_client_certificate(struct bytes name)
+{
+    return name.length > 1 && ascii_lower(name.data[1]) == 'f' &&
+           (starts_like(name, BYTES("cf-cert-")) || starts_like(name, BYTES("cf-client-cert-")));
+}
+
 enum field_kind http_field_kind(struct bytes name)
 {
+    if (tells_of_client_certificate(name))
+        return FIELD_FORWARDING;
     if (name.length >= COUNT_OF(known_fields))
         return FIELD_OTHER;
     for (const struct known_field *known = known_fields[name.length]; known->name; known++) {
@@ -72,6 +86,24 @@ void http_fields_remove(struct http_fields *fields, unsigned kinds)
         }
     }
     fields->count = kept;
+}
+
+const struct http_field *http_fields_named(const struct http_fields *fields, struct bytes name)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (bytes_equal_ignoring_case(fields->items[i].name, name))
+            return &fields->items[i];
+    return NULL;
+}
+
+void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fields->count; i++)
+        if (!bytes_equal_ignoring_case(fields->items[i].name, name))
+            fields->items[kept++] = fields->items[i];
+    fields->count = kept;
+    http_fields_add(fields, FIELD_OTHER, name, value);
 }
 
 /* Where to stop looking for a kind: at once, if it is absent. */

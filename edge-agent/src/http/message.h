@@ -6,7 +6,7 @@
 enum {
     HTTP_MAX_HEAD = 32 * 1024,
     HTTP_MAX_FIELDS = 256,
-    HTTP_SPARE_FIELDS = 8, /* Every list of fields has room for this many of the edge's own. */
+    HTTP_SPARE_FIELDS = 14, /* Every list of fields has room for this many of the edge's own. */
 };
 
 /* The names that mean something to the edge. Each is a bit, so that they make sets. */
@@ -84,6 +84,10 @@ enum field_kind http_field_kind(struct bytes name);
 void http_fields_add(struct http_fields *fields, enum field_kind kind, struct bytes name, struct bytes value);
 void http_fields_remove(struct http_fields *fields, unsigned kinds);
 size_t http_fields_count(const struct http_fields *fields, enum field_kind kind);
+
+/* These two are for names that have no kind of their own. The first gives the first so named, or NULL. */
+const struct http_field *http_fields_named(const struct http_fields *fields, struct bytes name);
+void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value);
 
 /* The first one's value, or nothing. */
 struct bytes http_fields_value(const struct http_fields *fields, enum field_kind kind);

@@ -16,6 +16,7 @@ struct setting {
 struct http_options http_options_default(void)
 {
     return (struct http_options){
+        .timeouts.handshake = 10 * SECOND,
         .timeouts.head = 20 * SECOND,
         .timeouts.idle = 75 * SECOND,
         .timeouts.visitor = 60 * SECOND,
@@ -73,7 +74,7 @@ bool http_options_set_timeout(struct http_options *options, const char *setting)
     const struct setting known[] = {
         {"head", &timeouts->head},     {"idle", &timeouts->idle},       {"visitor", &timeouts->visitor},
         {"linger", &timeouts->linger}, {"connect", &timeouts->connect}, {"origin", &timeouts->origin},
-        {"stream", &timeouts->stream}, {"pool", &timeouts->pool},
+        {"stream", &timeouts->stream}, {"pool", &timeouts->pool},       {"handshake", &timeouts->handshake},
     };
     return set(known, COUNT_OF(known), setting, read_milliseconds);
 }

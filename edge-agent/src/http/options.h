@@ -6,6 +6,7 @@
 
 /* In milliseconds. */
 struct http_timeouts {
+    uint32_t handshake;
     uint32_t head;
     uint32_t idle;
     uint32_t visitor;

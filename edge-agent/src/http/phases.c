@@ -1,5 +1,7 @@
 #include "http/phases.h"
 
+#include "http/https.h"
+
 #define LOOP_MARK BYTES("selvedge")
 
 /* One site's origin may well call another site here and pass its headers on, so one pass is not yet a loop. */
@@ -37,15 +39,15 @@ static enum http_failure copy_route(struct exchange *exchange, struct store_rout
 /* The request keeps a copy, so no later change can disturb it. */
 static enum http_failure find_site(struct exchange *exchange)
 {
-    const struct store_view *view = store_view_begin(exchange->proxy->store);
-    if (!view)
-        return FAILURE_EDGE_BUSY;
     struct store_route found;
-    enum http_failure failure =
-        store_find_route(view, exchange->request.host, &found) ? copy_route(exchange, &found) : FAILURE_UNKNOWN_HOST;
-    exchange->route.generation = store_view_generation(view);
-    store_view_end(exchange->proxy->store);
-    return failure;
+    if (!store_find_route(exchange->view, exchange->request.host, &found))
+        return https_explain_unknown_host(exchange);
+    exchange->route.generation = store_view_generation(exchange->view);
+    enum http_failure failure = copy_route(exchange, &found);
+    if (failure)
+        return failure;
+    exchange->policy = tls_policy_find(&exchange->proxy->tls.policies, exchange->view, found.zone_id);
+    return exchange->policy ? FAILURE_NONE : FAILURE_EDGE_BUSY;
 }
 
 static enum http_failure keep_zone_to_its_share(struct exchange *exchange)
@@ -62,14 +64,19 @@ static enum http_failure identify_visitor(struct exchange *exchange)
     http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("X-Forwarded-For"), request->visitor_address);
     http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("X-Forwarded-Proto"), request->scheme);
     http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("CF-Connecting-IP"), request->visitor_address);
+    http_fields_add(&request->fields, FIELD_FORWARDING, BYTES("CF-Visitor"),
+                    exchange->connection->is_secure ? BYTES("{\"scheme\":\"https\"}") : BYTES("{\"scheme\":\"http\"}"));
     http_fields_add(&request->fields, FIELD_RAY, BYTES("CF-Ray"), request->ray);
     return FAILURE_NONE;
 }
 
-static enum http_failure ask_origin(struct exchange *exchange)
+static enum http_failure choose_origin_terms(struct exchange *exchange)
 {
-    fetch_start(&exchange->fetch);
-    return FAILURE_NONE;
+    if (!exchange->connection->is_secure)
+        return FAILURE_NONE;
+    bool is_chosen = origin_terms_choose(exchange->view, exchange->policy, exchange->request.host, &exchange->arena,
+                                         &exchange->route.terms);
+    return is_chosen ? FAILURE_NONE : FAILURE_EDGE_BUSY;
 }
 
 static void stamp_date(struct exchange *exchange)
@@ -89,20 +96,40 @@ static void stamp_ray(struct exchange *exchange)
 }
 
 static enum http_failure (*const request_phases[])(struct exchange *) = {
-    stop_loops, find_site, keep_zone_to_its_share, identify_visitor, ask_origin,
+    find_site,
+    https_answer_challenge, /* First, so that no setting can keep a certificate from being renewed. */
+    https_refuse_misdirected,
+    stop_loops,
+    https_redirect_to_scheme,
+    identify_visitor,
+    https_check_client_certificate,
+    keep_zone_to_its_share,
+    choose_origin_terms,
 };
 
 static void (*const response_phases[])(struct exchange *) = {
+    https_add_security_fields,
     stamp_date,
     stamp_ray,
 };
 
 enum http_failure run_request_phases(struct exchange *exchange)
 {
+    if (!(exchange->view = store_view_begin(exchange->proxy->store)))
+        return FAILURE_EDGE_BUSY;
     enum http_failure failure = FAILURE_NONE;
-    for (size_t i = 0; i < COUNT_OF(request_phases) && !failure; i++)
+    for (size_t i = 0; i < COUNT_OF(request_phases) && !failure && exchange->source == EXCHANGE_FROM_ORIGIN; i++)
         failure = request_phases[i](exchange);
+    store_view_end(exchange->proxy->store);
+    exchange->view = NULL;
+    if (!failure && exchange->source == EXCHANGE_FROM_ORIGIN)
+        fetch_start(&exchange->fetch);
     return failure;
+}
+
+enum http_failure check_origin_response(struct exchange *exchange)
+{
+    return https_stop_redirect_loop(exchange);
 }
 
 void run_response_phases(struct exchange *exchange)

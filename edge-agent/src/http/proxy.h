@@ -4,6 +4,7 @@
 #include "http/options.h"
 #include "http/origin/names.h"
 #include "http/origin/pool.h"
+#include "tls/server.h"
 
 enum {
     MAX_EDGE_NAME = 253,
@@ -24,9 +25,14 @@ struct proxy {
     struct bytes edge_name;
 
     size_t visitor_count;
+    size_t extra_streams; /* Of HTTP/2, beyond each connection's first. Each may need a connection to an origin. */
     struct list waiting_visitors; /* Those with no request under way, the longest waiting first. */
+    struct list http2_visitors;
+    size_t wide_windows; /* Uploads over HTTP/2 that may be far ahead of their origins. */
     struct table tenants;
+    struct tls_server tls;
     struct pool pool;
+    struct origin_tls origin_tls;
     struct names names;
     struct origin_memo memos[4096];
 

@@ -3,6 +3,8 @@
 #include "base/listener.h"
 #include "base/log.h"
 #include "http/h1/visitor.h"
+#include "http/h2/visitor.h"
+#include "http/handshake.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ enum {
 struct entrance {
     struct listener listener;
     struct http_service *service;
+    bool is_secure;
 };
 
 struct http_service {
@@ -38,15 +41,21 @@ static void warn_of_crowding(struct http_service *service)
 
 static void on_connection(struct listener *listener, int fd, const union endpoint *peer)
 {
-    struct http_service *service = CONTAINER_OF(listener, struct entrance, listener)->service;
+    const struct entrance *entrance = CONTAINER_OF(listener, struct entrance, listener);
+    struct http_service *service = entrance->service;
     struct proxy *proxy = &service->proxy;
-    bool is_full = proxy->visitor_count >= proxy->options.limits.connections;
+    bool is_full = proxy->visitor_count + proxy->extra_streams / 2 >= proxy->options.limits.connections;
     if (is_full)
         warn_of_crowding(service);
-    if (is_full && !visitor_evict(proxy))
+    if (is_full && !connection_evict_one(proxy)) {
         close(fd);
-    else
-        visitor_accept(proxy, fd, peer);
+        return;
+    }
+    struct connection *connection = connection_accept(proxy, fd, peer);
+    if (connection && entrance->is_secure)
+        handshake_start(connection);
+    else if (connection)
+        visitor_start(connection);
 }
 
 /* An eighth of the descriptors is left for DNS over TCP and the rest of the server. */
@@ -78,8 +87,14 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     proxy->pool.limit = proxy->options.limits.pool;
     proxy->pool.timeout_ms = proxy->options.timeouts.pool;
     list_init(&proxy->waiting_visitors);
+    list_init(&proxy->http2_visitors);
     list_init(&proxy->pool.idle.items);
     list_init(&proxy->names.all.items);
+    tls_server_init(&proxy->tls, setup->store, random[2]);
+    if (setup->secure_socket_count && !tls_server_prepare_handshakes(&proxy->tls))
+        return false;
+    if (setup->secure_socket_count && !origin_tls_start(&proxy->origin_tls, &proxy->tls, setup->roots))
+        return false;
     tzset(); /* The first date would otherwise have libc open a file. */
     proxy->names.client = dns_client_create(setup->loop, setup->resolver);
     return proxy->names.client != NULL;
@@ -87,7 +102,8 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
 
 struct http_service *http_service_start(const struct http_service_setup *setup)
 {
-    struct http_service *service = calloc(1, sizeof *service + setup->socket_count * sizeof service->entrances[0]);
+    size_t count = setup->socket_count + setup->secure_socket_count;
+    struct http_service *service = calloc(1, sizeof *service + count * sizeof service->entrances[0]);
     if (!service) {
         log_error("no memory for the HTTP proxy");
         return NULL;
@@ -96,14 +112,22 @@ struct http_service *http_service_start(const struct http_service_setup *setup)
         free(service);
         return NULL;
     }
-    for (size_t i = 0; i < setup->socket_count; i++) {
+    for (size_t i = 0; i < count; i++) {
+        bool is_secure = i >= setup->socket_count;
+        int fd = is_secure ? setup->secure_sockets[i - setup->socket_count] : setup->sockets[i];
         struct entrance *entrance = &service->entrances[i];
-        *entrance = (struct entrance){.listener.on_connection = on_connection, .service = service};
-        stream_limit_unsent(setup->sockets[i]);
-        if (!listener_start(&entrance->listener, setup->loop, setup->sockets[i])) {
+        *entrance =
+            (struct entrance){.listener.on_connection = on_connection, .service = service, .is_secure = is_secure};
+        stream_limit_unsent(fd);
+        if (!listener_start(&entrance->listener, setup->loop, fd)) {
             log_error("cannot watch an HTTP socket: %s", strerror(errno));
             return NULL;
         }
     }
     return service;
+}
+
+void http_service_dismiss_visitors(struct http_service *service)
+{
+    h2_visitors_dismiss(&service->proxy);
 }

@@ -4,6 +4,7 @@
 #include "base/address.h"
 #include "base/loop.h"
 #include "http/options.h"
+#include "http/origin/roots.h"
 #include "store/store.h"
 
 struct http_service;
@@ -13,9 +14,12 @@ struct http_service_setup {
     struct store *store;
     const char *edge_name;          /* A host name, which must stay. It ends every ray id. */
     const union endpoint *resolver; /* NULL for the system's. */
+    struct public_roots *roots;     /* Needed only for HTTPS. */
     struct http_options options;
     const int *sockets; /* Listening and non-blocking. */
     size_t socket_count;
+    const int *secure_sockets; /* Likewise, for HTTPS. */
+    size_t secure_socket_count;
 };
 
 /*
@@ -23,3 +27,6 @@ struct http_service_setup {
  * opened later. Logs why it fails, and then returns NULL.
  */
 struct http_service *http_service_start(const struct http_service_setup *setup);
+
+/* For just before the process ends: says GOAWAY on every HTTP/2 connection, and closes it. */
+void http_service_dismiss_visitors(struct http_service *service);

@@ -1,6 +1,7 @@
 #include "http/stream.h"
 
 #include "http/h1/write.h"
+#include "http/stream_tls.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -39,46 +40,49 @@ bool stream_open(struct stream *stream, struct loop *loop, int fd, struct timer 
     return false;
 }
 
-void stream_close(struct stream *stream)
+static void release(struct stream *stream)
 {
+    if (stream->tls)
+        stream_tls_free(stream);
     loop_close(stream->loop, &stream->watch);
     buffer_clear(&stream->in);
     buffer_clear(&stream->out);
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->tls && buffer_is_empty(&stream->out))
+        stream_tls_say_goodbye(stream);
+    release(stream);
 }
 
 void stream_reset(struct stream *stream)
 {
     struct linger at_once = {.l_onoff = 1};
     setsockopt(stream->watch.fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-    stream_close(stream);
+    release(stream);
 }
 
-bool stream_read(struct stream *stream)
+size_t stream_receive(struct stream *stream, void *space, size_t capacity)
 {
-    if (!stream->is_readable || stream->has_ended || buffer_bytes(&stream->in).length == BUFFER_SIZE)
-        return false;
-    buffer_compact(&stream->in);
-    struct writer space = buffer_writer(&stream->in);
-    ssize_t count = space.data ? recv(stream->watch.fd, space.data, space.capacity, 0) : -1;
+    ssize_t count = space ? recv(stream->watch.fd, space, capacity, 0) : -1;
     if (count > 0) {
-        stream->in.end += (size_t)count;
         /* A short read has emptied the socket, but an end that was already reported will bring no further event. */
-        stream->is_readable = (size_t)count == space.capacity || stream->has_hung_up;
-        return true;
+        stream->is_readable = (size_t)count == capacity || stream->has_hung_up;
+        return (size_t)count;
     }
-    if (count < 0 && space.data && errno == EAGAIN) {
+    if (count < 0 && space && errno == EAGAIN) {
         stream->is_readable = false;
     } else {
         stream->has_ended = stream->has_hung_up = true;
         stream->was_cut |= count < 0;
     }
-    buffer_trim(&stream->in);
-    return stream->has_ended;
+    return 0;
 }
 
-bool stream_write(struct stream *stream)
+bool stream_send(struct stream *stream, struct buffer *queue)
 {
-    struct bytes queued = buffer_bytes(&stream->out);
+    struct bytes queued = buffer_bytes(queue);
     if (!queued.length || !stream->is_writable)
         return false;
     ssize_t count = send(stream->watch.fd, queued.data, queued.length, MSG_NOSIGNAL);
@@ -87,19 +91,53 @@ bool stream_write(struct stream *stream)
         /* The error is reported once, so a later read will look like a proper end. Only EPIPE follows a real one. */
         stream->was_cut |= errno != EPIPE;
         buffer_clear(&stream->out);
+        buffer_clear(queue);
         return true;
     }
     stream->is_writable = count == (ssize_t)queued.length;
     if (count < 0)
         return false;
-    buffer_take(&stream->out, (size_t)count);
-    buffer_trim(&stream->out);
+    buffer_take(queue, (size_t)count);
+    buffer_trim(queue);
     return true;
+}
+
+bool stream_read(struct stream *stream)
+{
+    if (stream->tls)
+        return stream_tls_read(stream);
+    if (!stream->is_readable || stream->has_ended || buffer_bytes(&stream->in).length == BUFFER_SIZE)
+        return false;
+    buffer_compact(&stream->in);
+    struct writer space = buffer_writer(&stream->in);
+    size_t count = stream_receive(stream, space.data, space.capacity);
+    stream->in.end += count;
+    buffer_trim(&stream->in);
+    return count || stream->has_ended;
+}
+
+static void end_output_once_sent(struct stream *stream)
+{
+    stream->must_end_output = !buffer_is_empty(&stream->records);
+    if (!stream->must_end_output)
+        shutdown(stream->watch.fd, SHUT_WR);
+}
+
+bool stream_write(struct stream *stream)
+{
+    if (!stream->tls)
+        return stream_send(stream, &stream->out);
+    bool has_changed = stream_tls_write(stream);
+    if (stream->must_end_output)
+        end_output_once_sent(stream);
+    return has_changed;
 }
 
 void stream_end_output(struct stream *stream)
 {
-    shutdown(stream->watch.fd, SHUT_WR);
+    if (stream->tls)
+        stream_tls_say_goodbye(stream);
+    end_output_once_sent(stream);
 }
 
 size_t stream_body_room(const struct stream *stream)

@@ -1,11 +1,13 @@
 /*
- * A TCP connection with a buffer each way. An event only sets flags and starts the owner's `wake` timer, so no owner
- * is ever entered from inside another, and one woken several times in a batch runs once.
+ * A TCP connection with a buffer each way, and perhaps TLS in between. An event only sets flags and starts the owner's
+ * `wake` timer, so no owner is ever entered from inside another, and one woken several times in a batch runs once.
  */
 #pragma once
 
 #include "base/loop.h"
 #include "http/buffer.h"
+
+#include <openssl/types.h>
 
 struct stream {
     struct loop *loop;
@@ -19,6 +21,20 @@ struct stream {
     bool has_error;   /* There may still be something to read. */
     bool has_ended;   /* Everything has been read. */
     bool was_cut;     /* If it has ended, then not because the peer said so. */
+
+    SSL *tls;
+    unsigned long tls_error; /* OpenSSL's code, if TLS is what failed. */
+    struct buffer records;   /* Encrypted, and not yet sent. */
+    size_t sealed_count;     /* How much of `out` they hold. It stays there until they are sent. */
+    unsigned receives_without_data;
+    bool must_end_output;
+};
+
+enum handshake_status {
+    HANDSHAKE_WAITING, /* For the peer. */
+    HANDSHAKE_PAUSED,  /* By a callback, or until the keyholder has answered. */
+    HANDSHAKE_DONE,
+    HANDSHAKE_FAILED,
 };
 
 /* Keeps a peer that reads slowly from tying up megabytes in the kernel. Accepted sockets inherit it. */
@@ -28,10 +44,19 @@ void stream_limit_unsent(int fd);
 bool stream_open(struct stream *stream, struct loop *loop, int fd, struct timer *wake);
 void stream_close(struct stream *stream);
 
+/* Takes over `tls`, which is set to accept or to connect, and may be NULL for lack of memory. */
+bool stream_start_tls(struct stream *stream, SSL *tls);
+
+/* Call it whenever `wake` fires until it is done, and neither read nor write before. */
+enum handshake_status stream_shake_hands(struct stream *stream);
+
 /* Closes so that the peer sees an error, and the kernel drops what is unsent. */
 void stream_reset(struct stream *stream);
 
-/* Each makes one system call at most, and tells whether anything changed. A failed write drops what was queued. */
+/*
+ * Each fills or empties its buffer once at most, and tells whether anything changed. A failed write drops what was
+ * queued. With TLS there may be input although the socket is not readable.
+ */
 bool stream_read(struct stream *stream);
 bool stream_write(struct stream *stream);
 

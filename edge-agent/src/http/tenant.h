@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "http/table.h"
+#include "base/table.h"
 #include "store/store.h"
 
 /* Things of one kind, oldest first: one zone's, or everybody's. */

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-struct relay *relay_create(struct proxy *proxy, struct stream *stream, struct bytes visitor_address)
+struct relay *relay_create(struct connection *connection)
 {
     struct relay *relay = malloc(sizeof *relay);
     if (!relay)
         return NULL;
-    exchange_init(&relay->exchange, proxy, BYTES("http"), visitor_address, stream->wake);
-    relay->stream = stream;
+    exchange_init(&relay->exchange, connection, connection->stream.wake);
+    relay->stream = &connection->stream;
     relay->parser = (struct h1_parser){0};
     relay->upload = RELAY_READING_HEAD;
     relay->response_framing = H1_BY_LENGTH;
@@ -101,8 +101,8 @@ static void write_head(struct relay *relay, struct writer *out)
     struct h1_parser *parser = &relay->parser;
     relay->response_framing = h1_response_framing(response, parser->is_http_1_0);
     /* After an early answer, a visitor may or may not send the rest, so nobody could tell where a request starts. */
-    relay->closes =
-        !parser->keeps_alive || relay->upload != RELAY_UPLOADED || relay->response_framing == H1_UNTIL_CLOSE;
+    relay->closes = !parser->keeps_alive || relay->exchange.retires_connection || relay->upload != RELAY_UPLOADED ||
+                    relay->response_framing == H1_UNTIL_CLOSE;
     enum h1_persistence persistence = parser->is_http_1_0 ? H1_STAYS_OPEN_FOR_HTTP_1_0 : H1_STAYS_OPEN;
     h1_write_response(out, response, relay->response_framing, relay->closes ? H1_CLOSES : persistence);
     if (response->status == 101) {

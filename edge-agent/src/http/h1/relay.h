@@ -31,7 +31,7 @@ enum relay_status {
 };
 
 /* NULL without memory. */
-struct relay *relay_create(struct proxy *proxy, struct stream *stream, struct bytes visitor_address);
+struct relay *relay_create(struct connection *connection);
 void relay_destroy(struct relay *relay);
 
 /* Does a bounded amount of work. Call it until it stalls, writing the stream in between. */

@@ -10,18 +10,11 @@ static bool is_plain_request_line(const struct h1_head *head, struct bytes metho
            bytes_start_with(bytes_after(head->start_line, version_at), BYTES(" HTTP/1."));
 }
 
-static bool take_prefix(struct bytes *text, struct bytes prefix)
-{
-    if (text->length < prefix.length || !bytes_equal_ignoring_case(bytes_of(text->data, prefix.length), prefix))
-        return false;
-    *text = bytes_after(*text, prefix.length);
-    return true;
-}
-
 /* The host in such a target overrides the Host field (RFC 9112, 3.2.2). */
 static enum http_failure read_absolute_target(struct bytes target, struct arena *arena, struct http_request *request)
 {
-    if (!take_prefix(&target, BYTES("http://")) && !take_prefix(&target, BYTES("https://")))
+    if (!bytes_take_prefix_ignoring_case(&target, BYTES("http://")) &&
+        !bytes_take_prefix_ignoring_case(&target, BYTES("https://")))
         return FAILURE_MALFORMED;
     struct bytes authority = bytes_of(target.data, 0);
     while (authority.length < target.length && !strchr("/?", target.data[authority.length]))

@@ -3,7 +3,6 @@
 #include "http/h1/relay.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     ROUNDS_PER_TURN = 16,
@@ -22,26 +21,23 @@ enum wait {
 
 struct visitor {
     struct proxy *proxy;
-    struct stream stream;
+    struct connection *connection;
+    struct stream *stream;
     struct relay *relay;
     enum relay_status ending; /* Of the last relay. RELAY_STALLED before the first. */
     enum wait wait;
     struct timer wake;
     struct timer patience;
-    struct list among_waiting;
     uint64_t lingers_until; /* 0 until the output has ended. */
-    char address[INET6_ADDRSTRLEN];
 };
 
 static void destroy(struct visitor *visitor, void (*close_stream)(struct stream *))
 {
     if (visitor->relay)
         relay_destroy(visitor->relay);
-    close_stream(&visitor->stream);
+    connection_close(visitor->connection, close_stream);
     timer_stop(&visitor->wake);
     timer_stop(&visitor->patience);
-    list_remove(&visitor->among_waiting);
-    visitor->proxy->visitor_count--;
     free(visitor);
 }
 
@@ -65,21 +61,21 @@ static enum wait present_wait(const struct visitor *visitor)
     const struct relay *relay = visitor->relay;
     if (visitor->lingers_until)
         return WAIT_FOR_CLOSE;
-    if (!buffer_is_empty(&visitor->stream.out) || (relay && relay_awaits_body(relay)))
+    if (!buffer_is_empty(&visitor->stream->out) || (relay && relay_awaits_body(relay)))
         return WAIT_FOR_PROGRESS;
     if (!relay)
         return visitor->ending == RELAY_STALLED ? WAIT_FOR_HEAD : WAIT_FOR_NEXT_REQUEST;
     if (relay->upload == RELAY_READING_HEAD)
         return WAIT_FOR_HEAD;
     /* One that has gone looks the same as one that has closed its sending side and still listens. */
-    return visitor->stream.has_hung_up && relay->upload == RELAY_UPLOADED ? WAIT_AFTER_HANG_UP : WAIT_NOT_FOR_VISITOR;
+    return visitor->stream->has_hung_up && relay->upload == RELAY_UPLOADED ? WAIT_AFTER_HANG_UP : WAIT_NOT_FOR_VISITOR;
 }
 
 static void stop_clock(struct visitor *visitor)
 {
     visitor->wait = WAIT_NOT_FOR_VISITOR;
     timer_stop(&visitor->patience);
-    list_remove(&visitor->among_waiting);
+    connection_set_waiting(visitor->connection, false);
 }
 
 static void set_clock(struct visitor *visitor, bool has_moved)
@@ -94,7 +90,7 @@ static void set_clock(struct visitor *visitor, bool has_moved)
     stop_clock(visitor);
     visitor->wait = wait;
     if (!visitor->relay || wait == WAIT_FOR_HEAD)
-        list_append(&proxy->waiting_visitors, &visitor->among_waiting);
+        connection_set_waiting(visitor->connection, true);
     if (wait != WAIT_NOT_FOR_VISITOR)
         timer_start(proxy->loop, &visitor->patience, timeout_of(visitor));
 }
@@ -105,17 +101,17 @@ static bool linger(struct visitor *visitor)
     if (!visitor->lingers_until) {
         uint64_t longest = (uint64_t)(LINGER_TIMEOUTS_IN_ALL - 1) * visitor->proxy->options.timeouts.linger;
         visitor->lingers_until = loop_now(visitor->proxy->loop) + longest;
-        stream_end_output(&visitor->stream);
-        buffer_clear(&visitor->stream.in);
+        stream_end_output(visitor->stream);
+        buffer_clear(&visitor->stream->in);
     }
-    bool has_read = stream_read(&visitor->stream);
-    buffer_clear(&visitor->stream.in);
+    bool has_read = stream_read(visitor->stream);
+    buffer_clear(&visitor->stream->in);
     return has_read;
 }
 
 static bool begin_request(struct visitor *visitor)
 {
-    struct stream *stream = &visitor->stream;
+    struct stream *stream = visitor->stream;
     bool has_read = buffer_is_empty(&stream->in) && stream_read(stream);
     /* Some clients send an empty line after a body (RFC 9112, 2.2). */
     struct bytes input = buffer_bytes(&stream->in);
@@ -127,7 +123,7 @@ static bool begin_request(struct visitor *visitor)
     if (blank == input.length)
         return has_read || blank;
 
-    visitor->relay = relay_create(visitor->proxy, stream, bytes_of_text(visitor->address));
+    visitor->relay = relay_create(visitor->connection);
     if (!visitor->relay)
         visitor->ending = RELAY_THEN_RESET;
     /* Only the wait for the first head carries over. */
@@ -150,7 +146,7 @@ static bool advance_relay(struct visitor *visitor)
 
 static bool is_between_requests(const struct visitor *visitor)
 {
-    return !visitor->relay && buffer_is_empty(&visitor->stream.out);
+    return !visitor->relay && buffer_is_empty(&visitor->stream->out);
 }
 
 static bool step(struct visitor *visitor)
@@ -160,13 +156,13 @@ static bool step(struct visitor *visitor)
         has_moved = visitor->ending == RELAY_THEN_CLOSE ? linger(visitor) : begin_request(visitor);
     if (visitor->relay)
         has_moved |= advance_relay(visitor);
-    return stream_write(&visitor->stream) || has_moved;
+    return stream_write(visitor->stream) || has_moved;
 }
 
 static void on_wake(struct timer *timer)
 {
     struct visitor *visitor = CONTAINER_OF(timer, struct visitor, wake);
-    const struct stream *stream = &visitor->stream;
+    const struct stream *stream = visitor->stream;
     int rounds = 0;
     for (bool has_moved = true; has_moved && rounds < ROUNDS_PER_TURN; rounds += has_moved) {
         has_moved = step(visitor);
@@ -188,9 +184,9 @@ static void on_wake(struct timer *timer)
 static void on_patience_over(struct timer *timer)
 {
     struct visitor *visitor = CONTAINER_OF(timer, struct visitor, patience);
-    if (stream_extend_if_draining(&visitor->stream, timer, timeout_of(visitor)))
+    if (stream_extend_if_draining(visitor->stream, timer, timeout_of(visitor)))
         return;
-    if (!buffer_is_empty(&visitor->stream.out) || visitor->wait == WAIT_AFTER_HANG_UP) {
+    if (!buffer_is_empty(&visitor->stream->out) || visitor->wait == WAIT_AFTER_HANG_UP) {
         destroy(visitor, stream_reset);
     } else if (!visitor->relay) {
         destroy(visitor, stream_close);
@@ -200,29 +196,28 @@ static void on_patience_over(struct timer *timer)
     }
 }
 
-void visitor_accept(struct proxy *proxy, int fd, const union endpoint *peer)
+static void on_eviction(struct timer *wake)
+{
+    struct visitor *visitor = CONTAINER_OF(wake, struct visitor, wake);
+    destroy(visitor, buffer_is_empty(&visitor->stream->out) ? stream_close : stream_reset);
+}
+
+void visitor_start(struct connection *connection)
 {
     struct visitor *visitor = malloc(sizeof *visitor);
     if (!visitor) {
-        close(fd);
+        connection_close(connection, stream_close);
         return;
     }
-    *visitor = (struct visitor){.proxy = proxy, .wake.on_expiry = on_wake, .patience.on_expiry = on_patience_over};
-    if (!stream_open(&visitor->stream, proxy->loop, fd, &visitor->wake)) {
-        free(visitor);
-        return;
-    }
-    struct ip_address address = endpoint_address(peer);
-    ip_address_format(&address, visitor->address);
-    proxy->visitor_count++;
+    *visitor = (struct visitor){
+        .proxy = connection->proxy,
+        .connection = connection,
+        .stream = &connection->stream,
+        .wake.on_expiry = on_wake,
+        .patience.on_expiry = on_patience_over,
+    };
+    connection_adopt(connection, &visitor->wake, on_eviction);
     set_clock(visitor, false);
-}
-
-bool visitor_evict(struct proxy *proxy)
-{
-    if (list_is_empty(&proxy->waiting_visitors))
-        return false;
-    struct visitor *visitor = CONTAINER_OF(proxy->waiting_visitors.next, struct visitor, among_waiting);
-    destroy(visitor, buffer_is_empty(&visitor->stream.out) ? stream_close : stream_reset);
-    return true;
+    if (connection->is_secure)
+        timer_start(visitor->proxy->loop, &visitor->wake, 0);
 }

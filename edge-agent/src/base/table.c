@@ -1,4 +1,4 @@
-#include "http/table.h"
+#include "base/table.h"
 
 /* The pointer to the entry with this key, or the null pointer that ends its bucket. */
 static struct table_entry **locate(struct table *table, struct bytes key)

@@ -1,0 +1,54 @@
+#include "http/pages.h"
+
+static enum http_failure show(struct exchange *exchange, unsigned status, struct bytes reason, struct http_field field,
+                              struct bytes body)
+{
+    size_t capacity = 1 + HTTP_SPARE_FIELDS;
+    struct http_field *items = arena_allocate(&exchange->arena, capacity * sizeof *items);
+    if (!items)
+        return FAILURE_EDGE_BUSY;
+    bool follows = body.length && !http_request_is_head(&exchange->request);
+    exchange->response = (struct http_response){
+        .status = status,
+        .reason = reason,
+        .fields = {.items = items, .capacity = capacity},
+        .body = {.follows = follows, .has_length = true, .length = body.length},
+    };
+    http_fields_add(&exchange->response.fields, field.kind, field.name, field.value);
+    exchange->page = follows ? body : BYTES("");
+    exchange->source = EXCHANGE_FROM_PAGE;
+    return FAILURE_NONE;
+}
+
+enum http_failure page_show_text(struct exchange *exchange, struct bytes text)
+{
+    struct bytes body = arena_copy(&exchange->arena, text);
+    struct http_field type = {BYTES("Content-Type"), BYTES("text/plain"), FIELD_CONTENT_TYPE};
+    return body.data ? show(exchange, 200, BYTES("OK"), type, body) : FAILURE_EDGE_BUSY;
+}
+
+static struct bytes reason_of_redirect(unsigned status)
+{
+    if (status == 301)
+        return BYTES("Moved Permanently");
+    return status == 307 ? BYTES("Temporary Redirect") : BYTES("Permanent Redirect");
+}
+
+enum http_failure page_redirect(struct exchange *exchange, unsigned status, struct bytes scheme, uint32_t port)
+{
+    const struct http_request *request = &exchange->request;
+    size_t capacity = scheme.length + request->host.length + request->target.length + sizeof "://:4294967295";
+    struct writer address = writer_on(arena_allocate(&exchange->arena, capacity), capacity);
+    if (!address.data)
+        return FAILURE_EDGE_BUSY;
+    write_bytes(&address, scheme);
+    write_text(&address, "://");
+    write_bytes(&address, request->host);
+    if (port) {
+        write_text(&address, ":");
+        write_decimal(&address, port);
+    }
+    write_bytes(&address, bytes_start_with(request->target, BYTES("/")) ? request->target : BYTES("/"));
+    struct http_field location = {BYTES("Location"), writer_bytes(&address), FIELD_OTHER};
+    return show(exchange, status, reason_of_redirect(status), location, BYTES(""));
+}

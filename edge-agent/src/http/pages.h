@@ -1,0 +1,10 @@
+/* Responses that the edge makes by itself. Each is a failure only for lack of memory. */
+#pragma once
+
+#include "http/exchange.h"
+
+/* These copy what they are given. */
+enum http_failure page_show_text(struct exchange *exchange, struct bytes text);
+
+/* To the request's own address under another scheme. `port` is 0 for that scheme's usual one. */
+enum http_failure page_redirect(struct exchange *exchange, unsigned status, struct bytes scheme, uint32_t port);
