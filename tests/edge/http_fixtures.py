@@ -22,13 +22,20 @@ class Proxy:
         self.origin = self.add_origin().listen()
         self.route(self.origin.record)
 
-    def add_origin(self, *address):
-        return self._cleanup.enter_context(closing(Origin(*address)))
+    def keep(self, peer):
+        """Until the test ends."""
+        return self._cleanup.enter_context(closing(peer))
 
-    def route(self, *origins, host=HOST):
+    def add_origin(self, *address):
+        return self.keep(Origin(*address))
+
+    def zone_of(self, host):
         """Its parent is the host's zone."""
         apex = host.partition(".")[2]
-        zone = self._zones.setdefault(apex, scopes.zone(apex))
+        return self._zones.setdefault(apex, scopes.zone(apex))
+
+    def route(self, *origins, host=HOST):
+        zone = self.zone_of(host)
         zone.delta(scopes.proxied(host, *origins))
         self.edge.push(zone)
 
@@ -38,7 +45,7 @@ class Proxy:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
         connection.bind((source, 0))
         connection.connect(self.edge.http)
-        return self._cleanup.enter_context(closing(Visitor(connection, host)))
+        return self.keep(Visitor(connection, host))
 
     def begin(self, *fields, **request):
         """Returns a new visitor, and the new connection on which the origin has read that visitor's head."""
