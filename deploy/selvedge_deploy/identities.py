@@ -1,6 +1,7 @@
 """The files of the local stack's certificates. The authorities themselves are in the database."""
 
 from cryptography import x509
+from cryptography.fernet import InvalidToken
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.scopes import PLATFORM
@@ -9,6 +10,7 @@ from selvedge.tls.authorities import authority_for, keep_authority
 from selvedge.tls.edge_files import write_identity
 from selvedge.tls.files import Identity, write_private
 from selvedge.tls.models import Purpose
+from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder
 from selvedge_deploy.pki import read_key
 
@@ -28,4 +30,9 @@ def certify_edges(folder: DataFolder) -> dict[str, Identity]:
     """Each keeps its key from start to start, since its store's secrets are encrypted under it."""
     for of_an_older_folder in ("ca.key", "workers.key", "workers.pem"):
         (folder.fleet / of_an_older_folder).unlink(missing_ok=True)
-    return {edge.name: write_identity(edge, folder.fleet, actor=SYSTEM) for edge in Edge.objects.order_by("name")}
+    try:
+        return {edge.name: write_identity(edge, folder.fleet, actor=SYSTEM) for edge in Edge.objects.order_by("name")}
+    except InvalidToken:
+        raise StackError(
+            f"No key in {folder.path} opens its database's secrets. Put back state.json and {folder.key_file.name}."
+        ) from None

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+import ssl
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -86,8 +87,10 @@ class LocalStack:
         )
         provision.publish_the_platform()
         self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
-        self._wait_until_ready(provision.edges_hold_the_platform, everything_is_live)
+        self._wait_until_ready(provision.edges_hold_the_platform)
         has_demo = bool(self.ports.demo_origin) and demo_zone.is_served()
+        secure = self.ports.edges.values() if has_demo and demo_zone.expects_a_local_certificate() else ()
+        self._catch_up(lambda: everything_is_live() and all(_has_certificate(edge.https, demo.HOST) for edge in secure))
         provision.disconnect()
 
         self._describe(state)
@@ -143,7 +146,7 @@ class LocalStack:
             child.start()
             self._children[child.name] = child
 
-    def _wait_until_ready(self, edges_are_fed: Callable[[], bool], is_live: Callable[[], bool]) -> None:
+    def _wait_until_ready(self, edges_are_fed: Callable[[], bool]) -> None:
         others = list(self._children.values())
         self._children["api"].wait_until(partial(_answers, self.ports.api, "/healthz"), relying_on=others)
         if self.ports.demo_origin:
@@ -152,7 +155,9 @@ class LocalStack:
         self._children["push"].wait_until(edges_are_fed, relying_on=others)
         for name, ports in self.ports.edges.items():
             self._children[name].wait_until(partial(_serves_platform, ports.dns), relying_on=others)
-        # A broken zone must not keep its owner from the dashboard, where it can be put right.
+
+    def _catch_up(self, is_live: Callable[[], bool]) -> None:
+        """A broken zone must not keep its owner from the dashboard, where it can be put right."""
         deadline = time.monotonic() + CATCH_UP_SECONDS
         while not is_live():
             if time.monotonic() > deadline:
@@ -205,6 +210,17 @@ def _answers(port: int, path: str) -> bool:
 def _listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _has_certificate(port: int, host: str) -> bool:
+    """Any will do, since a member may have uploaded one."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    try:
+        context.wrap_socket(socket.create_connection(("127.0.0.1", port), 5), server_hostname=host).close()
+    except OSError:
+        return False
+    return True
 
 
 def _serves_platform(port: int) -> bool:

@@ -109,9 +109,9 @@ def test_the_printed_commands_work_when_pasted(stack):
         return subprocess.run(line, shell=True, capture_output=True, text=True, check=True).stdout
 
     assert re.search(rf"^{HOST}\.\s+60\s+IN\s+A\s+127\.0\.0\.1$", paste("dig"), re.MULTILINE)
-    head = paste("curl")
-    assert head.startswith("HTTP/1.1 200")
-    assert "cf-ray" in head.lower()
+    for head, status in ((paste(r"curl(?=.* http:)"), "HTTP/1.1 200"), (paste(r"curl(?=.* https:)"), "HTTP/2 200")):
+        assert head.startswith(status)
+        assert "cf-ray" in head.lower()
 
 
 def test_the_printed_addresses_and_sign_in_are_the_stacks(stack):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
@@ -27,7 +27,7 @@ class KeyFile:
         if not (path := settings.WRAPPING_KEY_FILE):
             return cls()
         try:
-            return cls(**json.loads(path.read_bytes()))
+            return cls(**json.loads(path.read_bytes().strip() or "{}"))
         except FileNotFoundError:
             return cls()
         except (OSError, ValueError, TypeError) as error:
@@ -53,4 +53,7 @@ def encrypt(text: str) -> bytes:
 
 
 def decrypt(ciphertext: bytes) -> str:
-    return MultiFernet(map(cipher_of, wrapping_keys())).decrypt(ciphertext).decode()
+    try:
+        return MultiFernet(map(cipher_of, wrapping_keys())).decrypt(ciphertext).decode()
+    except InvalidToken:
+        raise InvalidToken("Neither SELVEDGE_SECRET_KEY nor SELVEDGE_WRAPPING_KEY_FILE opens this secret.") from None

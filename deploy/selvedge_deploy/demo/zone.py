@@ -1,10 +1,14 @@
+from django.conf import settings
+
 from selvedge.changes.actors import Actor
 from selvedge.dns.actions import Batch, edit_records
 from selvedge.dns.drafts import RecordFields
 from selvedge.dns.models import DnsRecord
 from selvedge.organizations.models import Organization
+from selvedge.tls.settings import UNIVERSAL_SSL
 from selvedge.zones.actions import create_zone
 from selvedge.zones.models import Zone
+from selvedge.zones.settings import read_setting
 from selvedge_deploy.demo import HOST, ZONE
 
 # These are only ever answered, never connected to. Their addresses are reserved for documentation.
@@ -50,3 +54,8 @@ def exists() -> bool:
 
 def is_served() -> bool:
     return DnsRecord.objects.filter(zone__name=ZONE, name=HOST, proxied=True).exists()
+
+
+def expects_a_local_certificate() -> bool:
+    zone = Zone.objects.filter(name=ZONE, is_served=True, paused=False).first()
+    return bool(zone and not settings.ACME_DIRECTORY and read_setting(zone, UNIVERSAL_SSL))

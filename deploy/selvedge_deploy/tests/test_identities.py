@@ -1,3 +1,4 @@
+import pytest
 from cryptography import x509
 
 from selvedge.changes.actors import SYSTEM
@@ -6,6 +7,7 @@ from selvedge.tls.authorities import authority_for, common_name, sign
 from selvedge.tls.keys import new_key
 from selvedge.tls.models import Purpose
 from selvedge_deploy import identities
+from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder
 from selvedge_deploy.pki import LIFETIME, Authority
 
@@ -25,3 +27,11 @@ def test_a_folder_with_authorities_in_files_keeps_its_local_ca_and_its_edges_key
         assert list(tmp_path.rglob("*.key")) == [identity.key]
     leaf = sign(authority_for(Purpose.LOCAL), new_key().public_key(), common_name("a.test"), ["a.test"], LIFETIME)
     leaf.verify_directly_issued_by(x509.load_pem_x509_certificate(trusted))
+
+
+def test_a_folder_that_has_lost_its_key_says_so(db, tmp_path, settings):
+    set_edge("edge-1", "127.0.0.1:1", [], actor=SYSTEM)
+    identities.certify_edges(DataFolder(tmp_path))
+    settings.SECRET_KEY = "another"
+    with pytest.raises(StackError, match="Put back"):
+        identities.certify_edges(DataFolder(tmp_path))

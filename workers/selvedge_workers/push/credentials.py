@@ -41,7 +41,8 @@ def new_credentials() -> Credentials:
     with os.fdopen(os.memfd_create("credentials"), "wb", buffering=0) as memory:
         memory.write(private_pem(key) + certify_worker(key.public_key()).public_bytes(Encoding.PEM))
         context.load_cert_chain(f"/proc/self/fd/{memory.fileno()}")
-    return Credentials(context, timezone.now() + WORKER_LIFETIME / 3)
+    # As a rule the edge's daily renewal comes first, so that one reconnection serves both.
+    return Credentials(context, timezone.now() + WORKER_LIFETIME / 2)
 
 
 def context_from_files() -> ssl.SSLContext | None:

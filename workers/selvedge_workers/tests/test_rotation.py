@@ -8,6 +8,7 @@ import pytest
 from cryptography.exceptions import InvalidTag
 from cryptography.fernet import InvalidToken
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.models import F
@@ -132,6 +133,15 @@ def test_without_a_key_file_the_secrets_move_to_a_new_secret_key(settings, capsy
     assert "SELVEDGE_OLD_SECRET_KEYS" in capsys.readouterr().out
     settings.SECRET_KEY_FALLBACKS = []
     assert (opened_by(old_key), published_seeds()) == (0, seeds)
+
+
+def test_an_empty_key_file_counts_as_none_and_a_damaged_one_is_named(settings):
+    settings.WRAPPING_KEY_FILE.write_text("\n")
+    assert wrapping_keys() == [settings.SECRET_KEY]
+    settings.WRAPPING_KEY_FILE.write_text("a bare key")
+    with pytest.raises(ImproperlyConfigured, match="SELVEDGE_WRAPPING_KEY_FILE"):
+        call_command("rotate_keys")
+    assert settings.WRAPPING_KEY_FILE.read_text() == "a bare key"
 
 
 def test_a_secret_that_no_key_opens_is_reported_and_left_alone(capsys):

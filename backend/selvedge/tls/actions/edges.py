@@ -22,7 +22,7 @@ EDGE_LIFETIME = timedelta(days=30)
 # So early that an edge can be away for nearly the whole lifetime.
 RENEW_EDGE_AFTER = timedelta(days=1)
 READMITTED_FOR = timedelta(days=1)
-WORKER_LIFETIME = timedelta(hours=6)
+WORKER_LIFETIME = timedelta(days=3)
 
 
 def key_digest(key: CertificatePublicKeyTypes) -> str:
