@@ -9,10 +9,13 @@ unit_tests += {
   'keys-seeds': files('keys/test_seeds.c') + support,
   'process-sandbox': files('process/test_sandbox.c'),
   'store-lookup': files('store/test_lookup.c') + support,
+  'tls-cache': files('tls/test_cache.c') + support,
+  'tls-hello': files('tls/test_hello.c'),
 }
 
 fuzzers += {
   'dns-query': files('../fuzz/dns_query.c') + support,
   'key-batch': files('../fuzz/key_batch.c') + support,
+  'tls-hello': files('../fuzz/tls_hello.c') + support,
   'update': files('../fuzz/update.c') + support,
 }

@@ -32,6 +32,7 @@ def test_origin_gets_the_request_and_the_true_visitor(proxy):
         ("X-Forwarded-For", "127.0.0.2"),
         ("X-Forwarded-Proto", "http"),
         ("CF-Connecting-IP", "127.0.0.2"),
+        ("CF-Visitor", '{"scheme":"http"}'),
         ("CF-Ray", response["CF-Ray"]),
         ("Content-Length", "4"),
     ]
