@@ -234,19 +234,32 @@ TEST(test_visitor_that_takes_no_answers_is_no_longer_read)
     assert_true(send_frame(&server, NGHTTP2_PING, 0, 0, BYTES("12345678")));
 }
 
-TEST(test_resting_loses_neither_a_stream_nor_a_frame_that_is_half_sent)
+TEST(test_resting_keeps_the_table_of_fields_and_a_frame_that_is_half_sent)
 {
-    struct h2_stream *stream = ask(1, NGHTTP2_FLAG_END_HEADERS, POST);
-    h2_session_rest(&server.session);
-    send_frame(&server, NGHTTP2_DATA, NGHTTP2_FLAG_END_STREAM, 1, BYTES("body"));
-    assert_true(stream->has_whole_body && bytes_equal(h2_backlog_peek(&stream->body), BYTES("body")));
-
+    const struct bytes indexing = BYTES("\x82\x87\x84\x41\4kept");
+    send_frame(&server, NGHTTP2_HEADERS, WHOLE, 1, indexing);
+    server_release(newest(), NGHTTP2_NO_ERROR);
     server.out.start = server.out.end = BUFFER_SIZE - H2_FRAME_HEADER_SIZE;
     send_frame(&server, NGHTTP2_PING, 0, 0, BYTES("12345678"));
     h2_session_rest(&server.session);
+    assert_in_range(server.session.memory.packed_count, 1, 200);
+
     buffer_clear(&server.out);
-    h2_session_flush(&server.session);
+    send_frame(&server, NGHTTP2_HEADERS, WHOLE, 3, BYTES("\x82\x87\x84\xbe"));
     assert_true(bytes_equal(buffer_bytes(&server.out), BYTES("12345678")));
+    assert_true(bytes_equal(newest()->request.host, BYTES("kept")));
+}
+
+TEST(test_retired_session_finishes_its_streams_and_takes_no_more)
+{
+    struct h2_stream *stream = ask(1, WHOLE, GET);
+    h2_session_retire(&server.session, "");
+    struct h2_frame frame = {0};
+    assert_true(take_frame(NGHTTP2_GOAWAY, &frame) && load_u32(frame.payload) == 1);
+    assert_ptr_equal(ask(3, WHOLE, GET), stream);
+    assert_false(h2_session_is_over(&server.session));
+    h2_stream_send_head(stream, &(struct http_response){.status = 204});
+    assert_true(take_frame(NGHTTP2_HEADERS, &frame) && h2_session_is_over(&server.session));
 }
 
 #define WITH_SERVER(test) cmocka_unit_test_setup_teardown(test, start, stop)
@@ -263,7 +276,8 @@ int main(void)
         WITH_SERVER(test_continuations_are_limited),
         WITH_SERVER(test_small_block_that_stands_for_a_huge_head_is_not_decoded),
         WITH_SERVER(test_visitor_that_takes_no_answers_is_no_longer_read),
-        WITH_SERVER(test_resting_loses_neither_a_stream_nor_a_frame_that_is_half_sent),
+        WITH_SERVER(test_resting_keeps_the_table_of_fields_and_a_frame_that_is_half_sent),
+        WITH_SERVER(test_retired_session_finishes_its_streams_and_takes_no_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,77 +1,108 @@
 #include "http/h2/memory.h"
 
-#include "http/h2/guard.h"
-
+#include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static size_t page_size(void)
+enum {
+    PAGE = 4096,
+    SIZE = 7 * PAGE,
+    WORD_COUNT = SIZE / sizeof(uint64_t),
+    ALIGNMENT = _Alignof(max_align_t),
+};
+
+static size_t offset_of(const struct h2_memory *memory, const void *block)
 {
-    return (size_t)sysconf(_SC_PAGESIZE);
+    return (uintptr_t)block - (uintptr_t)memory->pages;
 }
 
-static void *allocate_pages(struct h2_block *block, size_t size)
+static void *take_from_pages(struct h2_memory *memory, size_t size)
 {
-    void *start;
-    if (posix_memalign(&start, page_size(), size) != 0)
+    if (!memory->is_starting || size >= SIZE - memory->used)
         return NULL;
-    *block = (struct h2_block){start, size / page_size() * page_size()};
-    return start;
-}
-
-static void forget(struct h2_memory *memory, const void *start)
-{
-    if (start == memory->frame.start)
-        memory->frame = (struct h2_block){0};
-    if (start == memory->table.start)
-        memory->table = (struct h2_block){0};
+    void *block = (char *)memory->pages + memory->used;
+    memory->used += (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return block;
 }
 
 static void *on_malloc(size_t size, void *user_data)
 {
-    (void)user_data;
-    return malloc(size);
+    void *block = take_from_pages(user_data, size);
+    return block ? block : malloc(size);
 }
 
 static void *on_calloc(size_t count, size_t size, void *user_data)
 {
-    struct h2_memory *memory = user_data;
-    if (!memory->is_starting || count * size != page_size() || memory->table.start)
-        return calloc(count, size);
-    void *start = allocate_pages(&memory->table, count * size);
-    return start ? memset(start, 0, count * size) : NULL;
+    void *block = count <= SIZE && size <= SIZE ? take_from_pages(user_data, count * size) : NULL;
+    return block ? block : calloc(count, size);
 }
 
-static void *on_realloc(void *start, size_t size, void *user_data)
+static void *on_realloc(void *block, size_t size, void *user_data)
 {
-    struct h2_memory *memory = user_data;
-    if (memory->is_starting && !start && size > H2_MAX_PAYLOAD && !memory->frame.start)
-        return allocate_pages(&memory->frame, size);
-    forget(memory, start);
-    return realloc(start, size);
+    if (!block)
+        return on_malloc(size, user_data);
+    size_t offset = offset_of(user_data, block);
+    if (offset >= SIZE)
+        return realloc(block, size);
+    void *moved = malloc(size);
+    return moved ? memcpy(moved, block, size < SIZE - offset ? size : SIZE - offset) : NULL;
 }
 
-static void on_free(void *start, void *user_data)
+static void on_free(void *block, void *user_data)
 {
-    forget(user_data, start);
-    free(start);
+    if (offset_of(user_data, block) >= SIZE)
+        free(block);
 }
 
-nghttp2_mem h2_memory_allocator(struct h2_memory *memory)
+bool h2_memory_start(struct h2_memory *memory, nghttp2_mem *allocator)
 {
-    return (nghttp2_mem){memory, on_malloc, on_free, on_calloc, on_realloc};
+    *memory = (struct h2_memory){.is_starting = true, .pages = aligned_alloc(PAGE, SIZE)};
+    *allocator = (nghttp2_mem){memory, on_malloc, on_free, on_calloc, on_realloc};
+    if (memory->pages)
+        memset(memory->pages, 0, SIZE);
+    return memory->pages;
 }
 
-static bool is_all_zero(struct h2_block block)
+void h2_memory_stop(struct h2_memory *memory)
 {
-    return !block.start[0] && memcmp(block.start, block.start + 1, block.size - 1) == 0;
+    free(memory->packed);
+    free(memory->pages);
 }
 
-void h2_memory_rest(const struct h2_memory *memory)
+static uint16_t *places_of(const struct h2_memory *memory)
 {
-    if (memory->frame.size)
-        madvise(memory->frame.start, memory->frame.size, MADV_DONTNEED);
-    if (memory->table.size && is_all_zero(memory->table))
-        madvise(memory->table.start, memory->table.size, MADV_DONTNEED);
+    return (uint16_t *)(memory->packed + memory->packed_count);
+}
+
+void h2_memory_rest(struct h2_memory *memory)
+{
+    /* A larger page would be shared with other things, and they would be wiped too. */
+    if (memory->packed || sysconf(_SC_PAGESIZE) != PAGE)
+        return;
+    size_t count = 0;
+    for (size_t place = 0; place < WORD_COUNT; place++)
+        count += memory->pages[place] != 0;
+    if (!count || !(memory->packed = malloc(count * (sizeof(uint64_t) + sizeof(uint16_t)))))
+        return;
+    memory->packed_count = count;
+    for (size_t place = 0, i = 0; i < count; place++) {
+        if (memory->pages[place]) {
+            memory->packed[i] = memory->pages[place];
+            places_of(memory)[i++] = (uint16_t)place;
+        }
+    }
+    madvise(memory->pages, SIZE, MADV_DONTNEED);
+}
+
+/* The kernel brings each page back, zeroed, when it is touched. */
+void h2_memory_wake(struct h2_memory *memory)
+{
+    if (!memory->packed)
+        return;
+    for (size_t i = 0; i < memory->packed_count; i++)
+        memory->pages[places_of(memory)[i]] = memory->packed[i];
+    free(memory->packed);
+    memory->packed = NULL;
 }

@@ -48,6 +48,7 @@ struct h2_session {
     size_t head_size;
     bool has_preface;
     bool is_backed_up; /* Frames are waiting for room in `out`. */
+    bool is_retired;
     bool is_ending;
     bool is_broken;
 };
@@ -70,11 +71,14 @@ void h2_session_flush(struct h2_session *session);
 /* Sends GOAWAY, which tells the visitor which requests it can safely repeat. Open streams are given up. */
 void h2_session_end(struct h2_session *session, struct h2_offence offence);
 
-/* Gives back what memory it can, at the price of two system calls. It goes on working as before. */
-void h2_session_rest(const struct h2_session *session);
+/* Sends GOAWAY too, but lets open streams finish. */
+void h2_session_retire(struct h2_session *session, const char *reason);
 
 /* Whether nothing remains but to send `out` and to close. */
-bool h2_session_is_over(const struct h2_session *session);
+bool h2_session_is_over(struct h2_session *session);
+
+/* Gives back most of its memory if it has no stream, at the price of some page faults. It goes on working as before. */
+void h2_session_rest(struct h2_session *session);
 
 /* Drops that much of `body`, and lets the visitor send as much again. */
 void h2_stream_take_body(struct h2_stream *stream, size_t count);
@@ -88,7 +92,7 @@ size_t h2_stream_room(const struct h2_stream *stream);
 
 /* Whether the visitor has left no room for this stream in particular, or none for any. */
 bool h2_stream_window_is_shut(const struct h2_stream *stream);
-bool h2_session_window_is_shut(const struct h2_session *session);
+bool h2_session_window_is_shut(struct h2_session *session);
 
 /* A final head ends the stream unless a body follows. */
 void h2_stream_send_head(struct h2_stream *stream, const struct http_response *response);

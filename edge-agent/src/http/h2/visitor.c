@@ -170,6 +170,8 @@ static bool advance_relays(struct h2_visitor *visitor)
         uint64_t downloaded = relay->downloaded;
         has_moved |= h2_relay_advance(relay);
         visitor->has_asked |= relay->stream.has_head;
+        if (relay->exchange.retires_connection && !visitor->session.is_retired)
+            h2_session_retire(&visitor->session, "the settings of the site have changed");
         if (relay->state == H2_RELAY_OVER) {
             drop_relay(visitor, relay);
             continue;
