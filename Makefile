@@ -17,7 +17,7 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 	SELVEDGE_PLATFORM_ZONE=selvedge.localhost
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
-	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-parts
+	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-parts test-protocols
 .DELETE_ON_ERROR:
 
 up: build
@@ -42,7 +42,12 @@ bench: test-tools build
 	@exec .venv/bin/python -m tests.bench $(ARGS)
 
 conformance: export SELVEDGE_CONFORMANCE := 1
-conformance: test-edge test-python
+conformance: test-protocols test-edge test-python
+
+test-protocols: test-tools edge $(CONTRACT)
+	@deploy/bootstrap debian conformance
+	@deploy/bootstrap h2spec
+	.venv/bin/python -m tests.conformance
 
 api-client: openapi
 	$(NPM) api:generate -- ../build/openapi.json
