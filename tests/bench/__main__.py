@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("dns", "startup", "proxy", "changes", "imports", "reads")
+BENCHMARKS = ("dns", "startup", "proxy", "handshakes", "http2", "idle", "certificates", "changes", "imports", "reads")
 
 
 def main(names):

@@ -28,9 +28,16 @@ def memory_megabytes(pid):
     kilobytes = 0
     for member in [pid, *descendants(pid)]:
         with suppress(FileNotFoundError, ProcessLookupError):
-            lines = Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
-            kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+            kilobytes += _resident_kilobytes(member)
     return kilobytes * 1024 / 1e6
+
+
+def _resident_kilobytes(pid):
+    try:
+        text, label = Path(f"/proc/{pid}/smaps_rollup").read_text(), "Pss:"
+    except PermissionError:  # A process that holds keys shows its map only to root. This figure is never lower.
+        text, label = Path(f"/proc/{pid}/status").read_text(), "VmRSS:"
+    return sum(int(line.split()[1]) for line in text.splitlines() if line.startswith(label))
 
 
 def microseconds_each(pid, work):
@@ -60,9 +67,9 @@ def on_load_cpu():
     return ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
 
 
-def print_ratio(work, costs, product="Selvedge"):
-    """Print costs in microseconds, and return the product's over that of its best peer."""
+def print_ratio(work, costs, product="Selvedge", unit="µs"):
+    """Print the costs, and return the product's over that of its best peer."""
     ratio = costs[product] / min(cost for name, cost in costs.items() if name != product)
-    listed = ", ".join(f"{name} {cost:.2f} µs" for name, cost in costs.items())
+    listed = ", ".join(f"{name} {cost:.2f} {unit}" for name, cost in costs.items())
     print(f"{work}: {listed}; ratio to the best peer {ratio:.2f}", flush=True)
     return ratio
