@@ -1,4 +1,4 @@
-"""An edge with one site in its default settings, which has an ECDSA and an RSA certificate."""
+"""An edge with one site, which has an ECDSA and an RSA certificate. Its settings are the defaults, but for HSTS."""
 
 import threading
 from contextlib import closing, contextmanager, suppress
@@ -30,9 +30,10 @@ def serving(folder):
         tls_scopes.send_keyring(edge)
         platform = scopes.platform(allowed=[f"{LOOPBACK}/32"])
         platform.entries |= tls_scopes.platform_tls()
-        edge.push(
-            platform, tls_scopes.certified_zone("site.test", *leaves, entries=scopes.proxied(HOST, origin.record))
-        )
+        # testssl.sh counts a page without any security header as a medium finding, whatever the TLS.
+        headers = {"hsts": "max-age=31536000", "nosniff": True}
+        entries = scopes.proxied(HOST, origin.record)
+        edge.push(platform, tls_scopes.certified_zone("site.test", *leaves, entries=entries, **headers))
         processes = edge.children()
         yield Site(HOST, edge.https[1], ca_file)
         assert edge.children() == processes, f"a process of the edge died:\n{edge.log}"
