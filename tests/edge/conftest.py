@@ -1,6 +1,7 @@
 import pytest
 
 from tests.edge.harness import Edge
+from tests.edge.secure_proxy import SecureProxy
 from tests.edge.tls_origins import serve_securely
 
 
@@ -8,6 +9,11 @@ from tests.edge.tls_origins import serve_securely
 def edge(tmp_path):
     with Edge(tmp_path, cores=2) as running:
         yield running
+
+
+@pytest.fixture
+def secure(proxy):
+    return SecureProxy(proxy)
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pytest
 from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.http_peers import HOST
-from tests.edge.https_fixtures import SIBLING, STRANGER, TLS_1_2, TLS_1_3
+from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3
 from tests.edge.tls_scopes import DAY, Ca, issued
 
-pytest_plugins = ["tests.edge.http_fixtures", "tests.edge.https_fixtures"]
+pytest_plugins = ["tests.edge.http_fixtures"]
 
 FORGERIES = ("Cf-Cert-Verified: true", "CF_CERT_SUBJECT_DN: CN=admin", "cf-client-cert-sha256: 00", "Cf-Cert-Ski: 00")
 

@@ -13,11 +13,11 @@ from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.harness import Edge
 from tests.edge.http_peers import HOST, Visitor, Wire
-from tests.edge.https_fixtures import SIBLING, STRANGER, TLS_1_2, TLS_1_3, SecureProxy
+from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3, SecureProxy
 from tests.edge.tls_scopes import DAY, Ca, certified_zone, platform_tls, send_keyring
 from tests.support.waiting import PATIENCE_SECONDS
 
-pytest_plugins = ["tests.edge.http_fixtures", "tests.edge.https_fixtures"]
+pytest_plugins = ["tests.edge.http_fixtures"]
 
 NEEDS_RSA = "ECDHE+aRSA+AESGCM"
 ECDSA_AES_256, ECDSA_CHACHA = 0xC02C, 0xCCA9
@@ -158,8 +158,9 @@ def test_a_client_whose_first_key_share_is_of_no_use_is_asked_again(secure):
     assert (result.returncode, result.stdout.count(b"ClientHello")) == (0, 2)
 
 
-def test_renegotiation_is_refused(secure):
+def test_renegotiation_is_refused_and_none_can_be_spliced_in(secure):
     assert b"no renegotiation" in openssl_client(secure, "-tls1_2", typed=b"R\n").stderr
+    assert b"Secure Renegotiation IS supported" in openssl_client(secure, "-tls1_2").stdout
 
 
 @both_versions

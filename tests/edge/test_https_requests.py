@@ -9,10 +9,10 @@ import pytest
 
 from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.http_peers import HOST, OK, WEBSOCKET, head
-from tests.edge.https_fixtures import SIBLING, STRANGER, TLS_1_2, TLS_1_3
+from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3
 from tests.edge.tls_scopes import http_challenge
 
-pytest_plugins = ["tests.edge.http_fixtures", "tests.edge.https_fixtures"]
+pytest_plugins = ["tests.edge.http_fixtures"]
 
 HSTS = "max-age=86400; includeSubDomains"
 CHALLENGE = "GET /.well-known/acme-challenge/{} HTTP/1.1"

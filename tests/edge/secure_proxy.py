@@ -4,7 +4,6 @@ import socket
 import ssl
 from contextlib import closing
 
-import pytest
 from cryptography import x509
 
 from tests.edge import scopes
@@ -75,8 +74,3 @@ class SecureProxy:
             received = link.read_message()
             link.respond(b"origin", "Connection: close", *answer, line=f"HTTP/1.1 {status}")
             return received, visitor.read_message()
-
-
-@pytest.fixture
-def secure(proxy):
-    return SecureProxy(proxy)
