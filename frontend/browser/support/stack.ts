@@ -20,6 +20,7 @@ interface Edge {
   pid: number
   dns: string
   http: string
+  https: string
 }
 
 interface Stack {
@@ -29,6 +30,7 @@ interface Stack {
   password: string
   token: string
   mail: string
+  ca: string
   edges: [Edge, ...Edge[]]
 }
 
@@ -66,7 +68,8 @@ export function lookUp(name: string, edge = stack.edges[0]) {
 }
 
 /** Runs a command that the dashboard offers, as if pasted into a terminal. */
-export const run = async (command: string) => (await promisify(exec)(command)).stdout
+export const run = async (command: string) =>
+  (await promisify(exec)(command, { env: { ...process.env, SELVEDGE_CA: stack.ca } })).stdout
 
 export async function visit(host: string, edge = stack.edges[0]) {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {

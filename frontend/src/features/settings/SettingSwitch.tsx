@@ -26,6 +26,7 @@ export function SettingSwitch({ setting, offWarning }: Props) {
             aria-label={label}
             label={value === 'on' ? 'On' : 'Off'}
             labelPosition="left"
+            styles={{ label: { fontSize: 'var(--mantine-font-size-sm)' } }}
             checked={value === 'on'}
             disabled={!setting.mayEdit}
             aria-busy={save.isPending}

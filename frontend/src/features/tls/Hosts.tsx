@@ -28,11 +28,19 @@ export function Hosts({ hosts }: { hosts: readonly string[] }) {
   )
 }
 
-export function HostsInput({ onChange, ...props }: TagsInputProps & { onChange: (hosts: string[]) => void }) {
+interface InputProps extends TagsInputProps {
+  value: string[]
+  needsOne?: boolean
+  onChange: (hosts: string[]) => void
+}
+
+export function HostsInput({ needsOne = false, onChange, ...props }: InputProps) {
   return (
     <TagsInput
       {...verbatim}
       label="Hostnames"
+      required={needsOne}
+      withAsterisk={false}
       description="Full names. A wildcard such as *.example.com covers one level."
       placeholder="Add a name"
       splitChars={[',', ' ', '\n']}

@@ -35,6 +35,7 @@ export function PemField({ kind, error, onChange, ...props }: Props) {
         {...verbatim}
         {...props}
         rows={5}
+        wrap="off"
         placeholder={`-----BEGIN ${kind}-----`}
         styles={pemStyles}
         error={read.error?.message ?? error}

@@ -46,6 +46,7 @@ export function PemFile({ label, ...file }: Props) {
         readOnly
         aria-label={label}
         rows={5}
+        wrap="off"
         styles={pemStyles}
         value={file.text}
         onFocus={(event) => event.currentTarget.select()}

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 
 import { answer, api } from '@/api/client'
-import { formErrors } from '@/api/errors'
+import { formErrors, hasStatus } from '@/api/errors'
 import type { HostAssociations, Zone } from '@/api/types'
 import { SettingDialog } from '@/features/settings/SettingDialog'
 import { type Setting, useSetting } from '@/features/settings/useSetting'
@@ -15,39 +15,60 @@ import { Module, ModuleBody } from '@/ui/Module'
 import { Hosts, HostsInput } from '../Hosts'
 import { askingHostsQuery } from './queries'
 
+/** The list is replaced whole, so a draft keeps the version that it began from. */
+type Asking = HostAssociations & { etag?: string }
+
 const ways = [
   {
     required: true,
     label: 'Refuse them',
     description: 'Over plain HTTP too. Give your devices their certificates first.',
   },
-  { required: false, label: 'Let them through', description: 'Your origin is told in a header, and decides.' },
+  {
+    required: false,
+    label: 'Let them through',
+    description: 'Your origin is told in the header Cf-Cert-Verified, and decides.',
+  },
 ]
 
 const help = (
-  <p>
-    A browser asks its user to choose a certificate when it opens one of these hosts, so keep your public pages on
-    others.
-  </p>
+  <>
+    <p>
+      A browser asks its user to choose a certificate when it opens one of these hosts, so keep your public pages on
+      others.
+    </p>
+    <p>
+      Where one is required, a request without it gets error 403. With a valid one, your origin learns whose it is from
+      the headers <code>Cf-Cert-Subject-DN</code> and <code>Cf-Cert-Fingerprint-SHA256</code>.
+    </p>
+  </>
 )
 
 const summaryOf = ({ hostnames, required }: HostAssociations) =>
   hostnames.length === 0 ? 'None' : `${required ? 'Required' : 'Optional'} on ${count(hostnames.length, 'host')}`
 
 export function AskingHosts({ zone }: { zone: Zone }) {
-  const { data: saved, error } = useQuery(askingHostsQuery(zone))
+  const { data, error } = useQuery(askingHostsQuery(zone))
+  const saved = data && { ...data.result, etag: data.etag }
   const params = zonePath(zone.id)
   const path = `/zones/${zone.id}/certificate_authorities/hostname_associations`
-  const setting = useSetting<HostAssociations>({
+  const setting = useSetting<Asking>({
     zone,
     label: 'the hosts that ask for a certificate',
     needs: 'ssl:edit',
     saved,
     loadError: error,
-    send: (body) => answer(api.PUT('/zones/{zone_id}/certificate_authorities/hostname_associations', { params, body })),
+    send: ({ etag, ...body }) =>
+      answer(
+        api.PUT('/zones/{zone_id}/certificate_authorities/hostname_associations', {
+          params,
+          body,
+          headers: { 'If-Match': etag },
+        }),
+      ),
     calls: [
       { title: 'List them', path },
-      { title: 'Replace them', method: 'PUT', path, json: saved },
+      { title: 'Replace them', method: 'PUT', path, json: data?.result },
     ],
   })
   return (
@@ -74,21 +95,24 @@ export function AskingHosts({ zone }: { zone: Zone }) {
 }
 
 interface DialogProps {
-  setting: Setting<HostAssociations>
-  saved: HostAssociations
+  setting: Setting<Asking>
+  saved: Asking
   onClose: () => void
 }
 
 function HostsDialog({ setting: { save }, saved, onClose }: DialogProps) {
   const [draft, setDraft] = useState(saved)
   const errors = formErrors(save.error, ['/hostnames'])
+  const problem = hasStatus(save.error, 412)
+    ? 'Someone has changed this list meanwhile. Reload the page to see it.'
+    : errors.rest
   return (
     <FormDialog
       size="lg"
       title="Hosts that ask for a client certificate"
       action="Save"
       save={save}
-      problem={errors.rest}
+      problem={problem}
       onSubmit={() => save.mutate(draft, { onSuccess: onClose })}
       onClose={onClose}
     >

@@ -27,6 +27,7 @@ export function NewClientCertificate({ zone, onClose }: { zone: Zone; onClose: (
     send: (csr) => answer(api.POST('/zones/{zone_id}/client_certificates', { params, body: { csr, validity_days } })),
     nameOf,
     pointers: [],
+    onClose,
   })
   if (issued) {
     return (
@@ -37,7 +38,7 @@ export function NewClientCertificate({ zone, onClose }: { zone: Zone; onClose: (
     )
   }
   return (
-    <FormDialog {...dialog} size="lg" title="Create a client certificate" action="Create" onClose={onClose}>
+    <FormDialog {...dialog} size="lg" title="Create a client certificate" action="Create">
       <KeyFields {...keyFields} />
       {source.kind !== 'own' && (
         <TextInput

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from '@tanstack/react-query'
 
-import { api, body, result } from '@/api/client'
+import { api, body, versioned } from '@/api/client'
 import type { Zone } from '@/api/types'
 import { zonePath } from '@/features/zones/queries'
 
@@ -16,5 +16,7 @@ export const askingHostsQuery = (zone: Zone) =>
   queryOptions({
     queryKey: ['zones', zone.id, 'hosts that ask'],
     queryFn: () =>
-      result(api.GET('/zones/{zone_id}/certificate_authorities/hostname_associations', { params: zonePath(zone.id) })),
+      versioned(
+        api.GET('/zones/{zone_id}/certificate_authorities/hostname_associations', { params: zonePath(zone.id) }),
+      ),
   })

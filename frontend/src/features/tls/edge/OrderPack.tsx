@@ -38,10 +38,10 @@ export function OrderPack({ zone, onClose }: { zone: Zone; onClose: () => void }
       onSubmit={() => save.mutate()}
       onClose={onClose}
     >
-      <HostsInput data-autofocus value={hosts} error={errors.fields['/hosts']} onChange={setHosts} />
+      <HostsInput needsOne data-autofocus value={hosts} error={errors.fields['/hosts']} onChange={setHosts} />
       <NativeSelect
         label="Validate by"
-        description="The edges answer either by themselves. HTTP works only for proxied names, and not for wildcards."
+        description="The edges take care of both. HTTP works only for proxied names, and not for wildcards."
         data={methods}
         value={validation_method}
         error={errors.fields['/validation_method']}

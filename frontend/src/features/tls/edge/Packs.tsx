@@ -14,7 +14,7 @@ import { PackRow } from './PackRow'
 import { packsQuery, universalQuery } from './queries'
 
 const SOON_MS = 1500
-const NOW_AND_THEN_MS = 10_000
+const NOW_AND_THEN_MS = 5000
 
 const help = (
   <>
@@ -41,10 +41,7 @@ export function Packs({ zone }: { zone: Zone }) {
   const isUniversal = useQuery(universalQuery(zone)).data?.enabled ?? true
   const packs = useQuery({
     ...packsQuery(zone, page),
-    refetchInterval: ({ state: { data } }) => {
-      const isFirstAwaited = isUniversal && zone.is_served && data?.result.length === 0
-      return isFirstAwaited || data?.result.some(isUnderWay) ? SOON_MS : NOW_AND_THEN_MS
-    },
+    refetchInterval: ({ state }) => (state.data?.result.some(isUnderWay) ? SOON_MS : NOW_AND_THEN_MS),
   })
   const path = `/zones/${zone.id}/ssl/certificate_packs`
   const order = { type: 'advanced', hosts: [`shop.${zone.ascii_name}`], validation_method: 'txt' }

@@ -15,11 +15,12 @@ interface Options<Result> {
   nameOf: (result: Result) => string
   /** Those of the form's own fields. */
   pointers: string[]
+  onClose: () => void
 }
 
 /** Has one of our authorities sign a request, for a key that is made here or for the user's own. */
 export function useIssue<Result extends { certificate: string }>(options: Options<Result>) {
-  const { zone, commonName, send, nameOf, pointers } = options
+  const { zone, commonName, send, nameOf, pointers, onClose } = options
   const [source, setSource] = useState(firstKeySource)
   const [issued, setIssued] = useState<Issued>()
   const save = useSave({
@@ -40,6 +41,14 @@ export function useIssue<Result extends { certificate: string }>(options: Option
     source,
     errors: errors.fields,
     keyFields: { source, error: errors.fields['/csr'], onChange: setSource },
-    dialog: { save, problem: errors.rest, onSubmit: () => save.mutate() },
+    dialog: {
+      save,
+      problem: errors.rest,
+      onSubmit: () => save.mutate(),
+      // Closing now would throw away the key of a certificate that is being issued.
+      onClose: () => {
+        if (!save.isPending) onClose()
+      },
+    },
   }
 }

@@ -28,12 +28,18 @@ const help = (
   </>
 )
 
+const optionStyles = {
+  label: { display: 'flex', alignItems: 'center', gap: 8, height: 20, fontWeight: 600 },
+  description: { fontSize: '0.8125rem', lineHeight: 1.4 },
+}
+
 export function EncryptionMode({ zone }: { zone: Zone }) {
   const setting = useZoneSetting('ssl', modeLabel)
   const { saved, save, mayEdit } = setting
   const probe = useQuery(originProbeQuery(zone)).data
-  const [chosen, choose] = useState<Mode>()
-  const mode = chosen ?? saved
+  const [choice, setChoice] = useState<{ mode: Mode; insteadOf?: Mode }>()
+  // The probe's own button can save a mode too, which ends a choice that was made here.
+  const mode = choice && choice.insteadOf === saved ? choice.mode : saved
   const objection = mode && objectionTo(mode, probe?.origins ?? [])
   return (
     <Module
@@ -48,14 +54,15 @@ export function EncryptionMode({ zone }: { zone: Zone }) {
       api={setting.calls}
     >
       {mode ? (
-        <Form onSubmit={() => save.mutate(mode, { onSuccess: () => choose(undefined) })} busy={save.isPending}>
+        <Form onSubmit={() => save.mutate(mode, { onSuccess: () => setChoice(undefined) })} busy={save.isPending}>
           <ModuleBody>
             <Legs mode={mode} />
-            <SimpleGrid role="radiogroup" aria-label="Encryption mode" cols={{ base: 1, xs: 2, md: 4 }} spacing="lg">
+            <SimpleGrid role="radiogroup" aria-label="Encryption mode" cols={{ base: 1, xs: 2, lg: 4 }} spacing="lg">
               {modeOrder.map((one) => (
                 <Radio
                   key={one}
                   name="mode"
+                  styles={optionStyles}
                   label={
                     <>
                       {modeLabel(one)} {one === probe?.mode && <Status tone="good" label="Recommended" />}
@@ -64,7 +71,7 @@ export function EncryptionMode({ zone }: { zone: Zone }) {
                   description={modes[one].description}
                   checked={one === mode}
                   disabled={!mayEdit && one !== mode}
-                  onChange={() => choose(one)}
+                  onChange={() => setChoice({ mode: one, insteadOf: saved })}
                 />
               ))}
             </SimpleGrid>

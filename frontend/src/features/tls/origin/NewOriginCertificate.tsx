@@ -24,6 +24,7 @@ export function NewOriginCertificate({ zone, onClose }: { zone: Zone; onClose: (
     send: (csr) => answer(api.POST('/certificates', { body: { ...order, csr } })),
     nameOf: (certificate) => certificate.hostnames[0] ?? zone.ascii_name,
     pointers: ['/hostnames'],
+    onClose,
   })
   if (issued) {
     return (
@@ -34,9 +35,9 @@ export function NewOriginCertificate({ zone, onClose }: { zone: Zone; onClose: (
     )
   }
   return (
-    <FormDialog {...dialog} size="lg" title="Create an origin certificate" action="Create" onClose={onClose}>
+    <FormDialog {...dialog} size="lg" title="Create an origin certificate" action="Create">
       <KeyFields {...keyFields} />
-      <HostsInput value={hostnames} error={errors['/hostnames']} onChange={setHostnames} />
+      <HostsInput needsOne value={hostnames} error={errors['/hostnames']} onChange={setHostnames} />
       <NativeSelect
         label="Valid for"
         data={validityOptions(validities)}

@@ -22,10 +22,17 @@ const NGINX = `ssl_client_certificate /etc/nginx/${ROOT_FILE};\nssl_verify_clien
 const WILL_REFUSE = 'An origin that requires this certificate will refuse the edges, and its visitors will get errors.'
 
 const help = (
-  <p>
-    The edges show a client certificate from an authority that is your organization’s alone, and renew it by themselves.
-    Switch this on first. Then give your origin the root certificate, and have it refuse whoever shows none.
-  </p>
+  <>
+    <p>
+      The edges show a client certificate from an authority that is your organization’s alone, and renew it by
+      themselves. Switch this on first. Then give your origin the root certificate, and have it refuse whoever shows
+      none.
+    </p>
+    <p>
+      Requests that came over plain HTTP go on without TLS, and so without a certificate. Switch on Always use HTTPS,
+      and close your origin’s HTTP port.
+    </p>
+  </>
 )
 
 export function OriginPulls({ zone }: { zone: Zone }) {
