@@ -93,7 +93,7 @@ def try_wrapping_key(secret_id: str) -> None:
 @app.task(name="certify")
 def certify(zone_id: str) -> None:
     if (due_on := schedule.certify(UUID(zone_id))) and due_on < timezone.now() + timedelta(seconds=SWEEP_SECONDS):
-        certify.apply_async((zone_id,), eta=due_on if due_on > timezone.now() else None, expires=EXPIRY_SECONDS)
+        certify.apply_async((zone_id,), eta=due_on, expires=EXPIRY_SECONDS)
 
 
 @app.task(name="clear_orphans")

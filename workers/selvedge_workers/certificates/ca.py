@@ -73,7 +73,8 @@ class Ca:
 
     def order(self, url: str) -> messages.Order:
         with self._asking():
-            return messages.Order.from_json(self._post(url).json())
+            order: messages.Order = messages.Order.from_json(self._post(url).json())
+        return order
 
     def authorizations(self, order: messages.Order) -> dict[str, messages.Authorization]:
         """By host."""

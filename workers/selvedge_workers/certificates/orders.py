@@ -11,7 +11,9 @@ from django.utils import timezone
 
 from selvedge.changes.models import Secret
 from selvedge.changes.recording import OpenChange
-from selvedge.tls.coverage import covers
+from selvedge.dns.aliases import follow_name
+from selvedge.dns.reading import ZoneRecords
+from selvedge.tls.coverage import covers, is_wildcard
 from selvedge.tls.keys import PrivateKey, keep_key, reveal_key
 from selvedge.tls.models import AcmeOrder, CertificatePack, ManagedCertificate, PlacedOrder, ValidationMethod
 from selvedge.tls.models.base import hosts_of
@@ -26,7 +28,7 @@ from selvedge_workers.certificates.store import changing_pack, install
 TO_VALIDATE, TO_ISSUE = timedelta(hours=1), timedelta(days=2)
 # One failed host fails the order. The others keep their answers this long, so that they do not fail with it.
 TO_FINISH_VALIDATING = timedelta(seconds=15)
-CA_POLL = timedelta(seconds=0.5)
+CA_POLL = timedelta(seconds=0.25)
 MAX_CHAIN = 9
 
 
@@ -153,10 +155,11 @@ def _give_up(
 ) -> None:
     if _pending(authorizations) and order.answered_on and timezone.now() < order.answered_on + TO_FINISH_VALIDATING:
         return
+    records = ZoneRecords(pack.zone)
     problems = {
         host: Problem(
             explain(f"validate {host} {'by DNS' if method == ValidationMethod.TXT else 'over HTTP'}", challenge.error),
-            falls_back_to_http=method == ValidationMethod.TXT,
+            falls_back_to_http=method == ValidationMethod.TXT and _has_fallback(records, host),
         )
         for host in order.hosts
         if host in authorizations
@@ -168,3 +171,7 @@ def _give_up(
     with changing_pack(pack) as change:
         note_failures(pack, problems)
         drop(change, order)
+
+
+def _has_fallback(records: ZoneRecords, host: str) -> bool:
+    return is_wildcard(host) or bool(follow_name(records, host).proxied)

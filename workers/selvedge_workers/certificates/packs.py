@@ -119,7 +119,8 @@ def _ask_when_to_renew(certificate: ManagedCertificate) -> None:
 def _plan_next(needs: Needs) -> datetime | None:
     pack = needs.pack
     if overcome := needs.overcome():
-        pack.setbacks.filter(host__in=overcome).delete()
+        with changing_pack(pack):
+            pack.setbacks.filter(host__in=overcome).delete()
     times = [pacing.next_look(each.created_on) for each in needs.certificates if not each.deployed_on]
     if order := AcmeOrder.objects.filter(pack=pack).first():
         return min([*times, order.due_on])

@@ -18,6 +18,7 @@ from selvedge.zones.models import Zone
 from selvedge_workers.certificates import packs
 from selvedge_workers.certificates.planning import review
 from selvedge_workers.certificates.setbacks import Problem, note_failures
+from selvedge_workers.certificates.store import changing_pack
 
 logger = logging.getLogger(__name__)
 _OUR_FAULT = Problem("Something went wrong on our side. The operator's log says what.")
@@ -95,4 +96,5 @@ def _advance(zone: Zone, pack: CertificatePack) -> None:
         due_on = note_failures(pack, dict.fromkeys(pack.hosts, _OUR_FAULT))
     zone.packs.filter(id=pack.id).update(due_on=due_on)
     if due_on and _validating_pack(zone):
-        zone.packs.filter(due_on__lt=due_on).update(due_on=due_on)
+        with changing_pack(pack):
+            zone.packs.filter(due_on__lt=due_on).update(due_on=due_on)

@@ -25,7 +25,7 @@ SHORTEST_USE = timedelta(hours=1)
 
 @contextmanager
 def changing_pack(pack: CertificatePack) -> Iterator[OpenChange]:
-    """Whatever adds a row to a pack holds the zone's lock, or it could make a member's deletion fail."""
+    """Whatever adds a row to a pack, or writes several, holds the zone's lock, or a member's deletion could fail."""
     with changing(pack.zone, actor=SYSTEM) as change:
         if not CertificatePack.objects.filter(id=pack.id).exists():
             raise NotFound("The certificate pack has just been deleted.")

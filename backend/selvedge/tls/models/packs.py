@@ -1,5 +1,6 @@
 """The certificates that we get and renew by ourselves. Only the workers write their running state."""
 
+from typing import ClassVar
 from uuid import uuid4
 
 from django.contrib.postgres.fields import ArrayField
@@ -47,7 +48,7 @@ class _AdvancedPacks(models.Manager["AdvancedPack"]):
 class AdvancedPack(CertificatePack):
     """Only these are in the audit log. Universal ones follow from the records, and nobody would undo one."""
 
-    objects = _AdvancedPacks()
+    objects: ClassVar[_AdvancedPacks] = _AdvancedPacks()
 
     class Meta:
         proxy = True

@@ -27,7 +27,8 @@ class Command(ActionCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not options["restart"] and (drill := drills.unfinished_drill()):
             drills.wake_distrusted_zones()
-            self._report(f"Resuming the run that began on {drill.started_on:%Y-%m-%d at %H:%M:%S} UTC.")
+            began = f"{drill.started_on:%Y-%m-%d at %H:%M:%S} UTC"
+            self._report(f"Resuming the run that began on {began}. If keys may have leaked since, use --restart.")
         else:
             drill = drills.begin_drill()
             self._report("Replaced the sealing key and the session ticket seeds.")
