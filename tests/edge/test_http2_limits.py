@@ -109,9 +109,10 @@ def test_rapid_resets_end_the_connection(http2):
 
 
 def test_cancelling_every_stream_as_a_browser_does_is_allowed(http2):
+    http2.plain.route(http2.plain.add_origin().ignore_connections().record, host="slow.site.test")
     visitor = http2.visit()
     for _ in range(3):
-        for stream in [visitor.post(authority="nowhere.site.test") for _ in range(100)]:
+        for stream in [visitor.ask(authority="slow.site.test") for _ in range(100)]:
             visitor.cancel(stream)
     complete(visitor, visitor.ask(), http2.origin.accept())
 
@@ -149,14 +150,14 @@ def test_idle_time_runs_only_between_requests_and_pings_do_not_renew_it(start_ht
 
 def test_stalled_streams_time_out_and_the_connection_lives_on(start_http2):
     http2 = start_http2(visitor=0.3)
-    visitor = http2.visit(window=2000)
+    visitor = http2.visit(window=5000)
     silent, link = visitor.post(), http2.origin.take_request()
     assert visitor.read_response(silent).status == 408
     assert link.is_closed()
 
     unread, link = visitor.ask(), http2.origin.take_request()
     visitor.unread.add(unread)
-    link.respond(bytes(3000))
+    link.respond(bytes(6000))
     assert visitor.read_reset(unread) == ErrorCodes.CANCEL
     assert link.is_closed()
     complete(visitor, visitor.ask(), http2.origin.accept())

@@ -58,7 +58,7 @@ static enum http_failure add_pseudo_field(struct h2_head *head, struct bytes nam
 static enum http_failure add(struct h2_head *head, struct bytes name, struct bytes value, struct arena *arena)
 {
     /* Whatever the library's version lets through, no field may end its line and begin another. */
-    if (!nghttp2_check_header_name(name.data, name.length) || !nghttp2_check_header_value(value.data, value.length))
+    if (!nghttp2_check_header_name(name.data, name.length) || memchr(value.data, '\n', value.length))
         return FAILURE_MALFORMED;
     if (name.data[0] == ':')
         return add_pseudo_field(head, name, value, arena);

@@ -94,7 +94,7 @@ bool h2_session_is_over(struct h2_session *session)
 void h2_session_flush(struct h2_session *session)
 {
     session->is_backed_up = false;
-    if (!session->is_broken && nghttp2_session_send(awake(session)) != 0)
+    if (!session->is_broken && nghttp2_session_want_write(awake(session)) && nghttp2_session_send(awake(session)) != 0)
         session->is_broken = true;
 }
 
