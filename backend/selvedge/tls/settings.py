@@ -68,8 +68,9 @@ def _say_header(value: Values) -> str:
 
 
 def _say_hosts(value: Values) -> str:
-    count = len(value["hostnames"])
-    where = value["hostnames"][0] if count == 1 else f"{count or 'no'} hosts"
+    if not (count := len(value["hostnames"])):
+        return "stopped asking for client certificates"
+    where = value["hostnames"][0] if count == 1 else f"{count:,} hosts"
     return f"{'required' if value['required'] else 'asked for'} a client certificate on {where}"
 
 
