@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric import dsa, ec, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, ExtensionOID, PublicKeyAlgorithmOID
 from django.utils import timezone
@@ -56,10 +56,9 @@ def leaf_fault(leaf: x509.Certificate, usage: x509.ObjectIdentifier) -> str:
 
 def issuer_fault(issuer: x509.Certificate) -> str:
     key = issuer.public_key()
-    if isinstance(key, rsa.RSAPublicKey | dsa.DSAPublicKey | ec.EllipticCurvePublicKey):
-        least = MIN_CURVE_BITS if isinstance(key, ec.EllipticCurvePublicKey) else MIN_RSA_BITS
-        if key.key_size < least:
-            return f"has a key of {key.key_size:,} bits, which is too weak"
+    least = MIN_CURVE_BITS if isinstance(key, ec.EllipticCurvePublicKey) else MIN_RSA_BITS
+    if (bits := getattr(key, "key_size", least)) < least:  # Edwards keys have no size to choose
+        return f"has a key of {bits:,} bits, which is too weak"
     return _fault_of_any(issuer)
 
 
