@@ -74,49 +74,39 @@ static struct key_name *copy_name(const struct key_name *name)
     return copy;
 }
 
-static bool stand_in_for_ec(EVP_PKEY *result, const EVP_PKEY *public_key, const struct key_name *name)
+static bool stand_in_for_ec(EVP_PKEY *public_key, const struct key_name *name)
 {
-    /* The public key caches what it gives, so this is a copy. */
-    const EC_KEY *original = EVP_PKEY_get0_EC_KEY(public_key);
-    int curve = original ? EC_GROUP_get_curve_name(EC_KEY_get0_group(original)) : NID_undef;
-    if (curve != NID_X9_62_prime256v1 && curve != NID_secp384r1)
-        return false;
-    EC_KEY *key = EC_KEY_dup(original);
+    EC_KEY *key = EVP_PKEY_get1_EC_KEY(public_key);
     struct key_name *copy = copy_name(name);
     bool is_named =
         key && copy && ec_method() && EC_KEY_set_method(key, ec_method()) && EC_KEY_set_ex_data(key, 0, copy);
     if (!is_named)
         free(copy);
-    bool is_made = is_named && EVP_PKEY_set1_EC_KEY(result, key);
+    bool is_made = is_named && EVP_PKEY_set1_EC_KEY(public_key, key);
     EC_KEY_free(key);
     return is_made;
 }
 
-static bool stand_in_for_rsa(EVP_PKEY *result, const EVP_PKEY *public_key, const struct key_name *name)
+static bool stand_in_for_rsa(EVP_PKEY *public_key, const struct key_name *name)
 {
-    const RSA *original = EVP_PKEY_get0_RSA(public_key);
-    if (!original || RSA_size(original) > KEY_MAX_SIGNATURE)
-        return false;
-    RSA *key = RSAPublicKey_dup(original);
+    RSA *key = EVP_PKEY_get1_RSA(public_key);
     struct key_name *copy = copy_name(name);
     bool is_named = key && copy && rsa_method() && RSA_set_method(key, rsa_method()) && RSA_set_ex_data(key, 0, copy);
     if (!is_named)
         free(copy);
-    bool is_made = is_named && EVP_PKEY_set1_RSA(result, key);
+    bool is_made = is_named && EVP_PKEY_set1_RSA(public_key, key);
     RSA_free(key);
     return is_made;
 }
 
-EVP_PKEY *keyholder_key(const uint8_t *zone_id, const uint8_t *certificate_id, const X509 *leaf)
+EVP_PKEY *keyholder_key(const uint8_t *zone_id, const uint8_t *certificate_id, X509 *leaf)
 {
     struct key_name name;
     memcpy(name.zone_id, zone_id, STORE_ID_SIZE);
     memcpy(name.certificate_id, certificate_id, STORE_ID_SIZE);
-    const EVP_PKEY *public_key = X509_get0_pubkey(leaf);
-    int type = public_key ? EVP_PKEY_get_base_id(public_key) : EVP_PKEY_NONE;
-    EVP_PKEY *key = EVP_PKEY_new();
-    if (key && ((type == EVP_PKEY_EC && stand_in_for_ec(key, public_key, &name)) ||
-                (type == EVP_PKEY_RSA && stand_in_for_rsa(key, public_key, &name))))
+    EVP_PKEY *key = X509_get_pubkey(leaf);
+    int type = key ? EVP_PKEY_get_base_id(key) : EVP_PKEY_NONE;
+    if ((type == EVP_PKEY_EC && stand_in_for_ec(key, &name)) || (type == EVP_PKEY_RSA && stand_in_for_rsa(key, &name)))
         return key;
     EVP_PKEY_free(key);
     return NULL;

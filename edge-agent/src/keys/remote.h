@@ -13,10 +13,11 @@
 bool keyholder_connect(struct loop *loop, struct store *store, const struct keyholder_line *line);
 
 /*
- * Stands for the private key of a zone's certificate, and signs only within keyholder_handshake. `leaf` is not kept.
- * NULL for a type of key that the contract does not allow, or without memory.
+ * Stands for the private key of a zone's certificate, and signs only within keyholder_handshake. It is a new reference
+ * to the leaf's own public key, which this alters: OpenSSL would otherwise compare the two in every handshake. NULL for
+ * a key that is neither EC nor RSA, or without memory.
  */
-EVP_PKEY *keyholder_key(const uint8_t *zone_id, const uint8_t *certificate_id, const X509 *leaf);
+EVP_PKEY *keyholder_key(const uint8_t *zone_id, const uint8_t *certificate_id, X509 *leaf);
 
 /*
  * Use it in place of SSL_do_handshake. After SSL_ERROR_WANT_ASYNC, `wake` is started once the keyholder has answered or

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/loop.h"
+#include "base/random.h"
 #include "process/farewell.h"
 #include "process/roles.h"
 #include "store/store.h"
@@ -341,6 +342,7 @@ int supervise(const struct config *config)
     supervisor.config = config;
     log_identify(config->name, "supervisor");
     raise_descriptor_limit();
+    random_use_kernel();
     if (!watch_signals(&supervisor) || !lock_store(&supervisor) || !sockets_open(config, &supervisor.sockets))
         return EXIT_FAILURE;
 
