@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from selvedge.api import sql
 from selvedge.fleet.models import Entry
-from selvedge.tls.models import CustomCertificate, ManagedCertificate
+from selvedge.tls.models import CustomCertificate, KeyedCertificate, ManagedCertificate
 from selvedge.tls.topics import CERTIFIED_NAME
 from selvedge.zones.models import Zone
 
@@ -23,19 +23,22 @@ def served_version(zone: Zone) -> int:
 
 def certified_hosts(zone: Zone, version: int) -> set[str]:
     """The hosts of the unexpired certificates that an edge with this version of the zone can show."""
-    unexpired = {
-        host
-        for model in (ManagedCertificate, CustomCertificate)
-        for hosts in model.objects.filter(zone=zone, expires_on__gt=timezone.now()).values_list("hosts", flat=True)
-        for host in hosts
-    }
+    unexpired = {"zone": zone, "expires_on__gt": timezone.now()}
+    managed = _hosts(ManagedCertificate.objects.filter(**unexpired, pack__isnull=False, version__lte=version))
+    if not (uploaded := _hosts(CustomCertificate.objects.filter(**unexpired)) - managed):
+        return managed
+    # These have no version of their own, but their hosts' entries do.
     entries = Entry.objects.filter(scope_id=zone.id, value__isnull=False, version__lte=version)
-    return unexpired.intersection(_names(entries.filter(topic__startswith=CERTIFIED_NAME)))
+    return managed | uploaded.intersection(_names(entries.filter(topic__startswith=CERTIFIED_NAME)))
 
 
 def held_names(zone: Zone) -> list[str]:
     """The proxied names that answer with the origin, because no certificate covers them."""
     return sorted(_names(Entry.objects.filter(scope_id=zone.id, depends_on__overlap=[zone.held_topic])))
+
+
+def _hosts(certificates: QuerySet[KeyedCertificate]) -> set[str]:
+    return {host for hosts in certificates.values_list("hosts", flat=True) for host in hosts}
 
 
 def _names(entries: QuerySet[Entry]) -> list[str]:

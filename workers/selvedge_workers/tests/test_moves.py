@@ -117,6 +117,7 @@ def test_a_member_may_stop_waiting_but_not_begin(site, resolver):
     prove_by_txt(site, resolver)
     assert not is_at_the_edges(site, "www")
     site.member.call("PATCH", site.path, {"awaits_certificate": False})
+    assert not check(site)["awaits_certificate"]
     assert is_at_the_edges(site, "www")
     assert "pause it" in site.member.refusal("PATCH", site.path, {"awaits_certificate": True})["message"]
 

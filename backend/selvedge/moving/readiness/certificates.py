@@ -1,6 +1,6 @@
 """Whether our CA may issue for the zone, and whether the edges have what it issued."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import dns.rdata
 from dns.rdtypes.ANY.CAA import CAA
@@ -8,10 +8,9 @@ from dns.rdtypes.ANY.CAA import CAA
 from selvedge.dns.reading import ZoneRecords
 from selvedge.moving.hosts import hosts_to_certify, proxied_names
 from selvedge.moving.progress import certified_hosts, held_names, served_version
-from selvedge.moving.readiness.findings import Finding, Outcome, Report, listed
+from selvedge.moving.readiness.findings import MAX_LISTED, Finding, Outcome, Report, listed
 from selvedge.tls.caa import caa_obstacle, names_consulted, published_caa
 from selvedge.tls.coverage import covers
-from selvedge.tls.dcv import challenge_names, dcv_target, needs_dcv
 from selvedge.tls.issuer import caa_identities
 from selvedge.tls.pack_status import problems_of
 from selvedge.tls.settings import UNIVERSAL_SSL
@@ -84,18 +83,13 @@ class CertificateCheck:
         held = set(self._held)
         if exposed := [name for name in self._names if name not in held and not covers(self._certified, name)]:
             problem = f"HTTPS would fail for {listed(exposed)}."
-            yield Finding(Outcome.FAILED, exposed[0], problem, self._remedy(exposed))
+            yield Finding(Outcome.FAILED, exposed[0], problem, self._remedy)
         if waiting := [name for name in self._held if not covers(self._certified, name)]:
             problem = f"No visitor is lost, but until then the DNS gives the origin's address for {listed(waiting)}."
-            yield Finding(Outcome.WARNING, waiting[0], problem, self._remedy(waiting))
+            yield Finding(Outcome.WARNING, waiting[0], problem, self._remedy)
 
-    def _remedy(self, names: Sequence[str]) -> str:
-        zone = self._zone
+    @property
+    def _remedy(self) -> str:
         if not self._is_automatic:
             return "Turn Universal SSL on, or upload a certificate."
-        if self._problems:
-            return " ".join(self._problems[:3])
-        if needs_dcv(zone):
-            challenges = listed(challenge_names(hosts_to_certify(zone, list(names))))
-            return f"At your DNS host, make {challenges} a CNAME to {dcv_target(zone)}, and wait a few minutes."
-        return "Wait a few minutes, and see that no edge is offline."
+        return " ".join(self._problems[:MAX_LISTED]) or "Wait a few minutes, and see that every edge is up to date."

@@ -5,6 +5,7 @@ is compared by its origin, since that is what the old host answers with. TTLs ar
 """
 
 import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -159,7 +160,12 @@ def _differences(each: _Name, server: str) -> Iterator[Finding]:
 
 
 def _values(sets: Sets, types: tuple[str, ...]) -> dict[tuple[str, bytes], str]:
-    return {(rtype, _meaning(value)): f"{rtype} {value}" for rtype in types for value in sets.get(rtype, [])}
+    return {(rtype, _meaning(value)): _shown(rtype, value) for rtype in types for value in sets.get(rtype, [])}
+
+
+def _shown(rtype: str, value: Rdata) -> str:
+    """A target without its final dot, as the API gives it."""
+    return re.sub(r"(?<=\S)\.$", "", f"{rtype} {value}")
 
 
 def _meaning(value: Rdata) -> bytes:

@@ -75,11 +75,11 @@ def test_missing_and_differing_records_are_named(site, resolver):
     resolver.set("docs.shop.com", "CNAME", "pages.example.net.")
     site.add("docs", "A", "192.0.2.3")
     assert [(each["severity"], each["name"], each["problem"]) for each in checks(site)["records"]["findings"]] == [
-        ("failed", "shop.com", "ns.old.test has MX 10 mx.example.net., which is missing here."),
+        ("failed", "shop.com", "ns.old.test has MX 10 mx.example.net, which is missing here."),
         ("failed", "shop.com", 'ns.old.test has TXT "two", which is missing here.'),
         ("failed", "_dmarc.shop.com", 'ns.old.test has TXT "v=DMARC1", which is missing here.'),
         ("warning", "www.shop.com", "ns.old.test has A 192.0.2.1, but here it is A 192.0.2.2."),
-        ("warning", "docs.shop.com", "ns.old.test has CNAME pages.example.net., but here it is A 192.0.2.3."),
+        ("warning", "docs.shop.com", "ns.old.test has CNAME pages.example.net, but here it is A 192.0.2.3."),
     ]
 
 
