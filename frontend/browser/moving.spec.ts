@@ -34,7 +34,7 @@ test('a site that keeps its DNS host is probed, proved, held for its certificate
   const proof = `${dnsHost}/${await copy(page, 'TXT record name')}`
   await expect(await request.put(proof, { data: await copy(page, 'TXT record value') })).toBeOK()
   await button(page, 'Check now').click()
-  const [certificate, readiness] = [region(page, 'Get the certificate first'), region(page, 'Readiness')]
+  const [certificate, readiness] = [region(page, 'Certificate'), region(page, 'Readiness')]
   await expect(certificate).toContainText(`origin’s address for www.${domain}`)
   await expect(certificate).toContainText(`_acme-challenge.www.${domain}`)
   await expect(readiness).toContainText('Turn Universal SSL on')

@@ -1,4 +1,4 @@
-import { Button, Text } from '@mantine/core'
+import { Button, Group, Text } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 
@@ -7,11 +7,13 @@ import { may } from '@/api/permissions'
 import type { Move, Zone } from '@/api/types'
 import { useSave } from '@/features/changes/useSave'
 import { zonePath } from '@/features/zones/queries'
+import { packsQuery } from '@/features/tls/edge/queries'
 import { Confirm } from '@/ui/Confirm'
 import { Loaded } from '@/ui/Loaded'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
 import { Status } from '@/ui/Status'
+import { showFailure } from '@/ui/toasts'
 
 import { someNames } from './names'
 import { OutsideRecords } from './OutsideRecords'
@@ -32,29 +34,39 @@ export function EarlyCertificate({ zone }: { zone: Zone }) {
   const move = useQuery(moveQuery(zone))
   return (
     <Module
-      title="Get the certificate first"
-      description="Then HTTPS works from the first visitor on."
-      control={move.data && <Progress move={move.data} />}
+      title="Certificate"
+      description="Get it before the traffic moves, and HTTPS works from the first visitor on."
+      control={
+        move.data && (
+          <Group gap="sm">
+            <Progress move={move.data} />
+            {move.data.uncertified_count > 0 && may(zone, 'ssl:edit') && <TryNow zone={zone} />}
+          </Group>
+        )
+      }
       help={help}
       api={[{ title: 'Get the records to add', path: `/zones/${zone.id}/move` }]}
     >
       <Loaded query={move} what="the records to add" rows={2}>
-        {({ records, held_names, held_count }) => {
+        {({ records, held_names, held_count, uncertified_count }) => {
           const challenges = records.filter(({ purpose }) => purpose === 'certificate')
+          const these = challenges.length > 1 ? 'these CNAME records' : 'this CNAME record'
           return (
             <ModuleBody>
               {challenges.length > 0 && (
                 <>
                   <Text size="sm">
-                    At your DNS host, add {challenges.length > 1 ? 'these CNAME records' : 'this CNAME record'}.
-                    Selvedge notices by itself.
+                    {uncertified_count > 0
+                      ? `At your DNS host, add ${these}. Selvedge notices by itself.`
+                      : `Renewals need ${these} at your DNS host.`}
                   </Text>
                   <OutsideRecords records={challenges} />
                 </>
               )}
               {held_count > 0 && (
                 <Notice tone="info" action={may(zone, 'zone:edit') && <ProxyNow zone={zone} />}>
-                  Until then, the edges answer with the origin’s address for {someNames(held_names, held_count)}.
+                  Until the certificate is here, the edges answer with the origin’s address for{' '}
+                  {someNames(held_names, held_count)}.
                 </Notice>
               )}
             </ModuleBody>
@@ -69,6 +81,31 @@ function Progress({ move }: { move: Move }) {
   if (move.proxied_count === 0) return <Status tone="neutral" label="Nothing is proxied" />
   if (move.uncertified_count > 0) return <Status tone="warning" label="Waiting" />
   return <Status tone="good" label="On every edge" />
+}
+
+/** Retrying one pack retries all of the zone's. */
+function TryNow({ zone }: { zone: Zone }) {
+  const packs = useQuery({ ...packsQuery(zone, 1), refetchInterval: ({ state }) => !state.data?.result.length && 5000 })
+  const pack = packs.data?.result[0]
+  const retry = useSave({
+    zone,
+    send: (pack_id: string) =>
+      answer(
+        api.PATCH('/zones/{zone_id}/ssl/certificate_packs/{pack_id}', {
+          params: { path: { zone_id: zone.id, pack_id } },
+          body: {},
+        }),
+      ),
+    summary: () => 'Looking for the CNAME, and ordering the certificate',
+    onError: showFailure('Could not try again'),
+    isOnlyBegun: true,
+  })
+  if (!pack) return null
+  return (
+    <Button variant="default" loading={retry.isPending} onClick={() => retry.mutate(pack.id)}>
+      Try now
+    </Button>
+  )
 }
 
 function ProxyNow({ zone }: { zone: Zone }) {

@@ -8,6 +8,7 @@ import type { Zone } from '@/api/types'
 import type { RecordFilter } from '@/features/dns/filter'
 import { Records } from '@/features/dns/Records'
 import { OriginProbe } from '@/features/moving/OriginProbe'
+import { EncryptionMode } from '@/features/tls/mode/EncryptionMode'
 import { Activation } from '@/features/zones/Activation'
 import { useZone } from '@/features/zones/queries'
 import { ButtonLink } from '@/ui/ButtonLink'
@@ -59,6 +60,7 @@ function EncryptionStep({ zone }: { zone: Zone }) {
       description="Visitors get HTTPS from the edges. Choose how the edges reach your origins."
     >
       <OriginProbe zone={zone} />
+      <EncryptionMode zone={zone} />
       <Group gap="xs">
         <Continue zone={zone} step="activate" />
         <ButtonLink to="/zones/$zoneId/setup" params={{ zoneId: zone.id }} variant="default">
