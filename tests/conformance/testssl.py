@@ -8,8 +8,9 @@ from tests.edge.harness import LOOPBACK
 HARMLESS = {"OK", "INFO", "LOW", "DEBUG"}
 # A local CA publishes neither a CRL nor OCSP.
 OF_THE_LOCAL_CA = {"cert_revocation"}
-# Warnings that a check could not be made. It tries renegotiation without SNI, so tests/edge does that instead.
-NOT_CHECKED = {("engine_problem", "WARN"), ("secure_renego", "WARN")}
+# Warnings that a check could not be made. It tries renegotiation without SNI, and often hangs up before a ticket of
+# TLS 1.3 can arrive. tests/edge checks both.
+NOT_CHECKED = {("engine_problem", "WARN"), ("secure_renego", "WARN"), ("sessionresumption_ticket", "WARN")}
 # That a scan took place, and got as far as the last part.
 EXPECTED = {"TLS1_2": "OK", "TLS1_3": "OK", "heartbleed": "OK", "RC4": "OK"}
 
