@@ -4,7 +4,7 @@ import { result } from '@/api/client'
 
 import { expect } from './support/fixtures'
 import { inspect, looks } from './support/inspect'
-import { button, choice, field, heading, link, region } from './support/page'
+import { button, field, heading, link, region } from './support/page'
 import { api } from './support/stack'
 import { selfSigned, test } from './support/tls'
 
@@ -86,7 +86,7 @@ for (const [look, options] of looks('dark phone')) {
       await button(dialog, 'Create').click()
       await button(page, 'I have saved them').click()
       await button(page, 'Change the hosts that ask for a certificate').click()
-      await choice(page, 'Hostnames').fill(`api.${zone.name}`)
+      await field(page, 'Hostnames').fill(`api.${zone.name}`)
       await check('asking-hosts')
       await button(dialog, 'Save').click()
       await expect(dialog).toBeHidden()

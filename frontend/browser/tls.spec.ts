@@ -157,7 +157,7 @@ test('each setting and pack is on the edge when the page says so', async ({ page
   await expect(packs).toContainText('Universal SSL is off')
   await expect(visitSecurely(host)).rejects.toThrow()
   await button(page, 'Order a pack').click()
-  await choice(page, 'Hostnames').fill(host)
+  await field(page, 'Hostnames').fill(host)
   await inDialog(page, 'Order').click()
   await expect(packs.getByRole('listitem')).toContainText('Active')
   expect((await visitSecurely(host)).status).toBe(200)
@@ -185,7 +185,7 @@ test('a device gets in with its client certificate, until that is revoked', asyn
   const statusFor = async (identity = {}) => (await visitSecurely(host, identity)).status
 
   await button(page, 'Change the hosts that ask for a certificate').click()
-  await choice(page, 'Hostnames').fill(host)
+  await field(page, 'Hostnames').fill(host)
   await inDialog(page, 'Save').click()
   await expectLive(page, 'Saved the hosts')
   expect([await statusFor(device), await statusFor()]).toEqual([200, 403])
@@ -206,7 +206,7 @@ test('the hosts that ask for a certificate are never saved over another’s edit
   const params = { path: { zone_id: zone.id } }
   const hostnames = [`api.${zone.name}`]
   await result(api.PUT(route, { params, body: { hostnames } }))
-  await choice(page, 'Hostnames').fill(`till.${zone.name}`)
+  await field(page, 'Hostnames').fill(`till.${zone.name}`)
   await inDialog(page, 'Save').click()
   await expect(page.getByRole('alert')).toContainText('changed')
   expect(await result(api.GET(route, { params }))).toMatchObject({ hostnames })

@@ -1,7 +1,7 @@
 import punycode from 'punycode/punycode.js'
 import { expect, test } from 'vitest'
 
-import { readableName, relativeName, typedDomain } from './names'
+import { readableName, relativeName, typedDomain, typedDomains } from './names'
 
 test.each([
   ['xn--bcher-kva.example', 'bücher.example'],
@@ -38,4 +38,8 @@ test.each([
 
 test.each([' shop.test. ', 'https://shop.test/cart?x=1', 'HTTP://shop.test:8080'])('%j means shop.test', (typed) => {
   expect(typedDomain(typed)).toBe('shop.test')
+})
+
+test('a pasted list of names may have any usual separator', () => {
+  expect(typedDomains(' a.test,\r\n*.b.test; https://c.test/x\ta.test.\n')).toEqual(['a.test', '*.b.test', 'c.test'])
 })

@@ -28,3 +28,13 @@ export const typedDomain = (text: string) =>
     .trim()
     .replace(/^https?:\/\/([^/?#:]*).*$/i, '$1')
     .replace(/\.$/, '')
+
+/** From a list with any usual separator, each once. */
+export const typedDomains = (text: string) => [
+  ...new Set(
+    text
+      .split(/[\s,;]+/)
+      .filter(Boolean)
+      .map(typedDomain),
+  ),
+]

@@ -5,7 +5,11 @@ import type { Change, EdgeState } from '@/api/types'
 import { parseLiveHeader, progressOf } from './progress'
 
 function progress(status: Change['status'], states: EdgeState['state'][], live_after_ms: number | null = null) {
-  const edges = states.map((state, index) => ({ name: `edge-${index + 1}`, state, reason: 'Too large.' }))
+  const edges = states.map((state, index) => ({
+    name: `edge-${index + 1}`,
+    state,
+    reason: state === 'refused' ? 'Too large.' : '',
+  }))
   return progressOf({ status, edges, live_after_ms })
 }
 
@@ -52,4 +56,9 @@ test('the Selvedge-Live header is read only when it is well formed', () => {
     undefined,
     undefined,
   ])
+})
+
+test('an edge that serves only a part of it says so', () => {
+  const edges: Change['edges'] = [{ name: 'edge-1', state: 'serving', reason: 'It lacks HTTPS.' }]
+  expect(progressOf({ status: 'live', edges, live_after_ms: 23 }).exceptions).toEqual(['edge-1: It lacks HTTPS.'])
 })

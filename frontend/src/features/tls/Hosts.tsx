@@ -1,10 +1,10 @@
-import { Anchor, TagsInput, type TagsInputProps } from '@mantine/core'
+import { Anchor, Textarea, type TextareaProps } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
-import { Fragment } from 'react'
+import { Fragment, useState } from 'react'
 
 import { DomainName } from '@/ui/DomainName'
 import { verbatim } from '@/ui/inputs'
-import { typedDomain } from '@/ui/names'
+import { typedDomains } from '@/ui/names'
 
 const SHOWN = 4
 
@@ -28,23 +28,26 @@ export function Hosts({ hosts }: { hosts: readonly string[] }) {
   )
 }
 
-interface InputProps extends TagsInputProps {
-  value: string[]
-  needsOne?: boolean
+interface InputProps extends Pick<TextareaProps, 'description' | 'error' | 'required'> {
+  initial: readonly string[]
   onChange: (hosts: string[]) => void
 }
 
-export function HostsInput({ needsOne = false, onChange, ...props }: InputProps) {
+export function HostsInput({ initial, onChange, ...props }: InputProps) {
+  const [text, setText] = useState(() => initial.join('\n'))
   return (
-    <TagsInput
+    <Textarea
       {...verbatim}
       label="Hostnames"
-      required={needsOne}
+      description="Full names, one a line. A wildcard such as *.example.com covers one level."
       withAsterisk={false}
-      description="Full names. A wildcard such as *.example.com covers one level."
-      placeholder="Add a name"
-      splitChars={[',', ' ', '\n']}
-      onChange={(hosts) => onChange([...new Set(hosts.map(typedDomain))])}
+      rows={3}
+      resize="vertical"
+      value={text}
+      onChange={({ currentTarget: { value } }) => {
+        setText(value)
+        onChange(typedDomains(value))
+      }}
       {...props}
     />
   )

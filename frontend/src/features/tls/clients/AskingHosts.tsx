@@ -118,8 +118,8 @@ function HostsDialog({ setting: { save }, saved, onClose }: DialogProps) {
     >
       <HostsInput
         data-autofocus
-        description="Full names. A wildcard such as *.example.com stands for every name below."
-        value={draft.hostnames}
+        description="Full names, one a line. A wildcard such as *.example.com stands for every name below."
+        initial={saved.hostnames}
         error={errors.fields['/hostnames']}
         onChange={(hostnames) => setDraft({ ...draft, hostnames })}
       />

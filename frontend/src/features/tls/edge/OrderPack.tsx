@@ -38,7 +38,7 @@ export function OrderPack({ zone, onClose }: { zone: Zone; onClose: () => void }
       onSubmit={() => save.mutate()}
       onClose={onClose}
     >
-      <HostsInput needsOne data-autofocus value={hosts} error={errors.fields['/hosts']} onChange={setHosts} />
+      <HostsInput required data-autofocus initial={hosts} error={errors.fields['/hosts']} onChange={setHosts} />
       <NativeSelect
         label="Validate by"
         description="The edges take care of both. HTTP works only for proxied names, and not for wildcards."

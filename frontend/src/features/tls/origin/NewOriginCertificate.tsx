@@ -37,7 +37,7 @@ export function NewOriginCertificate({ zone, onClose }: { zone: Zone; onClose: (
   return (
     <FormDialog {...dialog} size="lg" title="Create an origin certificate" action="Create">
       <KeyFields {...keyFields} />
-      <HostsInput needsOne value={hostnames} error={errors['/hostnames']} onChange={setHostnames} />
+      <HostsInput required initial={hostnames} error={errors['/hostnames']} onChange={setHostnames} />
       <NativeSelect
         label="Valid for"
         data={validityOptions(validities)}
