@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -85,7 +86,9 @@ bool stream_send(struct stream *stream, struct buffer *queue)
     struct bytes queued = buffer_bytes(queue);
     if (!queued.length || !stream->is_writable)
         return false;
-    ssize_t count = send(stream->watch.fd, queued.data, queued.length, MSG_NOSIGNAL);
+    /* The socket's end follows close_notify at once, and they can share a packet. */
+    bool is_last = stream->tls && !stream->tls_error && SSL_get_shutdown(stream->tls) & SSL_SENT_SHUTDOWN;
+    ssize_t count = send(stream->watch.fd, queued.data, queued.length, MSG_NOSIGNAL | (is_last ? MSG_MORE : 0));
     if (count < 0 && errno != EAGAIN) {
         stream->has_error = true;
         /* The error is reported once, so a later read will look like a proper end. Only EPIPE follows a real one. */
