@@ -91,7 +91,7 @@ class SecureSite:
 def serve_securely(folder, flags):
     """The server must survive what is done with the site."""
     roots = folder / "roots.pem"
-    roots.write_bytes(f"\ufeff{Ca('Another').pem}# A comment\n{PUBLIC_CA.pem}".replace("\n", "\r\n").encode())
+    roots.write_bytes(f"\ufeff{PUBLIC_CA.pem}# A comment\n{Ca('Another').pem}".replace("\n", "\r\n").encode())
     with Edge(folder, flags=["--origin-roots", roots, *flags]) as edge, ExitStack() as cleanup:
         tls_scopes.send_keyring(edge)
         platform = scopes.platform(allowed=["127.0.0.0/8"])
