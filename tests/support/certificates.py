@@ -1,6 +1,7 @@
 """Throw-away keys, certificates and signing requests, as members bring them."""
 
 import ssl
+import subprocess
 import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,6 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from cryptography.x509.name import _ASN1Type
 from cryptography.x509.oid import NameOID
 
 
@@ -28,7 +30,24 @@ def key_pem(key, form=PrivateFormat.PKCS8, encryption=None):
 
 
 def named(text):
+    if isinstance(text, x509.Name):
+        return text
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, text[:64])] if text else [])
+
+
+def name_that_openssl_refuses():
+    """A VisibleString is no type for a name, but `cryptography` reads one."""
+    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "Odd", _ASN1Type.VisibleString)])
+
+
+def in_latin_1(*arguments):
+    """What `openssl req` makes of an umlaut with the `string_mask` that old installations have."""
+    settings = "[req]\ndistinguished_name=name\nstring_mask=default\n[name]\n"
+    with tempfile.NamedTemporaryFile("w") as key:
+        key.write(key_pem(rsa_key()))
+        key.flush()
+        command = ["openssl", "req", "-config", "/dev/stdin", "-key", key.name, "-utf8", "-subj", "/CN=Größe"]
+        return subprocess.check_output([*command, *arguments], input=settings, text=True)
 
 
 @dataclass(frozen=True)

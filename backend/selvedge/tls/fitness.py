@@ -1,5 +1,6 @@
 """What the edges and their peers demand of keys and certificates. Each fault reads on from the name of what has it."""
 
+import ssl
 from datetime import datetime
 from typing import TypeVar
 
@@ -70,6 +71,15 @@ def public_key_of(certificate: x509.Certificate) -> object:
         return None
 
 
+def openssl_reads(certificate: x509.Certificate) -> bool:
+    """It is stricter than `cryptography`, and an edge refuses a whole zone for a certificate that it cannot read."""
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate.public_bytes(Encoding.DER))
+    except ssl.SSLError:
+        return False
+    return True
+
+
 def _fault_of_any(certificate: x509.Certificate) -> str:
     now = timezone.now()
     if certificate.not_valid_after_utc <= now:
@@ -78,6 +88,8 @@ def _fault_of_any(certificate: x509.Certificate) -> str:
         return f"is not valid until {_moment(certificate.not_valid_before_utc)}"
     if len(certificate.public_bytes(Encoding.DER)) > MAX_CERTIFICATE_BYTES:
         return f"is larger than {MAX_CERTIFICATE_BYTES >> 10} KiB"
+    if not openssl_reads(certificate):
+        return "is not well formed: OpenSSL cannot read it"
     try:
         digest = certificate.signature_hash_algorithm
     except UnsupportedAlgorithm:

@@ -12,12 +12,11 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from selvedge.api.errors import Invalid
 from selvedge.tls.describing import subject_of
 from selvedge.tls.fitness import issuer_fault, key_fault, leaf_fault, public_key_of
-from selvedge.tls.keys import PrivateKey
-from selvedge.tls.pasted import MALFORMED, MAX_BLOCKS, Paste, read_paste
+from selvedge.tls.keys import PrivateKey, PublicKey
+from selvedge.tls.pasted import MALFORMED, MAX_BLOCKS, Paste, as_sent, read_paste
 
 MAX_ISSUERS = 8
 MAX_CHAIN_BYTES = 48 << 10
-MAX_SUBJECT_BYTES = 1024
 CERTIFICATE, PRIVATE_KEY, CSR = "/certificate", "/private_key", "/csr"
 
 
@@ -27,12 +26,26 @@ class Upload(NamedTuple):
     key: PrivateKey
     # What the member should know about the chain.
     notes: list[str]
+    # The certificates in the member's own layout. Never holds a key.
+    text: str
+
+
+class SigningRequest(NamedTuple):
+    key: PublicKey
+    parsed: x509.CertificateSigningRequest
+    # In the member's own layout. Never holds a key.
+    text: str
 
 
 def read_upload(
-    certificate: str, private_key: str, usage: x509.ObjectIdentifier, *, former_key: PrivateKey | None = None
+    certificate: str,
+    private_key: str,
+    usage: x509.ObjectIdentifier,
+    *,
+    former_key: PrivateKey | None = None,
+    former_issuers: Sequence[x509.Certificate] = (),
 ) -> Upload:
-    """Either text may hold anything. `former_key` serves if neither has a key."""
+    """Either text may hold anything. `former_key` serves if neither has a key, and `former_issuers` likewise."""
     first, second = read_paste(certificate, CERTIFICATE), read_paste(private_key, PRIVATE_KEY)
     certificates = list(dict.fromkeys(first.certificates + second.certificates))
     if not certificates:
@@ -44,18 +57,21 @@ def read_upload(
         keys = [former_key]
     key = _only_key(keys)
     leaf = _leaf_for(key, certificates, usage)
-    chain, notes = _chain_from(leaf, [each for each in certificates if each != leaf])
-    return Upload(chain, key, notes)
+    others = [each for each in certificates if each != leaf]
+    if not others and any(_has_signed(each, leaf) and not issuer_fault(each) for each in former_issuers):
+        others = list(former_issuers)
+    chain, notes = _chain_from(leaf, others)
+    tidy = "".join(each.public_bytes(Encoding.PEM).decode() for each in first.certificates or chain)
+    return Upload(chain, key, notes, as_sent(certificate, tidy))
 
 
-def read_request(text: str) -> x509.CertificateSigningRequest:
+def read_request(text: str) -> SigningRequest:
     paste = read_paste(text, CSR)
     if len(requests := list(dict.fromkeys(paste.requests))) != 1:
         raise Invalid("Give one signing request, which begins with -----BEGIN CERTIFICATE REQUEST-----.", pointer=CSR)
     request = requests[0]
     try:
-        fault = key_fault(request.public_key())
-        subject = request.subject.public_bytes()
+        fault = key_fault(key := request.public_key())
         is_signed = not fault and request.is_signature_valid
     except MALFORMED:
         raise Invalid("The signing request is damaged, or its kind of key is not supported.", pointer=CSR) from None
@@ -63,10 +79,10 @@ def read_request(text: str) -> x509.CertificateSigningRequest:
         raise Invalid(f"The request's key {fault}.", pointer=CSR)
     if not is_signed:
         raise Invalid("The request's signature is wrong, or weaker than SHA-256. Make it again.", pointer=CSR)
-    if len(subject) > MAX_SUBJECT_BYTES or len(request.public_bytes(Encoding.DER)) > MAX_CHAIN_BYTES:
-        limits = f"{MAX_CHAIN_BYTES >> 10} KiB, and its subject {MAX_SUBJECT_BYTES:,} bytes"
-        raise Invalid(f"A signing request may have at most {limits}.", pointer=CSR)
-    return request
+    if len(request.public_bytes(Encoding.DER)) > MAX_CHAIN_BYTES:
+        raise Invalid(f"A signing request may have at most {MAX_CHAIN_BYTES >> 10} KiB.", pointer=CSR)
+    assert isinstance(key, PublicKey)
+    return SigningRequest(key, request, as_sent(text, request.public_bytes(Encoding.PEM).decode()))
 
 
 def _no_certificate(paste: Paste) -> Invalid:

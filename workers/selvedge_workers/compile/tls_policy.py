@@ -3,8 +3,9 @@
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from selvedge.tls.actions.issued import client_authorities
-from selvedge.tls.models import IssuedPullCertificate, PullHost, UploadedPullCertificate
-from selvedge.tls.settings import CIPHER_SUITES, CLIENT_CERTIFICATE_HOSTS, UPLOADED_PULLS, hsts_of
+from selvedge.tls.models import IssuedPullCertificate, PullHost
+from selvedge.tls.reliance import zone_pull_upload
+from selvedge.tls.settings import CIPHER_SUITES, CLIENT_CERTIFICATE_HOSTS, hsts_of
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import Values, read_settings
 from selvedge_workers.proto import edge_pb2
@@ -48,8 +49,7 @@ def _header(hsts: Values) -> str:
 
 def _pull_certificate(zone: Zone, values: Values) -> bytes:
     """The newest upload comes before our own."""
-    uploads = UploadedPullCertificate.objects.filter(zone=zone, is_for_hosts=False).order_by("-created_on")
-    if values[UPLOADED_PULLS] and (uploaded := uploads.first()):
+    if uploaded := zone_pull_upload(zone):
         return uploaded.key_id.bytes
     if values["tls_client_auth"] == "on" and (issued := IssuedPullCertificate.objects.filter(zone=zone).first()):
         return issued.key_id.bytes

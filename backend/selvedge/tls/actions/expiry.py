@@ -1,8 +1,10 @@
 """Warning a zone's members, by mail, of certificates that are running out. Each stage is mailed once."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from uuid import UUID
+from typing import NamedTuple
+from uuid import UUID, uuid5
 
 from django.conf import settings
 from django.db import transaction
@@ -23,6 +25,7 @@ from selvedge.tls.models import (
     Setback,
     UploadedPullCertificate,
 )
+from selvedge.tls.reliance import is_relied_on
 from selvedge.zones.models import Zone
 
 # A stage begins with this much time left or, for a short-lived certificate, with this part of its life.
@@ -51,28 +54,52 @@ _CLAIM = """
 """
 
 
-def warn_of_expiries() -> None:
+class _Ending(NamedTuple):
+    subject_id: UUID
+    start: datetime
+    end: datetime
+    what: str
+    advice: str
+
+    @property
+    def verb(self) -> str:
+        return "expired" if self.end <= timezone.now() else "expires"
+
+
+def worth_a_warning() -> tuple[datetime, datetime]:
+    """The earliest and the latest expiry."""
     now = timezone.now()
-    soon = (now - STALE, now + STAGES[0][0])
-    failing = ManagedCertificate.objects.filter(expires_on__range=soon, pack__setbacks__isnull=False)
+    return now - STALE, now + STAGES[0][0]
+
+
+def warn_of_expiries() -> None:
+    failing = ManagedCertificate.objects.filter(expires_on__range=worth_a_warning(), pack__setbacks__isnull=False)
     for zone in Zone.objects.filter(id__in=failing.values("zone_id")):
         warn_of_failing_renewals(zone)
+    by_zone = defaultdict(list)
     for model, advice in _ADVICE.items():
-        for row in model._default_manager.filter(expires_on__range=soon, zone__is_served=True).select_related("zone"):
-            if not (isinstance(row, OriginCertificate) and row.revoked_on):
+        rows = model._default_manager.filter(expires_on__range=worth_a_warning(), zone__is_served=True)
+        for row in rows.select_related("zone").iterator():
+            if is_relied_on(row):
                 leaf = row.certificate if isinstance(row, OriginCertificate) else row.certificates[0]
                 what = f"the {kind_of(model).nouns[0]} for {row.hosts[0] if row.hosts else subject_of(leaf)}"
-                _warn(row.zone, row.id, leaf.not_valid_before_utc, row.expires_on, what, advice)
+                by_zone[row.zone].append(_Ending(row.id, leaf.not_valid_before_utc, row.expires_on, what, advice))
+    for zone, endings in by_zone.items():
+        _warn(zone, endings)
 
 
 def warn_of_failing_renewals(zone: Zone) -> None:
-    """One mail speaks for all of a zone's managed certificates."""
-    if not (at_risk := list(_at_risk(zone))):
-        return
-    setback, first = min(at_risk, key=lambda pair: pair[1].expires_on)
+    """Two speak for all of a zone's managed certificates: the next to expire, and the last that has."""
+    now, at_risk = timezone.now(), sorted(_at_risk(zone), key=lambda pair: pair[1].expires_on)
     problems = sorted({setback.problem for setback, _ in at_risk})[:MAX_LISTED]
     advice = "\n\n".join(["We keep trying to renew it, but so far in vain:", *problems])
-    _warn(zone, zone.id, first.valid_from, first.expires_on, f"the certificate for {setback.host}", advice)
+    expired = sum(certificate.expires_on <= now for _, certificate in at_risk)
+    endings = [
+        _Ending(uuid5(zone.id, role), each.valid_from, each.expires_on, f"the certificate for {setback.host}", advice)
+        for role, pairs in (("last", at_risk[:expired][-1:]), ("next", at_risk[expired:][:1]))
+        for setback, each in pairs
+    ]
+    _warn(zone, endings)
 
 
 def _at_risk(zone: Zone) -> Iterator[tuple[Setback, ManagedCertificate]]:
@@ -87,16 +114,24 @@ def _at_risk(zone: Zone) -> Iterator[tuple[Setback, ManagedCertificate]]:
 
 
 @transaction.atomic
-def _warn(zone: Zone, subject_id: UUID, start: datetime, end: datetime, what: str, advice: str) -> None:
-    left = end - timezone.now()
-    stage = sum(left <= min(time, (end - start) * part) for time, part in STAGES)
-    if not stage or left < -STALE or not sql.run(_CLAIM, subject_id, end, stage):
+def _warn(zone: Zone, endings: Iterable[_Ending]) -> None:
+    """In one mail, however many they are."""
+    if not (due := sorted(filter(_claim, endings), key=lambda ending: ending.end)):
         return
-    verb = "expired" if stage == len(STAGES) else "expires"
-    news = f"In the zone {zone.name}, {what} {verb} on {end:%Y-%m-%d at %H:%M} UTC."
-    body = MAIL.format(news=news, advice=advice, url=settings.PUBLIC_URL)
+    news = [f"In the zone {zone.name}, {each.what} {each.verb} on {each.end:%Y-%m-%d at %H:%M} UTC." for each in due]
+    if due[MAX_LISTED:]:
+        news[MAX_LISTED:] = [f"It is the same with {len(due) - MAX_LISTED:,} more."]
+    advice = "\n\n".join(dict.fromkeys(ending.advice for ending in due))
+    body = MAIL.format(news="\n".join(news), advice=advice, url=settings.PUBLIC_URL)
     for recipient in _recipients(zone):
-        queue_mail(recipient, f"A certificate of {zone.name} {verb} on {end:%Y-%m-%d}", body)
+        queue_mail(recipient, f"A certificate of {zone.name} {due[0].verb} on {due[0].end:%Y-%m-%d}", body)
+
+
+def _claim(ending: _Ending) -> bool:
+    """Whether it has reached a stage that nobody has mailed."""
+    left = ending.end - timezone.now()
+    stage = sum(left <= min(time, (ending.end - ending.start) * part) for time, part in STAGES)
+    return bool(stage and left >= -STALE and sql.run(_CLAIM, ending.subject_id, ending.end, stage))
 
 
 def _recipients(zone: Zone) -> Iterator[str]:

@@ -13,16 +13,19 @@ from selvedge.changes.kinds import kind_of
 from selvedge.changes.recording import changing, reload
 from selvedge.tls.authorities import authority_for, sign
 from selvedge.tls.describing import attribute_of
-from selvedge.tls.keys import PublicKey
+from selvedge.tls.fitness import openssl_reads
 from selvedge.tls.models import Authority, ClientCertificate, IssuedCertificate, OriginCertificate, Purpose
+from selvedge.tls.pasted import MALFORMED
 from selvedge.tls.signing import common_name
-from selvedge.tls.uploads import CSR
+from selvedge.tls.uploads import CSR, SigningRequest
 from selvedge.zones.models import Status, Zone
 
 # Those that are neither revoked nor expired.
 MAX_IN_FORCE: dict[type[IssuedCertificate], int] = {OriginCertificate: 10_000, ClientCertificate: 100_000}
 MAX_CLIENT_CERTIFICATE_HOSTS = 1000
+MAX_SUBJECT_BYTES = 1024
 KEEP_EXPIRED_FOR = timedelta(days=90)
+_BAD_SUBJECT = "The request's subject is not well formed. Make it again, with its text in UTF-8."
 
 
 def zone_serving(host: str) -> Zone | None:
@@ -31,7 +34,7 @@ def zone_serving(host: str) -> Zone | None:
 
 
 def issue_origin_certificate(
-    zone: Zone, request: x509.CertificateSigningRequest, hosts: Sequence[str], kind: str, days: int, *, actor: Actor
+    zone: Zone, request: SigningRequest, hosts: Sequence[str], kind: str, days: int, *, actor: Actor
 ) -> OriginCertificate:
     """Takes only the key from the request, whose names nobody has checked."""
     with changing(zone, actor=actor) as change:
@@ -43,27 +46,26 @@ def issue_origin_certificate(
                 )
         _require_room(OriginCertificate, zone)
         hosts = list(dict.fromkeys(hosts))
-        signed = sign(authority_for(Purpose.ORIGINS), _key_of(request), common_name(hosts[0]), hosts, timedelta(days))
+        signed = sign(authority_for(Purpose.ORIGINS), request.key, common_name(hosts[0]), hosts, timedelta(days))
         certificate = OriginCertificate(zone=zone, hosts=hosts, request_type=kind, validity_days=days)
-        certificate.holding(signed, request).save()
+        certificate.holding(signed, request.text).save()
         change.created(certificate)
         change.summary = f"Issued {change.edits[-1].subject}"
     return certificate
 
 
-def issue_client_certificate(
-    zone: Zone, request: x509.CertificateSigningRequest, days: int, *, actor: Actor
-) -> ClientCertificate:
+def issue_client_certificate(zone: Zone, request: SigningRequest, days: int, *, actor: Actor) -> ClientCertificate:
     """Takes the key and the subject from the request, and none of its extensions."""
-    if not request.subject:
-        raise Invalid("The request has no subject. Give it a common name, by which origins know it.", pointer=CSR)
+    subject = _subject_of(request)
     with changing(zone, actor=actor) as change:
         _require_room(ClientCertificate, zone)
         authority = authority_for(Purpose.CLIENTS, zone.organization_id)
-        signed = sign(authority, _key_of(request), request.subject, [], timedelta(days))
-        name = attribute_of(request.subject, NameOID.COMMON_NAME)
+        signed = sign(authority, request.key, subject, [], timedelta(days))
+        if not openssl_reads(signed):
+            raise Invalid(_BAD_SUBJECT, pointer=CSR)
+        name = attribute_of(subject, NameOID.COMMON_NAME)
         certificate = ClientCertificate(zone=zone, authority=authority, common_name=name, validity_days=days)
-        certificate.holding(signed, request).save()
+        certificate.holding(signed, request.text).save()
         change.created(certificate)
         change.summary = f"Issued {change.edits[-1].subject}"
     return certificate
@@ -98,10 +100,16 @@ def forget_expired_certificates() -> None:
                 change.delete_all(old.filter(zone=zone))
 
 
-def _key_of(request: x509.CertificateSigningRequest) -> PublicKey:
-    key = request.public_key()
-    assert isinstance(key, PublicKey)
-    return key
+def _subject_of(request: SigningRequest) -> x509.Name:
+    try:
+        size = len((subject := request.parsed.subject).public_bytes())
+    except MALFORMED:
+        raise Invalid(_BAD_SUBJECT, pointer=CSR) from None
+    if not subject:
+        raise Invalid("The request has no subject. Give it a common name, by which origins know it.", pointer=CSR)
+    if size > MAX_SUBJECT_BYTES:
+        raise Invalid(f"The request's subject may have at most {MAX_SUBJECT_BYTES:,} bytes.", pointer=CSR)
+    return subject
 
 
 def _require_room(model: type[IssuedCertificate], zone: Zone) -> None:

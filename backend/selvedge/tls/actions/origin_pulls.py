@@ -70,7 +70,8 @@ def upload_pull_certificate(zone: Zone, upload: Upload, *, is_for_hosts: bool, a
     with changing(zone, actor=actor) as change:
         if UploadedPullCertificate.objects.filter(zone=zone).count() >= MAX_UPLOADED:
             raise Invalid(f"A zone may have at most {MAX_UPLOADED:,} certificates for origin pulls.")
-        certificate = UploadedPullCertificate(zone=zone, is_for_hosts=is_for_hosts).holding(upload.chain, upload.key)
+        certificate = UploadedPullCertificate(zone=zone, is_for_hosts=is_for_hosts, text=upload.text)
+        certificate.holding(upload.chain, upload.key)
         # Its names are its owner's business, and may be any text.
         certificate.hosts = []
         certificate.save()

@@ -63,11 +63,13 @@ class Migration(migrations.Migration):
                 ("directory", models.TextField(unique=True)),
                 ("url", models.TextField(blank=True)),
                 ("contact", models.TextField(blank=True)),
+                ("external_id", models.TextField(blank=True)),
                 (
                     "caa_identities",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
                 ("held_until", models.DateTimeField(null=True)),
+                ("new_orders_held_until", models.DateTimeField(null=True)),
                 (
                     "key",
                     models.ForeignKey(
@@ -374,6 +376,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("host", models.TextField()),
                 ("problem", models.TextField()),
+                ("directory", models.TextField(blank=True)),
                 ("since", models.DateTimeField()),
                 ("failures", models.IntegerField(default=0)),
                 ("retry_on", models.DateTimeField()),
@@ -431,6 +434,7 @@ class Migration(migrations.Migration):
                 ("created_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("modified_on", models.DateTimeField(default=django.utils.timezone.now)),
                 ("is_for_hosts", models.BooleanField()),
+                ("text", models.TextField()),
                 (
                     "key",
                     models.ForeignKey(
@@ -478,6 +482,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="clientcertificate",
             index=models.Index(fields=["zone", "created_on"], name="clientcertificates_of_zone"),
+        ),
+        migrations.AddIndex(
+            model_name="clientcertificate",
+            index=models.Index(
+                condition=models.Q(("revoked_on", None)),
+                fields=["zone", "authority", "expires_on"],
+                name="unrevoked_client_certificates",
+            ),
         ),
         migrations.AddIndex(
             model_name="customcertificate",

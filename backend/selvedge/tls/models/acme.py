@@ -16,10 +16,14 @@ class AcmeAccount(models.Model):
     # Empty until the CA has registered the key.
     url = models.TextField(blank=True)
     contact = models.TextField(blank=True)
+    # The key id of the external account that it is bound to.
+    external_id = models.TextField(blank=True)
     # As the directory last gave them.
     caa_identities = ArrayField(models.TextField(), default=list)
     # No order is placed before then, because the CA said so.
     held_until = models.DateTimeField(null=True)
+    # The same, but only for a set of hosts that it has not certified before.
+    new_orders_held_until = models.DateTimeField(null=True)
 
 
 class AcmeOrder(models.Model):

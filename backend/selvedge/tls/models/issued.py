@@ -37,9 +37,9 @@ class IssuedCertificate(models.Model):
     def certificate(self) -> x509.Certificate:
         return x509.load_pem_x509_certificate(self.pem.encode())
 
-    def holding(self, certificate: x509.Certificate, request: x509.CertificateSigningRequest) -> Self:
+    def holding(self, certificate: x509.Certificate, csr: str) -> Self:
         """Sets the columns that follow from the two. The row remains to be saved."""
-        self.csr = request.public_bytes(Encoding.PEM).decode()
+        self.csr = csr
         self.pem = certificate.public_bytes(Encoding.PEM).decode()
         self.fingerprint = fingerprint_of(certificate)
         self.expires_on = certificate.not_valid_after_utc
@@ -60,3 +60,14 @@ class ClientCertificate(IssuedCertificate):
     # That of the organization which had the zone at the time.
     authority = models.ForeignKey(Authority, models.PROTECT, related_name="client_certificates")
     common_name = models.TextField(blank=True)
+
+    class Meta(IssuedCertificate.Meta):
+        indexes = [
+            *IssuedCertificate.Meta.indexes,
+            # Each issue counts these, and each revocation lists their authorities.
+            models.Index(
+                fields=["zone", "authority", "expires_on"],
+                condition=models.Q(revoked_on=None),
+                name="unrevoked_client_certificates",
+            ),
+        ]

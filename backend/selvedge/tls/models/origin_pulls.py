@@ -22,6 +22,8 @@ class IssuedPullCertificate(KeyedCertificate):
 class UploadedPullCertificate(KeyedCertificate):
     # Whether it is for the hosts that name it, rather than for the whole zone.
     is_for_hosts = models.BooleanField()
+    # The certificates as they were sent, where `chain` has those that are shown.
+    text = models.TextField()
 
 
 class PullHost(models.Model):

@@ -61,6 +61,8 @@ class Setback(models.Model):
     host = models.TextField()
     # In plain words.
     problem = models.TextField()
+    # The ACME directory that was in use. Another starts afresh.
+    directory = models.TextField(blank=True)
     since = models.DateTimeField()
     # At the CA. Obstacles that we saw ourselves do not count.
     failures = models.IntegerField(default=0)

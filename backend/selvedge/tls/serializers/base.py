@@ -14,7 +14,7 @@ UPLOAD_STATUSES = ["active", "expired"]
 
 
 def paste_field(**options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=MAX_PASTE, **options)
+    return serializers.CharField(max_length=MAX_PASTE, trim_whitespace=False, **options)
 
 
 def private_key_field() -> serializers.CharField:
@@ -29,7 +29,7 @@ def lacking_field(reason: str) -> serializers.JSONField:
     """One of Cloudflare's, which may only be empty."""
 
     def refuse(value: Any) -> None:
-        if value:
+        if any(value.values()) if isinstance(value, dict) else value:
             raise serializers.ValidationError(f"This is not offered: {reason}.")
 
     return serializers.JSONField(required=False, validators=[refuse], help_text=f"Not offered: {reason}.")

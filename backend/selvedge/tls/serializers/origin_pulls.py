@@ -15,7 +15,7 @@ class NewPullCertificateSerializer(Input):
 
 class PullCertificateSerializer(Output):
     id = IdField()
-    certificate = serializers.CharField(source="chain")
+    certificate = serializers.CharField(source="text")
     common_name = serializers.CharField()
     issuer = serializers.CharField()
     signature = serializers.CharField()
@@ -42,6 +42,11 @@ class PullChoiceSerializer(Input):
     enabled = serializers.BooleanField(
         allow_null=True, default=True, help_text="If false, no certificate is shown. If null, the zone's choice holds."
     )
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Terraform sends an empty id for a host that has no certificate."""
+        has_none = isinstance(data, dict) and data.get("cert_id") == ""
+        return super().to_internal_value({**data, "cert_id": None} if has_none else data)
 
 
 class PullHostsPutSerializer(Input):

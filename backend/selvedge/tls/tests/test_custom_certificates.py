@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.serialization import (
     NoEncryption,
     PrivateFormat,
     pkcs7,
+    pkcs12,
 )
 from cryptography.x509.oid import ExtendedKeyUsageOID
 from django.utils import timezone
@@ -25,7 +26,17 @@ from selvedge.changes.reversal import reverse
 from selvedge.tls.keys import reveal_key
 from selvedge.tls.models import CustomCertificate
 from selvedge.tls.uploads import read_upload
-from tests.support.certificates import Holder, authority, ec_key, key_pem, leaf, rsa_key, signing_request
+from tests.support.certificates import (
+    Holder,
+    authority,
+    ec_key,
+    in_latin_1,
+    key_pem,
+    leaf,
+    name_that_openssl_refuses,
+    rsa_key,
+    signing_request,
+)
 
 HOST = "www.shop.test"
 ROOT = authority("Root")
@@ -53,6 +64,10 @@ def as_base64(data):
     return base64.b64encode(data).decode()
 
 
+def block(label, data):
+    return f"-----BEGIN {label}-----\n{as_base64(data)}\n-----END {label}-----\n"
+
+
 def in_both(reshape):
     return lambda: (reshape(CHAIN), reshape(KEY))
 
@@ -77,6 +92,16 @@ PASTES = {
     ),
     "from Windows": in_both(lambda text: "\ufeff" + text.replace("\n", "\r\n")),
     "in a mail": in_both(lambda text: f"Your order -- größe\n{textwrap.indent(text, '> ')}-- \nThanks"),
+    "under instructions": in_both(
+        lambda text: f"Copy it with -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----:\n{text}"
+    ),
+    "with one boundary mentioned": in_both(
+        lambda text: f"It starts at -----BEGIN CERTIFICATE-----.\n{text}It stops at -----END CERTIFICATE-----."
+    ),
+    "forwarded": in_both(lambda text: f"----- BEGIN FORWARDED MESSAGE -----\n{text}--- END OF MESSAGE ---"),
+    "with a revocation list": lambda: (CHAIN + block("X509 CRL", bytes(60)), KEY),
+    "with its public key": lambda: (openssl("x509", "-pubkey", given=OWN.pem) + LOWER.pem + UPPER.pem, KEY),
+    "escaped by .NET": in_both(lambda text: text.replace("\n", "\\r\\n").replace("+", "\\u002B")),
     "on one line": in_both(lambda text: text.replace("\n", " ")),
     "without breaks": in_both(lambda text: text.replace("\n", "")),
     "escaped twice": in_both(lambda text: text.replace("\n", "\\n")),
@@ -100,7 +125,7 @@ def test_damage_anywhere_is_refused_or_harmless(which, flips):
     blocks = [bytearray(OWN.der), bytearray(LOWER.der), bytearray(base64.b64decode("".join(KEY.splitlines()[1:-1])))]
     for position, bits in flips:
         blocks[which][position % len(blocks[which])] ^= bits
-    text = "".join(f"-----BEGIN X-----\n{as_base64(block)}\n-----END X-----\n" for block in blocks)
+    text = "".join(block("CERTIFICATE", each) for each in blocks)
     try:
         upload = read_upload(text, "", ExtendedKeyUsageOID.SERVER_AUTH)
     except Invalid:
@@ -203,6 +228,12 @@ REFUSALS = {
     "Must-Staple": lambda _: having(x509.TLSFeature([x509.TLSFeatureType.status_request])),
     "issuer 'Lapsed' expired": lambda _: under(authority("Lapsed", ROOT, days=(-9, -1))),
     "issuer 'Weak' has a key of 1,024 bits": lambda _: under(authority("Weak", ROOT, key=rsa_key(1024))),
+    "certificate is not well formed": lambda _: leaf(HOST, issuer=authority(name_that_openssl_refuses())).upload(),
+    "'Inner' is not well formed": lambda _: under(authority("Inner", authority(name_that_openssl_refuses()))),
+    "a name or an extension that cannot be read": lambda _: OWN.upload(certificate=in_latin_1("-x509")),
+    "is a PKCS#12 file": lambda _: {
+        "certificate": as_base64(pkcs12.serialize_key_and_certificates(b"", OWN.key, OWN.certificate, [], LOCKED))
+    },
     "at most 8 issuers": lambda _: under(*ten_issuers()),
     "more than 40 PEM blocks": lambda _: OWN.upload(*[LOWER] * 40),
     "is a signing request": lambda _: OWN.upload(certificate=signing_request(HOST)),
@@ -248,6 +279,21 @@ def test_a_replacement_keeps_its_place_and_erases_the_old_key(owner, path):
         renewed.pem,
         key_pem(newer.key),
     )
+
+
+def test_a_renewed_leaf_that_comes_alone_keeps_its_issuers(owner, path):
+    one = f"{path}/{owner.call('POST', path, OWN.upload(LOWER, UPPER))['id']}"
+    renewed, foreign = leaf(HOST, issuer=LOWER), leaf(HOST, issuer=authority("Other"))
+    assert owner.send("PATCH", one, renewed.upload()).json()["messages"] == []
+    assert stored_chain() == renewed.pem + LOWER.pem + UPPER.pem
+    owner.call("PATCH", one, renewed.upload(LOWER))
+    assert stored_chain() == renewed.pem + LOWER.pem
+    (note,) = owner.send("PATCH", one, foreign.upload()).json()["messages"]
+    assert ("issuer was not included" in note["message"], stored_chain()) == (True, foreign.pem)
+
+
+def test_a_restriction_without_a_label_is_none(owner, path):
+    assert owner.call("POST", path, OWN.upload(geo_restrictions={"label": None}, policy=""))["status"] == "active"
 
 
 def test_a_deleted_certificate_takes_its_key_along_for_good(owner, path):

@@ -14,7 +14,17 @@ from selvedge.tls.models import Authority, ClientCertificate, Purpose
 from selvedge.tls.models.base import hosts_of
 from selvedge.zones.models import Zone
 from tests.support.api import policy
-from tests.support.certificates import client_order, ec_key, leaf, origin_order, rsa_key, signing_request
+from tests.support.certificates import (
+    client_order,
+    ec_key,
+    in_latin_1,
+    key_pem,
+    leaf,
+    name_that_openssl_refuses,
+    origin_order,
+    rsa_key,
+    signing_request,
+)
 
 GREEDY = [x509.BasicConstraints(ca=True, path_length=None), x509.SubjectAlternativeName([x509.DNSName("bank.test")])]
 
@@ -78,6 +88,24 @@ def test_a_bad_order_is_refused_with_its_cause(owner, zone):
         ({"request_type": "keyless-certificate"}, "is not offered"),
     ):
         assert cause in owner.refusal("POST", "/certificates", good | fault)["message"]
+
+
+def test_a_request_is_shown_as_it_was_sent_unless_it_came_with_more(owner, zone):
+    """Terraform revokes and replaces a certificate whose request reads differently from its own."""
+    key = ec_key()
+    tidy = signing_request("shop.test", key)
+    from_windows = tidy.replace("\n", "\r\n").replace(" CERTIFICATE", " NEW CERTIFICATE")
+    orders = {"/certificates": origin_order("shop.test"), f"{zone}/client_certificates": client_order("sensor")}
+    for path, order in orders.items():
+        for sent, shown in ((tidy.strip(), tidy.strip()), (from_windows, from_windows), (key_pem(key) + tidy, tidy)):
+            assert owner.get(f"{path}/{owner.call('POST', path, order | {'csr': sent})['id']}")["csr"] == shown
+
+
+def test_a_subject_that_cannot_be_read_matters_only_where_it_is_used(owner, zone):
+    for request in (in_latin_1("-new"), signing_request(name_that_openssl_refuses())):
+        owner.call("POST", "/certificates", origin_order("shop.test") | {"csr": request})
+        error = owner.refusal("POST", f"{zone}/client_certificates", {"csr": request, "validity_days": 1})
+        assert "subject is not well formed" in error["message"]
 
 
 def test_origin_certificates_follow_the_permission_on_their_zone(owner, stranger, zone):

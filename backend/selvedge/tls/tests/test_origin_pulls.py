@@ -8,7 +8,7 @@ from django.utils import timezone
 from selvedge.changes.models import Secret
 from selvedge.tls.actions.origin_pulls import renew_due_pull_certificates
 from selvedge.tls.models import IssuedPullCertificate
-from tests.support.certificates import key_pem, leaf
+from tests.support.certificates import authority, key_pem, leaf
 
 
 @pytest.fixture
@@ -62,6 +62,19 @@ def test_the_zones_uploads_and_the_hosts_are_separate_collections(owner, pulls):
         assert owner.call("DELETE", f"{path}/{result['id']}") == result | {"status": "deleted"}
 
 
+def test_an_upload_is_shown_as_it_was_sent_unless_it_came_with_more(owner, pulls):
+    """Terraform replaces a certificate that reads differently from its own."""
+    root = authority("Root")
+    ours = leaf(issuer=root)
+    with_root = (ours.pem + root.pem).replace("\n", "\r\n")
+    mislabelled_key = key_pem(ours.key).replace("PRIVATE KEY", "CERTIFICATE")
+    for sent, shown in ((with_root, with_root), (ours.pem + mislabelled_key, ours.pem)):
+        assert (
+            owner.get(f"{pulls}/{owner.call('POST', pulls, ours.upload(certificate=sent))['id']}")["certificate"]
+            == shown
+        )
+
+
 def test_a_certificate_for_servers_only_is_refused(owner, pulls):
     body = leaf("shop.test", extensions=[x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])]).upload()
     assert "lacks clientAuth" in owner.refusal("POST", pulls, body)["message"]
@@ -87,7 +100,7 @@ def test_a_hosts_choice_is_made_disabled_and_removed(owner, pulls):
     assert choose(enabled=False)["cert_id"] == certificate
     owner.call("DELETE", path)
     assert owner.get(host)["cert_id"] is None
-    assert choose(cert_id=certificate, enabled=None)["status"] == "deleted"
+    assert choose(cert_id="", enabled=None)["status"] == "deleted"  # as Terraform does
     owner.refusal("GET", host, status=404)
 
 

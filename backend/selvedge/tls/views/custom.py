@@ -35,10 +35,16 @@ def _certificates_of(zone: Zone) -> QuerySet[CustomCertificate]:
 
 
 def _replacement(present: CustomCertificate, body: dict[str, Any]) -> Upload | None:
-    if not (body.get("certificate") or body.get("private_key")):
+    certificate, key = body.get("certificate", present.chain), body.get("private_key", "").strip()
+    if not ("certificate" in body or key):
         return None
-    certificate, key = body.get("certificate", present.chain), body.get("private_key", "")
-    return read_upload(certificate, key, ExtendedKeyUsageOID.SERVER_AUTH, former_key=reveal_key(present.key))
+    return read_upload(
+        certificate,
+        key,
+        ExtendedKeyUsageOID.SERVER_AUTH,
+        former_key=reveal_key(present.key),
+        former_issuers=present.certificates[1:],
+    )
 
 
 class CustomCertificatesView(ZoneScopedView):
