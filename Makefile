@@ -7,7 +7,7 @@ CONTRACT := workers/selvedge_workers/proto/edge_pb2.py
 DASHBOARD := frontend/dist/index.html
 DASHBOARD_SOURCES := $(shell find frontend -mindepth 1 \( -name node_modules -o -name dist -o -name test-results \) -prune -o -print)
 C_SOURCES = $(shell find edge-agent -name '*.[ch]')
-PROXY_TESTS = $(wildcard tests/edge/test_http*.py)
+SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyholder.py renewal.py))
 STACK_TESTS := tests/stack tests/browser
 NPM := cd frontend && npm run --silent
 
@@ -111,7 +111,7 @@ lint-dashboard: openapi
 
 test-edge: checked-edge $(CONTRACT)
 	meson test -C build/edge-checked --print-errorlogs
-	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q $(PROXY_TESTS)
+	SELVEDGE_EDGE_BINARY="$(CURDIR)"/build/edge-checked/selvedge-edge .venv/bin/pytest -q $(SANITIZED_TESTS)
 
 test-dashboard: test-tools
 	$(NPM) test
@@ -120,7 +120,7 @@ test-stack: test-tools build
 	.venv/bin/pytest -q $(STACK_TESTS)
 
 test-parts: test-tools build
-	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(PROXY_TESTS))
+	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(SANITIZED_TESTS))
 
 test-python: test-tools build
 	.venv/bin/pytest $(ARGS)
