@@ -1,5 +1,6 @@
 """Certificates from Pebble, which validates against the real edge."""
 
+import os
 import threading
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -17,6 +18,7 @@ from tests.support.waiting import PATIENCE_SECONDS
 
 # An order takes seconds, and asking all the while would cost more than it does.
 wait_for = partial(waiting.wait_for, pause=0.25)
+thorough = pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="left to `make conformance`")
 
 
 class Site:
@@ -163,6 +165,7 @@ def test_a_zone_whose_dns_is_elsewhere_waits_for_its_cname_and_then_is_validated
     stack.wait_until_served(record["cname_target"], rtype="TXT")
 
 
+@thorough
 def test_a_caa_record_that_bars_us_is_named_and_nothing_is_ordered_until_it_allows_us(stack, site):
     def add_caa(issuer):
         site.api(
@@ -176,24 +179,6 @@ def test_a_caa_record_that_bars_us_is_named_and_nothing_is_ordered_until_it_allo
     assert site.orders == []
 
     add_caa(CAA_IDENTITY)
-    site.retry()
-    site.settled()
-
-
-def test_a_rate_limit_is_waited_out_even_if_a_member_asks_to_retry(stack, site):
-    limit = problem(429, "rateLimited", "too many certificates for this domain", {"Retry-After": "7200"})
-    stack.pebble.script = lambda call: limit if call.path == NEW_ORDER else None
-    pack = site.proxy().failing()
-    assert "rate limit is reached. It says: too many certificates for this domain" in errors(pack)
-    assert datetime.fromisoformat(pack["next_attempt_on"]) > datetime.now(UTC) + timedelta(minutes=110)
-
-    stack.pebble.script = None
-    site.retry()
-    other = Site(stack).proxy()
-    wait_for(lambda: other.orders and not stack.sql("SELECT 1 FROM tls_coveragereview"), "another zone's order")
-    assert len(site.orders) == 1
-
-    stack.sql("UPDATE tls_certificatepack SET held_until = now() WHERE zone_id = %s", site.id)
     site.retry()
     site.settled()
 
@@ -232,6 +217,7 @@ def test_a_failed_renewal_keeps_the_old_certificate_says_why_and_mails_once(stac
     site.settled(other_than=ids(first))
 
 
+@thorough
 def test_a_restarted_worker_finishes_an_order_and_finds_zones_that_nothing_announced(stack, site):
     is_finalizing, has_died = threading.Event(), threading.Event()
 
@@ -253,6 +239,7 @@ def test_a_restarted_worker_finishes_an_order_and_finds_zones_that_nothing_annou
     assert site.shown()
 
 
+@thorough
 def test_the_drill_revokes_only_what_has_a_successor_and_resumes_where_it_was_held_up(stack, site):
     blocked = Site(stack).proxy()
     site.proxy().settled()

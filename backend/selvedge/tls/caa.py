@@ -13,6 +13,8 @@ from selvedge.zones.names import ancestors
 CRITICAL = 128
 KNOWN_TAGS = (b"issue", b"issuewild", b"iodef", b"issuemail", b"issuevmc", b"contactemail", b"contactphone")
 QUERIES_AT_ONCE = 20
+# For all of them together, since deep names at silent name servers could take a quarter of an hour.
+PATIENCE_SECONDS = 5
 MAX_QUOTED = 80
 # The CAA records at a name, or None if that is unknown.
 RecordsAt = Callable[[str], Sequence[CAA] | None]
@@ -42,7 +44,8 @@ async def published_caa(names: Iterable[str]) -> dict[str, list[CAA]]:
             async with turns:
                 found[name] = [record for record in (await resolve(name, "CAA")).records if isinstance(record, CAA)]
 
-    await asyncio.gather(*map(ask, names))
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*map(ask, names)), PATIENCE_SECONDS)
     return found
 
 

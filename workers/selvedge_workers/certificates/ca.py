@@ -17,6 +17,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from selvedge.changes.models import Secret
 from selvedge.tls.keys import keep_key, new_key, reveal_key
 from selvedge.tls.models import AcmeAccount
 from selvedge_workers.certificates.refusals import CaError, refusal_from
@@ -120,8 +121,11 @@ class Ca:
             account.url, account.contact = self._register(contact), settings.ACME_EMAIL
         self._net.account = messages.RegistrationResource(uri=account.url, body=messages.Registration())
         if account.contact != settings.ACME_EMAIL and account.directory == settings.ACME_DIRECTORY:
-            self._post(account.url, messages.UpdateRegistration(contact=contact))
-            account.contact = settings.ACME_EMAIL
+            try:
+                self._post(account.url, messages.UpdateRegistration(contact=contact))
+                account.contact = settings.ACME_EMAIL
+            except messages.Error as refusal:  # a slip in an address must not stop every renewal
+                logger.warning("%s refuses the contact %r: %s", account.directory, settings.ACME_EMAIL, refusal)
         account.caa_identities = list(directory.meta.caa_identities or ())
         if (account.url, account.contact, account.caa_identities) != before:
             account.save(update_fields=["url", "contact", "caa_identities"])
@@ -160,16 +164,22 @@ class Ca:
                 accounts.update(url="")
             if error.holds_everyone and error.retry_on:
                 accounts.update(held_until=error.retry_on)
+            if error.holds_new_orders and error.retry_on:
+                accounts.update(new_orders_held_until=error.retry_on)
             raise error from cause
 
 
 def _account_at(directory: str) -> AcmeAccount:
     """Its key is stored before the CA sees it, since a binding to an external account may work only once."""
     accounts = AcmeAccount.objects.select_related("key").filter(directory=directory)
-    if account := accounts.first():
+    external_id = settings.ACME_EAB_KEY_ID if directory == settings.ACME_DIRECTORY else ""
+    if (account := accounts.first()) and external_id in ("", account.external_id):
         return account
     with suppress(IntegrityError), transaction.atomic():
-        AcmeAccount.objects.create(directory=directory, key=keep_key(new_key()))
+        if account:  # a binding cannot be changed
+            AcmeAccount.objects.filter(id=account.id).delete()
+            Secret.objects.filter(id=account.key_id).delete()
+        AcmeAccount.objects.create(directory=directory, key=keep_key(new_key()), external_id=external_id)
     return accounts.get()
 
 

@@ -37,7 +37,7 @@ class Needs:
         return {host for host in self.pack.hosts if not covers(certified, host)}
 
     def wish(self) -> Wish | None:
-        """The next certificate to get. The key types take turns, so that a pack that keeps growing starves neither."""
+        """The next certificate to get. The key types take turns, after a failure too, so that neither starves."""
         paused = {host for host, setback in self.setbacks.items() if setback.retry_on > self.now}
         hosts = without_redundant(host for host in self.pack.hosts if host not in paused)
         wishes = [
@@ -45,7 +45,17 @@ class Needs:
             for is_rsa in (False, True)
             if self.lacking(is_rsa=is_rsa) - paused
         ]
-        return min(wishes, key=lambda wish: wish.predecessor.version if wish.predecessor else 0, default=None)
+        wishes.sort(key=lambda wish: wish.predecessor.version if wish.predecessor else 0)
+        return wishes[self.failures(hosts) % len(wishes)] if wishes else None
+
+    def failures(self, hosts: list[str]) -> int:
+        return max((self.setbacks[host].failures for host in hosts if host in self.setbacks), default=0)
+
+    def has_new_hosts(self, wish: Wish) -> bool:
+        """As Let's Encrypt sees it, which exempts the renewal of a certificate from its limit on orders."""
+        ours = [each for each in self.certificates if each.directory == settings.ACME_DIRECTORY]
+        is_repeated = any(set(each.hosts) == set(wish.hosts) for each in ours)
+        return not (is_repeated or (self.is_renewal(wish) and wish.predecessor in ours))
 
     def is_renewal(self, wish: Wish) -> bool:
         return wish.predecessor is not None and wish.predecessor not in self.fresh

@@ -69,8 +69,7 @@ def drop(change: OpenChange, order: AcmeOrder) -> None:
 
 
 def note_error(pack: CertificatePack, hosts: list[str], error: CaError) -> datetime:
-    blamed = {host: error.by_host[host] for host in hosts if host in error.by_host} or dict.fromkeys(hosts, error.words)
-    return note_failures(pack, {host: Problem(words) for host, words in blamed.items()}, error.retry_on)
+    return note_failures(pack, {host: Problem(words) for host, words in error.blame(hosts).items()}, error.retry_on)
 
 
 def _replaced(predecessor: ManagedCertificate | None, hosts: list[str]) -> x509.Certificate | None:

@@ -33,9 +33,11 @@ def next_look(waiting_since: datetime) -> datetime:
     return now + min(max((now - waiting_since) / 4, SOONEST_LOOK), RAREST_LOOK)
 
 
-def account_held_until() -> datetime | None:
-    held = AcmeAccount.objects.filter(directory=settings.ACME_DIRECTORY, held_until__gt=timezone.now())
-    return held.values_list("held_until", flat=True).first()
+def account_held_until(*, for_new_hosts: bool = False) -> datetime | None:
+    if not (account := AcmeAccount.objects.filter(directory=settings.ACME_DIRECTORY).first()):
+        return None
+    holds = (account.held_until, account.new_orders_held_until if for_new_hosts else None)
+    return max((until for until in holds if until and until > timezone.now()), default=None)
 
 
 def share_spent_until(zone: Zone) -> datetime | None:

@@ -77,8 +77,8 @@ def _postponed_until(needs: Needs, wish: Wish) -> datetime | None:
 def _may_order(needs: Needs, wish: Wish) -> bool:
     """If not, it notes why."""
     pack = needs.pack
-    is_first_try_to_renew = needs.is_renewal(wish) and not any(host in needs.setbacks for host in wish.hosts)
-    if until := pacing.account_held_until():
+    is_first_try_to_renew = needs.is_renewal(wish) and not needs.failures(wish.hosts)
+    if until := pacing.account_held_until(for_new_hosts=needs.has_new_hosts(wish)):
         note_obstacles(pack, dict.fromkeys(wish.hosts, Problem(BUSY)), until)
     elif not is_first_try_to_renew and (until := pacing.share_spent_until(pack.zone)):
         note_obstacles(pack, dict.fromkeys(wish.hosts, Problem(SHARE_SPENT)), until)

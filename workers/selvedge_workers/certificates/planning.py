@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from selvedge.api import sql
 from selvedge.changes.actors import SYSTEM
-from selvedge.changes.recording import changing
+from selvedge.changes.recording import OpenChange, changing
 from selvedge.tls.actions.packs import drop_universal_packs
 from selvedge.tls.coverage import covers, host_for, is_certifiable, is_wildcard, main_hosts, wildcard_over
-from selvedge.tls.models import CertificatePack, CoverageReview, ManagedCertificate, PackType, Setback
+from selvedge.tls.models import AcmeOrder, CertificatePack, CoverageReview, ManagedCertificate, PackType, Setback
 from selvedge.tls.settings import UNIVERSAL_SSL
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import read_setting
+from selvedge_workers.certificates import orders
 from selvedge_workers.certificates.noticing import is_proxied
 from selvedge_workers.certificates.store import changing_pack
 from selvedge_workers.compile.dns import NAME
@@ -26,24 +27,31 @@ FALLBACK_MARGIN = timedelta(days=10)
 MAX_FALLBACK_NAMES = 100
 
 _NAMES = "SELECT topic, value FROM fleet_entry WHERE scope_id = %s AND key > %s AND key < %s AND value IS NOT NULL"
+_COVERED = " AND (topic = ANY(%s) OR '*' || substr(topic, strpos(topic, '.')) = ANY(%s))"
 
 
 def review(zone: Zone) -> bool:
     """Does what the zone's reviews ask for. Returns whether there were any."""
     if not (asked := list(CoverageReview.objects.filter(zone_id=zone.id))):
         return False
+    # A zone without packs may have older names that nothing has announced.
+    is_whole = any(each.names is None for each in asked) or not zone.packs.filter(type=PackType.UNIVERSAL).exists()
     failing = _failing_wildcards(zone)
-    is_whole = any(each.names is None for each in asked)
-    names = _proxied_names(zone.id) if is_whole or failing else {name for each in asked for name in each.names or ()}
+    names = {name for each in asked for name in each.names or ()}
+    if (is_whole or failing) and _wants_universal_ssl(zone):
+        names = _proxied_names(zone.id)
     with changing(zone, actor=SYSTEM) as change:
         now = timezone.now()
-        if zone.is_served and read_setting(zone, UNIVERSAL_SSL):
+        if _wants_universal_ssl(zone):
             _add_hosts(zone, _hosts_for(zone, names, failing))
         else:
             drop_universal_packs(change, zone.packs.all())
         if any(each.retries for each in asked):
-            Setback.objects.filter(pack__zone=zone).exclude(pack__held_until__gt=now).update(retry_on=now)
+            free = zone.packs.exclude(held_until__gt=now)
+            Setback.objects.filter(pack__in=free).update(retry_on=now)
+            AcmeOrder.objects.filter(pack__in=free).update(due_on=now)
         if is_whole:
+            _leave_former_authority(change, zone)
             zone.packs.exclude(due_on__lt=now).update(due_on=now)
         CoverageReview.objects.filter(id__in=[each.id for each in asked]).delete()
     return True
@@ -51,7 +59,9 @@ def review(zone: Zone) -> bool:
 
 def prune(pack: CertificatePack) -> None:
     """Drops the hosts that no proxied name needs any more, and the pack with its last."""
-    zone, names = pack.zone, _proxied_names(pack.zone_id)
+    zone = pack.zone
+    # Any name at all keeps the main hosts.
+    names = _proxied_names(zone.id, None if set(main_hosts(zone)) & set(pack.hosts) else pack.hosts)
     others = ManagedCertificate.objects.filter(pack__zone=zone, pack__type=PackType.UNIVERSAL).exclude(pack=pack)
     served = others.filter(deployed_on__isnull=False, expires_on__gt=timezone.now()).values_list("hosts", flat=True)
     certified_elsewhere = {host for hosts in served for host in hosts}
@@ -69,8 +79,25 @@ def prune(pack: CertificatePack) -> None:
             drop_universal_packs(change, zone.packs.filter(id=pack.id))
 
 
-def _proxied_names(zone_id: UUID) -> set[str]:
-    entries = sql.run(_NAMES, zone_id, bytes([edge_pb2.NAME]), bytes([edge_pb2.NAME + 1]))
+def _wants_universal_ssl(zone: Zone) -> bool:
+    return zone.is_served and read_setting(zone, UNIVERSAL_SSL)
+
+
+def _leave_former_authority(change: OpenChange, zone: Zone) -> None:
+    """Its limits or its outage may be why the operator chose another."""
+    for order in AcmeOrder.objects.filter(zone_id=zone.id).exclude(directory=settings.ACME_DIRECTORY):
+        orders.drop(change, order)
+    setbacks = Setback.objects.filter(pack__zone=zone).exclude(directory=settings.ACME_DIRECTORY)
+    zone.packs.filter(id__in=setbacks.values("pack_id")).update(held_until=None)
+    setbacks.delete()
+
+
+def _proxied_names(zone_id: UUID, covered_by: Collection[str] | None = None) -> set[str]:
+    arguments = (zone_id, bytes([edge_pb2.NAME]), bytes([edge_pb2.NAME + 1]))
+    if covered_by is None:
+        entries = sql.run(_NAMES, *arguments)
+    else:
+        entries = sql.run(_NAMES + _COVERED, *arguments, [NAME + host for host in covered_by], list(covered_by))
     return {topic.removeprefix(NAME) for topic, value in entries if is_proxied(value)}
 
 

@@ -8,12 +8,12 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Exists, Min, OuterRef, Q
 from django.utils import timezone
 
 from selvedge.api import sql
 from selvedge.api.errors import NotFound
-from selvedge.tls.models import AcmeOrder, CertificatePack, CoverageReview, ManagedCertificate, PackType
+from selvedge.tls.models import AcmeOrder, CertificatePack, CoverageReview, ManagedCertificate, PackType, Setback
 from selvedge.zones.models import Zone
 from selvedge_workers.certificates import packs
 from selvedge_workers.certificates.planning import review
@@ -46,20 +46,27 @@ def certify(zone_id: UUID) -> datetime | None:
 
 
 def due_zones(limit: int) -> list[UUID]:
-    """Those with new names first."""
+    """Orders under way come first, or they would time out behind a backlog. While they are many, no more begin."""
+    under_way = AcmeOrder.objects.filter(pack__due_on__lte=timezone.now()).order_by("due_on").values("zone_id")
     reviewed = CoverageReview.objects.values("zone_id").annotate(since=Min("id")).order_by("since")
     due = CertificatePack.objects.filter(due_on__lte=timezone.now())
     waiting = due.values("zone_id").annotate(since=Min("due_on")).order_by("since")
-    return list(dict.fromkeys(row["zone_id"] for row in (*reviewed[:limit], *waiting[:limit])))
+    rows = (*under_way[: 2 * limit], *reviewed[:limit], *waiting[:limit])
+    return list(dict.fromkeys(row["zone_id"] for row in rows))[: 2 * limit]
 
 
 def catch_up() -> None:
     """Finds what no change announces: zones from a version without certificates, and a new ACME directory."""
     universal = CertificatePack.objects.filter(zone=OuterRef("id"), type=PackType.UNIVERSAL)
     bare = Zone.objects.filter(~Exists(universal), is_served=True, records__proxied=True).values_list("id", flat=True)
-    foreign = ManagedCertificate.objects.exclude(directory=settings.ACME_DIRECTORY).values_list("zone_id", flat=True)
+    ours = Q(directory=settings.ACME_DIRECTORY)
+    foreign = (
+        ManagedCertificate.objects.exclude(ours)
+        .values_list("zone_id", flat=True)
+        .union(AcmeOrder.objects.exclude(ours).values("zone_id"), Setback.objects.exclude(ours).values("pack__zone_id"))
+    )
     asked = set(CoverageReview.objects.filter(names=None).values_list("zone_id", flat=True))
-    zone_ids = {*bare.distinct(), *foreign.distinct()} - asked
+    zone_ids = {*bare.distinct(), *foreign} - asked
     CoverageReview.objects.bulk_create((CoverageReview(zone_id=zone_id) for zone_id in zone_ids), batch_size=1000)
 
 

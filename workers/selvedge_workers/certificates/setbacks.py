@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 
-from selvedge.tls.actions.expiry import warn_of_failing_renewals
+from selvedge.tls.actions.expiry import warn_of_failing_renewals, worth_a_warning
 from selvedge.tls.actions.packs import request_review
 from selvedge.tls.coverage import is_wildcard
 from selvedge.tls.models import CertificatePack, Setback
@@ -24,11 +25,11 @@ class Problem(NamedTuple):
 
 
 def note_obstacles(pack: CertificatePack, problems: Mapping[str, Problem], until: datetime | None = None) -> None:
-    """We saw these ourselves, and looking again costs the CA nothing."""
+    """We saw these ourselves. The pause grows even if `until` is near, or all who wait for it would wake each time."""
     now = timezone.now()
     setbacks = _updated(pack, problems)
     for setback in setbacks:
-        setback.retry_on = until or now + min(max((now - setback.since) / 10, FIRST_LOOK), RAREST_LOOK)
+        setback.retry_on = max(now + min(max((now - setback.since) / 10, FIRST_LOOK), RAREST_LOOK), until or now)
     _save(pack, setbacks)
 
 
@@ -50,7 +51,7 @@ def _updated(pack: CertificatePack, problems: Mapping[str, Problem]) -> list[Set
     known = {setback.host: setback for setback in pack.setbacks.all()}
     setbacks = [known.get(host) or Setback(pack=pack, host=host, since=timezone.now()) for host in problems]
     for setback, problem in zip(setbacks, problems.values(), strict=True):
-        setback.problem = problem.words
+        setback.problem, setback.directory = problem.words, settings.ACME_DIRECTORY
         if problem.falls_back_to_http is not None:
             setback.falls_back_to_http = problem.falls_back_to_http
     return setbacks
@@ -65,4 +66,5 @@ def _save(pack: CertificatePack, setbacks: list[Setback], held_until: datetime |
             pack.save(update_fields=["held_until"])
         if any(setback.falls_back_to_http and is_wildcard(setback.host) for setback in setbacks):
             request_review(pack.zone_id, [])
-        warn_of_failing_renewals(pack.zone)
+        if pack.certificates.filter(expires_on__range=worth_a_warning()).exists():
+            warn_of_failing_renewals(pack.zone)

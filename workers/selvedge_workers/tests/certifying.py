@@ -46,6 +46,9 @@ class Certifier:
         ManagedCertificate.objects.update(renew_on=timezone.now())
         CertificatePack.objects.update(due_on=timezone.now())
 
+    def retry(self):
+        self.site.member.call("PATCH", f"{self.site.path}/ssl/certificate_packs/{self.packs()[0]['id']}", {})
+
     def packs(self):
         return self.site.member.get(f"{self.site.path}/ssl/certificate_packs", status="all", per_page=50)
 

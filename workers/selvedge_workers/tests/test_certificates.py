@@ -11,8 +11,9 @@ from selvedge.changes.encryption import decrypt
 from selvedge.changes.models import Change, Secret
 from selvedge.mail.models import OutgoingMail
 from selvedge.tls.actions.expiry import warn_of_expiries
-from selvedge.tls.models import CoverageReview, CustomCertificate, ManagedCertificate
-from selvedge_workers.certificates import leftovers, pacing, packs, schedule
+from selvedge.tls.models import CertificatePack, CoverageReview, CustomCertificate, ManagedCertificate
+from selvedge_workers.certificates import leftovers, pacing, packs, planning, schedule
+from selvedge_workers.certificates.noticing import is_proxied
 from selvedge_workers.tests.certifying import Certifier
 from tests.support.certificates import ec_key, leaf, origin_order, rsa_key
 
@@ -126,6 +127,50 @@ def test_a_zone_from_a_version_without_certificates_gets_them_with_no_edit(site,
     assert certifier.deploy()[0]["status"] == "active"
 
 
+def test_such_a_zone_gets_them_for_its_old_names_even_if_a_new_one_is_noticed_first(site, certifier):
+    certifier.proxy("a.old")
+    site.publish()
+    CoverageReview.objects.all().delete()
+    certifier.proxy("www")
+    certifier.work()
+    schedule.catch_up()
+    certifier.deploy()
+    assert "*.old.shop.test" in certifier.offered()
+
+
+def test_a_paused_zone_keeps_its_certificates_through_a_renewal(site, certifier):
+    certifier.proxy("www")
+    certifier.deploy()
+    site.member.call("PATCH", site.path, {"paused": True})
+    certifier.renew()
+    certifier.deploy()
+    assert certifier.offered() == dict.fromkeys(MAIN, 2)
+
+
+def test_a_type_of_key_that_always_fails_does_not_keep_the_other_from_renewal(certifier, monkeypatch):
+    monkeypatch.setattr(pacing, "new_key", lambda is_rsa=False: None if is_rsa else ec_key())
+    certifier.proxy("www")
+    certifier.deploy()
+    old = keys()
+    certifier.renew()
+    for _ in range(2):
+        certifier.retry()
+        certifier.deploy()
+    assert are_erased(old)
+
+
+def test_renewing_a_pack_reads_only_the_names_that_it_covers(certifier, settings, monkeypatch):
+    settings.ACME_MAX_NAMES = 2
+    certifier.proxy(*(f"a.g{number}" for number in range(8)))
+    certifier.deploy()
+    read = []
+    monkeypatch.setattr(planning, "is_proxied", lambda entry: read.append(entry) or is_proxied(entry))
+    ManagedCertificate.objects.filter(hosts__contains=["*.g0.shop.test"]).update(renew_on=timezone.now())
+    CertificatePack.objects.update(due_on=timezone.now())
+    certifier.work()
+    assert len(read) == 2 * 2  # for each type of key
+
+
 def test_turning_universal_ssl_off_withdraws_its_certificates_but_not_the_ordered_ones(site, certifier):
     setting = f"{site.path}/ssl/universal/settings"
     certifier.proxy("www")
@@ -169,14 +214,14 @@ def test_no_certificate_is_issued_for_a_name_in_a_nested_zone(site, certifier):
     assert "*.team.shop.test belongs to the zone team.shop.test" in certifier.problems()[0]
 
 
-def test_a_fault_of_ours_is_reported_and_tried_again_later_rather_than_at_once(site, certifier, monkeypatch):
+def test_a_fault_of_ours_is_reported_and_tried_again_later_rather_than_at_once(certifier, monkeypatch):
     certifier.proxy("www")
     with monkeypatch.context() as broken:
         broken.setattr(packs, "sign", None)
-        (pack,) = certifier.work()
+        certifier.work()
     assert certifier.problems() == ["Something went wrong on our side. The operator's log says what."]
 
-    site.member.call("PATCH", f"{site.path}/ssl/certificate_packs/{pack['id']}", {})
+    certifier.retry()
     assert (certifier.deploy()[0]["status"], certifier.problems()) == ("active", [])
 
 
@@ -215,3 +260,32 @@ def test_each_stage_of_an_expiry_is_mailed_once_to_those_who_can_act(site, membe
     assert "the custom certificate for www.shop.test expires on" in decrypt(bytes(first[0].body))
     assert [len(mailed_with(days)) for days in (28, 6, 5, 0.5, -1, -2)] == [0, 2, 0, 2, 2, 0]
     assert len(mailed_with(20)) == 2  # its successor
+
+
+def test_many_certificates_that_run_out_together_make_one_mail(site):
+    for number in range(12):
+        upload = leaf(f"h{number}.shop.test", days=(-300, 20)).upload()
+        site.member.call("POST", f"{site.path}/custom_certificates", upload)
+    OutgoingMail.objects.all().delete()
+    warn_of_expiries()
+    warn_of_expiries()
+    (mail,) = OutgoingMail.objects.all()
+    assert decrypt(bytes(mail.body)).count("the custom certificate for") == 10
+    assert "2 more" in decrypt(bytes(mail.body))
+
+
+@pytest.mark.parametrize("days_ago", [2, 20])
+def test_a_certificate_that_has_expired_does_not_silence_the_warnings_of_another(certifier, monkeypatch, days_ago):
+    certifier.proxy("a.deep")
+    certifier.deploy()
+    monkeypatch.setattr(packs, "sign", None)
+    for host, days_left in (("*.deep.shop.test", -days_ago), ("shop.test", 5)):
+        end = timezone.now() + timedelta(days=days_left)
+        aged = {"valid_from": end - timedelta(days=90), "expires_on": end, "renew_on": timezone.now()}
+        ManagedCertificate.objects.filter(hosts__contains=[host]).update(**aged)
+        CertificatePack.objects.update(due_on=timezone.now())
+        certifier.work()
+    warn_of_expiries()
+    subjects = OutgoingMail.objects.values_list("subject", flat=True)
+    assert sum("expires on" in subject for subject in subjects) == 1
+    assert sum("expired on" in subject for subject in subjects) == (days_ago < 7)
