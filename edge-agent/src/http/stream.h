@@ -26,7 +26,8 @@ struct stream {
     unsigned long tls_error; /* OpenSSL's code, if TLS is what failed. */
     struct buffer records;   /* Encrypted, and not yet sent. */
     size_t sealed_count;     /* How much of `out` they hold. It stays there until they are sent. */
-    unsigned receives_without_data;
+    uint16_t receives;       /* These two bound the work of one read. */
+    uint16_t late_messages;
     bool must_end_output;
 };
 

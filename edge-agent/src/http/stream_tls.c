@@ -9,17 +9,31 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-/* A record takes two at most. A peer that fills this many with anything but data is only keeping the edge busy. */
+/* For one call of stream_tls_read or one step of a handshake. A peer that exceeds either only keeps the edge busy. */
 enum {
-    MAX_RECEIVES_WITHOUT_DATA = 16
+    MAX_RECEIVES = 16,      /* A record takes two at most, and none is begun once half are spent. */
+    MAX_LATE_MESSAGES = 32, /* Those that follow the handshake: key updates, and an origin's tickets. */
 };
+
+static bool is_wasting_time(const struct stream *stream)
+{
+    return stream->receives > MAX_RECEIVES || stream->late_messages > MAX_LATE_MESSAGES;
+}
+
+static void count_late_message(const SSL *tls, int event, int result)
+{
+    (void)result;
+    struct stream *stream = BIO_get_data(SSL_get_rbio(tls));
+    stream->late_messages += (event & SSL_CB_EXIT) != 0;
+}
 
 static int on_read(BIO *bio, char *space, size_t capacity, size_t *count)
 {
     struct stream *stream = BIO_get_data(bio);
     BIO_clear_retry_flags(bio);
     *count = 0;
-    if (stream->is_readable && ++stream->receives_without_data > MAX_RECEIVES_WITHOUT_DATA)
+    stream->receives += stream->is_readable;
+    if (is_wasting_time(stream))
         stream->was_cut = true;
     else if (stream->is_readable)
         *count = stream_receive(stream, space, capacity);
@@ -76,12 +90,6 @@ bool stream_start_tls(struct stream *stream, SSL *tls)
     return true;
 }
 
-static void begin_call(struct stream *stream)
-{
-    stream->receives_without_data = 0;
-    BIO_clear_retry_flags(SSL_get_rbio(stream->tls));
-}
-
 /* SSL_get_error would need OpenSSL's errors cleared before each call, which is slow. The BIO knows as much. */
 static bool was_blocked(const struct stream *stream)
 {
@@ -99,7 +107,8 @@ static void note_failure(struct stream *stream)
 enum handshake_status stream_shake_hands(struct stream *stream)
 {
     for (;;) {
-        begin_call(stream);
+        stream->receives = 0;
+        BIO_clear_retry_flags(SSL_get_rbio(stream->tls));
         int result = keyholder_handshake(stream->tls, stream->wake);
         int want = SSL_want(stream->tls);
         if (result <= 0 && (want == SSL_ASYNC_PAUSED || want == SSL_CLIENT_HELLO_CB))
@@ -109,8 +118,10 @@ enum handshake_status stream_shake_hands(struct stream *stream)
             return HANDSHAKE_FAILED;
         }
         bool has_sent = stream_send(stream, &stream->records);
-        if (result > 0)
+        if (result > 0) {
+            SSL_set_info_callback(stream->tls, count_late_message);
             return HANDSHAKE_DONE;
+        }
         if (want != SSL_WRITING || !has_sent)
             return HANDSHAKE_WAITING;
     }
@@ -139,15 +150,19 @@ bool stream_tls_read(struct stream *stream)
     struct writer space = buffer_writer(&stream->in);
     if (!space.data)
         note_failure(stream);
-    while (space.length < space.capacity && may_have_input(stream)) {
+    stream->receives = stream->late_messages = 0;
+    while (space.length < space.capacity && stream->receives < MAX_RECEIVES / 2 && !is_wasting_time(stream) &&
+           may_have_input(stream)) {
         size_t count;
-        begin_call(stream);
+        BIO_clear_retry_flags(SSL_get_rbio(stream->tls));
         if (!SSL_read_ex(stream->tls, space.data + space.length, space.capacity - space.length, &count)) {
             note_no_data(stream);
             break;
         }
         space.length += count;
     }
+    if (is_wasting_time(stream) && !stream->has_error)
+        note_failure(stream);
     buffer_append(&stream->in, &space);
     buffer_trim(&stream->in);
     return space.length || stream->has_ended;
