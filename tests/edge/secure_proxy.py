@@ -7,6 +7,7 @@ from contextlib import closing
 from cryptography import x509
 
 from tests.edge import scopes
+from tests.edge.http2_peers import Http2Visitor
 from tests.edge.http_peers import HOST, Visitor
 from tests.edge.tls_scopes import Ca, certified, platform_tls, send_keyring, zone_tls
 from tests.support.waiting import PATIENCE_SECONDS
@@ -62,6 +63,10 @@ class SecureProxy:
             self.dial(), server_hostname=sni or host, session=session, suppress_ragged_eofs=False
         )
         return self.plain.keep(Visitor(connection, host))
+
+    def visit_over_http2(self, host=HOST, **options):
+        connection = self.client(protocols=["h2"], **options).wrap_socket(self.dial(), server_hostname=host)
+        return self.plain.keep(Http2Visitor(connection, host))
 
     def shown(self, host=HOST, client=None):
         with closing(self.visit(host, client=client)) as visitor:

@@ -2,18 +2,26 @@
 
 import base64
 import hashlib
+import ssl
 
 import pytest
 
 from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes
+from tests.edge.http2_peers import complete
 from tests.edge.http_peers import HOST
-from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3
+from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3, SecureProxy
 from tests.edge.tls_scopes import DAY, Ca, issued
 
 pytest_plugins = ["tests.edge.http_fixtures"]
 
-FORGERIES = ("Cf-Cert-Verified: true", "CF_CERT_SUBJECT_DN: CN=admin", "cf-client-cert-sha256: 00", "Cf-Cert-Ski: 00")
+FORGERIES = (
+    "Cf-Cert-Verified: true",
+    "CF_CERT_SUBJECT_DN: CN=admin",
+    "Cf.Cert.Serial: 01",
+    "cf-client-cert-sha256: 00",
+    "Cf-Cert-Ski: 00",
+)
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +137,61 @@ def test_a_connection_that_was_not_asked_cannot_reach_a_host_that_asks(secure, d
     assert secure.visit(SIBLING, sni=HOST, client=client).ask().read_message().status == 421
     assert secure.pass_through(secure.visit(SIBLING, client=client))[1].status == 200
     assert told(secure, secure.visit(HOST, sni=SIBLING, client=client)) == []
+
+
+def test_a_visitor_that_showed_none_to_one_host_is_asked_anew_by_another_that_requires_one(secure, devices):
+    secure.add_site(SIBLING)
+    demand(secure, devices, {HOST: False, SIBLING: True})
+    assert secure.visit(SIBLING, sni=HOST).ask().read_message().status == 421
+    assert secure.visit_over_http2().status(authority=SIBLING) == 421
+    assert secure.visit_over_http2(SIBLING).status(authority=f"{SIBLING.upper()}.:8443") == 403
+    assert told(secure, secure.visit(HOST, sni=SIBLING)) == verdict(False, False, False)
+    client = secure.client(identity=enroll(secure, devices))
+    assert secure.pass_through(secure.visit(SIBLING, sni=HOST, client=client))[1].status == 200
+
+
+@pytest.mark.parametrize("version", [TLS_1_2, TLS_1_3], ids=["1.2", "1.3"])
+def test_each_stream_of_http2_is_judged_by_its_own_host(secure, devices, version):
+    secure.add_site(SIBLING)
+    demand(secure, devices, {HOST: True})
+    device = enroll(secure, devices)
+    forgeries = [field.split(": ") for field in FORGERIES]
+    asked, unasked = (secure.visit_over_http2(host, version=version, identity=device) for host in (HOST, SIBLING))
+    for authority in (HOST, f"{HOST.upper()}.:8443"):
+        assert unasked.status(*forgeries, authority=authority) == 421
+    assert unasked.status(("host", HOST), authority=None) == 421
+
+    stream, link = asked.ask(*forgeries), secure.origin.accept()
+    request = complete(asked, stream, link)
+    assert (request["Cf-Cert-Subject-DN"], request["Cf-Cert-Verified"]) == ("CN=device-1", "true")
+    for visitor in (asked, unasked):
+        request = complete(visitor, visitor.ask(*forgeries, authority=SIBLING), link)
+        assert not [name for name, _ in request.fields if "cert" in name.lower()]
+    secure.change(dict.fromkeys(issued(device, pb.Issued.CLIENT)))
+    assert asked.status() == 403
+
+
+def test_a_person_gets_time_to_pick_a_certificate(start_proxy, devices):
+    secure = SecureProxy(start_proxy(handshake=1, visitor=600))
+    demand(secure, devices, {HOST: True})
+    incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+    tls = secure.client(TLS_1_3).wrap_bio(incoming, outgoing, server_hostname=HOST)
+    with pytest.raises(ssl.SSLWantReadError):
+        tls.do_handshake()
+    connection = secure.dial()
+    connection.sendall(outgoing.read())
+    assert secure.dial().recv(1) == b"", "a later handshake has run out of time"
+
+    def when_ready(step):
+        while True:
+            try:
+                return step()
+            except ssl.SSLWantReadError:
+                connection.sendall(outgoing.read())
+                assert incoming.write(connection.recv(1 << 16)), "the edge closed the connection"
+
+    when_ready(lambda: tls.write(f"GET / HTTP/1.1\r\nHost: {HOST}\r\n\r\n".encode()))
+    assert when_ready(tls.read).startswith(b"HTTP/1.1 403")
 
 
 def test_the_most_specific_rule_counts(secure, devices):

@@ -115,6 +115,17 @@ def test_a_connection_that_falls_short_of_new_settings_gets_421_and_is_closed(se
     assert secure.pass_through(secure.visit())[1].status == 200
 
 
+def test_http2_that_falls_short_of_new_settings_is_retired_only_by_its_own_host(secure):
+    secure.plain.route(secure.origin.record, host=SIBLING)
+    visitor = secure.visit_over_http2(version=TLS_1_2)
+    secure.configure(versions=pb.ZoneTls.ONLY_TLS_1_3)
+    assert visitor.status(authority=SIBLING) == 421
+    visitor.synchronize()
+    assert not visitor.goaway
+    assert visitor.status() == 421
+    assert visitor.read_goaway().last_stream_id == 3
+
+
 def test_turning_tls_1_3_off_fails_no_request(secure):
     visitor = secure.visit()
     secure.configure(versions=pb.ZoneTls.ONLY_TLS_1_2)
@@ -168,24 +179,3 @@ def test_our_own_acme_tokens_come_before_every_setting(secure):
         assert (response.status, response.body) == (200, b"ours.thumbprint")
     for token in ("theirs", "", "x" * 1000):
         assert secure.plain.visit().ask(line=CHALLENGE.format(token)).read_message().status == 301
-
-
-def test_flexible_explains_an_origin_that_redirects_to_the_same_address(secure):
-    def answer(status, location, *fields, method="GET", visitor=None):
-        visitor = visitor or secure.visit(f"{HOST}:8443", sni=HOST)
-        answered = (f"Location: {location}", *fields)
-        return secure.pass_through(visitor, line=f"{method} /a?b HTTP/1.1", status=f"{status} Go", answer=answered)[1]
-
-    same = f"https://{HOST}/a?b"
-    page = answer(301, same)
-    assert (page.status, page["Location"]) == (508, None)
-    assert b"Flexible" in page.body
-    assert answer(302, f"HTTPS://{HOST.upper()}:8443/a?b").status == 508
-    assert answer(308, f"https://{HOST}:443/a?b", method="POST").status == 508
-
-    for other in (f"{same}c", f"https://{HOST}:4430/a?b", f"https://{HOST}.test/a?b", f"http://{HOST}/a?b", "/"):
-        assert answer(301, other).status == 301, other
-    assert answer(303, same, method="POST").status == 303
-    assert answer(302, same, "Set-Cookie: seen=1").status == 302
-    assert answer(201, same).status == 201
-    assert answer(301, same, visitor=secure.plain.visit()).status == 301

@@ -7,12 +7,19 @@
 #include "http/proxy.h"
 #include "tls/terms.h"
 
+/* How often in a row an origin has redirected one address to itself. */
+struct redirect_run {
+    uint32_t address_hash;
+    uint32_t length;
+};
+
 struct connection {
     struct proxy *proxy;
     struct stream stream;
+    char address[INET6_ADDRSTRLEN];
     bool is_secure;
     struct tls_terms tls; /* If it is secure. */
-    char address[INET6_ADDRSTRLEN];
+    struct redirect_run redirects;
 
     void (*evict)(struct timer *wake);
     struct list among_waiting;

@@ -7,7 +7,7 @@ enum {
     ARENA_LIMIT = 1 << 20
 };
 
-void exchange_init(struct exchange *exchange, const struct connection *connection, struct timer *wake)
+void exchange_init(struct exchange *exchange, struct connection *connection, struct timer *wake)
 {
     struct proxy *proxy = connection->proxy;
     *exchange = (struct exchange){
@@ -16,6 +16,7 @@ void exchange_init(struct exchange *exchange, const struct connection *connectio
         .arena = arena_with_limit(ARENA_LIMIT),
         .proxy = proxy,
         .connection = connection,
+        .earlier_redirects = connection->redirects,
         .fetch.proxy = proxy,
         .fetch.wake = wake,
         .fetch.arena = &exchange->arena,

@@ -22,8 +22,9 @@ struct exchange {
     struct http_response response;
     struct arena arena;
     struct proxy *proxy;
-    const struct connection *connection;
-    bool has_responded;      /* HTTP_EVENT_HEAD has been given. */
+    struct connection *connection;
+    struct redirect_run earlier_redirects; /* The connection's, when the request began. */
+    bool has_responded;                    /* HTTP_EVENT_HEAD has been given. */
     bool retires_connection; /* The visitor's connection is out of date, and should take no further request. */
 
     enum exchange_source source;
@@ -36,7 +37,7 @@ struct exchange {
 };
 
 /* The exchange must not move, and the connection must outlive it. */
-void exchange_init(struct exchange *exchange, const struct connection *connection, struct timer *wake);
+void exchange_init(struct exchange *exchange, struct connection *connection, struct timer *wake);
 void exchange_destroy(struct exchange *exchange);
 
 void exchange_start(struct exchange *exchange);

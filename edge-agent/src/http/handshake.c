@@ -52,6 +52,14 @@ static void explain_if_plain_http(const struct stream *stream)
         send(stream->watch.fd, answer, sizeof answer - 1, MSG_NOSIGNAL);
 }
 
+/* A browser keeps the handshake waiting while its user picks a certificate, or types the PIN of a card. */
+static void allow_for_a_person(struct handshake *handshake)
+{
+    struct proxy *proxy = handshake->connection->proxy;
+    if (proxy->options.timeouts.visitor > proxy->options.timeouts.handshake)
+        timer_start(proxy->loop, &handshake->deadline, proxy->options.timeouts.visitor);
+}
+
 static void on_wake(struct timer *timer)
 {
     struct handshake *handshake = CONTAINER_OF(timer, struct handshake, wake);
@@ -65,8 +73,11 @@ static void on_wake(struct timer *timer)
         return;
     }
     enum handshake_status status = stream_shake_hands(stream);
-    if (status == HANDSHAKE_PAUSED && negotiation_answer_hello(&handshake->negotiation, stream->tls))
+    if (status == HANDSHAKE_PAUSED && negotiation_answer_hello(&handshake->negotiation, stream->tls)) {
+        if (handshake->negotiation.terms.was_asked_for_certificate)
+            allow_for_a_person(handshake);
         status = stream_shake_hands(stream);
+    }
 
     if (status == HANDSHAKE_DONE) {
         hand_over(handshake);

@@ -12,11 +12,6 @@ enum {
     HTTPS_PORT = 443,
 };
 
-static bool is_get_or_head(const struct http_request *request)
-{
-    return bytes_equal(request->method, BYTES("GET")) || http_request_is_head(request);
-}
-
 static bool is_connections_zone(const struct exchange *exchange, const uint8_t *zone_id)
 {
     return memcmp(exchange->connection->tls.zone_id, zone_id, STORE_ID_SIZE) == 0;
@@ -39,11 +34,22 @@ enum http_failure https_answer_challenge(struct exchange *exchange)
 {
     const struct http_request *request = &exchange->request;
     struct bytes answer;
-    if (!bytes_start_with(request->target, CHALLENGE_FOLDER) || !is_get_or_head(request) ||
+    if (!bytes_start_with(request->target, CHALLENGE_FOLDER) || !http_request_is_get_or_head(request) ||
         !store_find_http_challenge(exchange->view, exchange->route.tenant->zone_id,
                                    bytes_after(request->target, CHALLENGE_FOLDER.length), &answer))
         return FAILURE_NONE;
     return page_show_text(exchange, answer);
+}
+
+static bool fits_client_rule(const struct exchange *exchange)
+{
+    const struct tls_terms *terms = &exchange->connection->tls;
+    const Selvedge__ClientCertificateHost *rule = tls_policy_client_rule(exchange->policy, exchange->request.host);
+    if (!rule)
+        return true;
+    /* A browser that showed none to another host may well have one for this, and must get the chance to show it. */
+    return terms->was_asked_for_certificate && (terms->client_certificate || !rule->is_required ||
+                                                terms->host_hash == tls_host_hash(exchange->request.host));
 }
 
 enum http_failure https_refuse_misdirected(struct exchange *exchange)
@@ -51,14 +57,13 @@ enum http_failure https_refuse_misdirected(struct exchange *exchange)
     if (!exchange->connection->is_secure)
         return FAILURE_NONE;
     const struct tls_terms *terms = &exchange->connection->tls;
-    struct bytes host = exchange->request.host;
     if (is_connections_zone(exchange, exchange->route.tenant->zone_id) && tls_policy_admits(exchange->policy, terms) &&
-        (terms->was_asked_for_certificate || !tls_policy_client_rule(exchange->policy, host))) {
+        fits_client_rule(exchange)) {
         exchange->retires_connection = tls_policy_has_withdrawn(exchange->policy, terms);
         return FAILURE_NONE;
     }
     /* If the connection was made for this very host, a browser would only try it again. */
-    exchange->retires_connection = terms->host_hash == tls_host_hash(host);
+    exchange->retires_connection = terms->host_hash == tls_host_hash(exchange->request.host);
     return FAILURE_MISDIRECTED;
 }
 
@@ -85,7 +90,7 @@ enum http_failure https_redirect_to_scheme(struct exchange *exchange)
     if (is_secure || !settings->always_use_https)
         return FAILURE_NONE;
     /* After 301, clients turn a POST into a GET. */
-    return redirect(exchange, is_get_or_head(&exchange->request) ? 301 : 308, true);
+    return redirect(exchange, http_request_is_get_or_head(&exchange->request) ? 301 : 308, true);
 }
 
 static void tell_origin(struct exchange *exchange, struct bytes name, struct bytes value)
@@ -132,41 +137,6 @@ enum http_failure https_check_client_certificate(struct exchange *exchange)
     tell_origin(exchange, BYTES("Cf-Cert-Verified"), truth(verdict == CLIENT_VALID));
     tell_origin(exchange, BYTES("Cf-Cert-Revoked"), truth(verdict == CLIENT_REVOKED));
     return verdict == CLIENT_VALID ? describe_client(exchange, certificate) : FAILURE_NONE;
-}
-
-static bool take_port(struct bytes *text, struct bytes port)
-{
-    struct bytes rest = *text;
-    if (!port.length || !bytes_take_prefix_ignoring_case(&rest, BYTES(":")) ||
-        !bytes_take_prefix_ignoring_case(&rest, port))
-        return false;
-    *text = rest;
-    return true;
-}
-
-/* An origin that names no port means the usual one, which on this platform is the one that the visitor used. */
-static bool is_own_address(const struct http_request *request, struct bytes address)
-{
-    if (!bytes_take_prefix_ignoring_case(&address, BYTES("https://")) ||
-        !bytes_take_prefix_ignoring_case(&address, request->host))
-        return false;
-    if (!take_port(&address, request->port))
-        take_port(&address, BYTES("443"));
-    return bytes_equal(address.length ? address : BYTES("/"), request->target);
-}
-
-enum http_failure https_stop_redirect_loop(struct exchange *exchange)
-{
-    const struct http_response *response = &exchange->response;
-    if (!exchange->connection->is_secure || exchange->policy->settings->mode != SELVEDGE__ZONE_TLS__MODE__FLEXIBLE)
-        return FAILURE_NONE;
-    /* A form that is answered with its own address is no loop, nor is a redirect that sets a cookie. */
-    bool repeats_request = response->status == 307 || response->status == 308 ||
-                           (response->status >= 301 && response->status <= 303 && is_get_or_head(&exchange->request));
-    if (!repeats_request || http_fields_named(&response->fields, BYTES("set-cookie")))
-        return FAILURE_NONE;
-    const struct http_field *location = http_fields_named(&response->fields, BYTES("location"));
-    return location && is_own_address(&exchange->request, location->value) ? FAILURE_REDIRECT_LOOP : FAILURE_NONE;
 }
 
 void https_add_security_fields(struct exchange *exchange)

@@ -11,5 +11,4 @@ enum http_failure https_refuse_misdirected(struct exchange *exchange);
 enum http_failure https_redirect_to_scheme(struct exchange *exchange);
 enum http_failure https_check_client_certificate(struct exchange *exchange);
 
-enum http_failure https_stop_redirect_loop(struct exchange *exchange);
 void https_add_security_fields(struct exchange *exchange);

@@ -55,6 +55,7 @@ edge_sources += files(
   'pages.c',
   'phases.c',
   'proxy.c',
+  'redirect_loop.c',
   'service.c',
   'stream.c',
   'stream_tls.c',

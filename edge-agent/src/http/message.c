@@ -32,17 +32,35 @@ static const struct known_field known_fields[][5] = {
     [19] = {{"proxy-authorization", FIELD_HOP_BY_HOP}},
 };
 
-static bool resembles(struct bytes name, const char *known)
+enum likeness {
+    UNLIKE,
+    SAME,
+    TWIN, /* CGI and its heirs cannot tell X_Forwarded_For from X-Forwarded-For, and some not X.Forwarded.For. */
+};
+
+static bool is_punctuation(uint8_t lower)
 {
-    for (size_t i = 0; i < name.length; i++)
-        if ((name.data[i] == '_' ? '-' : ascii_lower(name.data[i])) != known[i])
-            return false;
-    return true;
+    return (lower < 'a' || lower > 'z') && (lower < '0' || lower > '9');
+}
+
+static enum likeness compare(struct bytes name, const char *known)
+{
+    enum likeness likeness = SAME;
+    for (size_t i = 0; i < name.length; i++) {
+        uint8_t lower = ascii_lower(name.data[i]);
+        if (lower == known[i])
+            continue;
+        if (known[i] != '-' || !is_punctuation(lower))
+            return UNLIKE;
+        likeness = TWIN;
+    }
+    return likeness;
 }
 
 static bool starts_like(struct bytes name, struct bytes known)
 {
-    return name.length >= known.length && resembles(bytes_of(name.data, known.length), (const char *)known.data);
+    return name.length >= known.length &&
+           compare(bytes_of(name.data, known.length), (const char *)known.data) != UNLIKE;
 }
 
 /* Whole families, since an origin that was written for Cloudflare trusts members that the edge does not set. */
@@ -59,9 +77,9 @@ enum field_kind http_field_kind(struct bytes name)
     if (name.length >= COUNT_OF(known_fields))
         return FIELD_OTHER;
     for (const struct known_field *known = known_fields[name.length]; known->name; known++) {
-        /* CGI and its heirs cannot tell X_Forwarded_For from X-Forwarded-For, so such a twin must not get through. */
-        if (resembles(name, known->name))
-            return memchr(name.data, '_', name.length) ? FIELD_HOP_BY_HOP : known->kind;
+        enum likeness likeness = compare(name, known->name);
+        if (likeness != UNLIKE)
+            return likeness == TWIN ? FIELD_HOP_BY_HOP : known->kind;
     }
     return FIELD_OTHER;
 }
@@ -175,10 +193,14 @@ bool http_request_is_head(const struct http_request *request)
     return bytes_equal(request->method, BYTES("HEAD"));
 }
 
+bool http_request_is_get_or_head(const struct http_request *request)
+{
+    return bytes_equal(request->method, BYTES("GET")) || http_request_is_head(request);
+}
+
 static bool only_reads(const struct http_request *request)
 {
-    return bytes_equal(request->method, BYTES("GET")) || http_request_is_head(request) ||
-           bytes_equal(request->method, BYTES("OPTIONS"));
+    return http_request_is_get_or_head(request) || bytes_equal(request->method, BYTES("OPTIONS"));
 }
 
 bool http_request_is_repeatable(const struct http_request *request)

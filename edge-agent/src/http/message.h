@@ -102,6 +102,7 @@ bool http_take_token(struct bytes *list, struct bytes *token);
 struct bytes http_trim(struct bytes text);
 
 bool http_request_is_head(const struct http_request *request);
+bool http_request_is_get_or_head(const struct http_request *request);
 
 /* Whether it may be sent again when nobody knows if it arrived. */
 bool http_request_is_repeatable(const struct http_request *request);

@@ -1,6 +1,7 @@
 #include "http/phases.h"
 
 #include "http/https.h"
+#include "http/redirect_loop.h"
 
 #define LOOP_MARK BYTES("selvedge")
 
@@ -129,7 +130,7 @@ enum http_failure run_request_phases(struct exchange *exchange)
 
 enum http_failure check_origin_response(struct exchange *exchange)
 {
-    return https_stop_redirect_loop(exchange);
+    return stop_redirect_loop(exchange);
 }
 
 void run_response_phases(struct exchange *exchange)

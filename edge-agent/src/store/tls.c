@@ -17,11 +17,6 @@ bool store_find_platform_tls(const struct store_view *view, struct store_message
     return find_message(view, platform_scope_id, KIND_PLATFORM_TLS, BYTES(""), message);
 }
 
-bool store_find_zone_tls(const struct store_view *view, const uint8_t *zone_id, struct store_message *message)
-{
-    return find_message(view, zone_id, KIND_ZONE_TLS, BYTES(""), message);
-}
-
 bool store_find_certificate(const struct store_view *view, const uint8_t *zone_id, const uint8_t *certificate_id,
                             struct store_message *message)
 {

@@ -10,7 +10,6 @@ struct store_message {
 };
 
 bool store_find_platform_tls(const struct store_view *view, struct store_message *message);
-bool store_find_zone_tls(const struct store_view *view, const uint8_t *zone_id, struct store_message *message);
 bool store_find_certificate(const struct store_view *view, const uint8_t *zone_id, const uint8_t *certificate_id,
                             struct store_message *message);
 

@@ -51,6 +51,8 @@ static void test_hop_by_hop_fields_are_removed(void **state)
            .head = GET "X-End: 1\r\n\r\n");
     EXPECT(.input = GET "X_Forwarded_For: 1\r\nTransfer_Encoding: chunked\r\nMy_Own: 1\r\n\r\n",
            .head = GET "My_Own: 1\r\n\r\n");
+    EXPECT(.input = GET "X.Forwarded~For: 1\r\nMy.Own: 1\r\nX0Real0IP: 1\r\n\r\n",
+           .head = GET "My.Own: 1\r\nX0Real0IP: 1\r\n\r\n");
 }
 
 static void test_known_names_are_recognised_in_any_case(void **state)

@@ -8,11 +8,6 @@ struct h2_backlog {
     struct h2_piece *last;
 };
 
-static inline bool h2_backlog_is_empty(const struct h2_backlog *backlog)
-{
-    return !backlog->first;
-}
-
 /* Fails for lack of memory. */
 bool h2_backlog_append(struct h2_backlog *backlog, struct bytes data);
 
