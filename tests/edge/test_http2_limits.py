@@ -95,17 +95,14 @@ def test_idle_connection_makes_room_for_a_new_one_and_a_busy_one_does_not(start_
     complete(busy, stream, link)
 
 
-def test_rapid_resets_end_the_connection(http2):
+def test_rapid_resets_end_the_connection_so_that_a_browser_repeats_what_was_cut_off(http2):
     visitor = http2.visit()
     for stream in range(1, 4000, 2):
         visitor.h2.send_headers(stream, visitor.head(authority="nowhere.site.test"))
         visitor.h2.reset_stream(stream)
     visitor.flush()
     goaway = visitor.read_goaway()
-    assert (goaway.error_code, goaway.additional_data) == (
-        ErrorCodes.ENHANCE_YOUR_CALM,
-        b"too many streams were reset or refused",
-    )
+    assert (goaway.error_code, goaway.additional_data) == (ErrorCodes.NO_ERROR, b"many streams were reset or refused")
 
 
 def test_cancelling_every_stream_as_a_browser_does_is_allowed(http2):

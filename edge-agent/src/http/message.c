@@ -48,7 +48,7 @@ static enum likeness compare(struct bytes name, const char *known)
     enum likeness likeness = SAME;
     for (size_t i = 0; i < name.length; i++) {
         uint8_t lower = ascii_lower(name.data[i]);
-        if (lower == known[i])
+        if (lower == (uint8_t)known[i])
             continue;
         if (known[i] != '-' || !is_punctuation(lower))
             return UNLIKE;

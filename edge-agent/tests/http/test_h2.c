@@ -192,14 +192,29 @@ TEST(test_resets_are_limited_whoever_sends_them)
     for (int is_provoked = 0; is_provoked < 2; is_provoked++) {
         restart();
         uint32_t count = 0;
-        for (; count < 1000 && !is_told_to_calm_down(); count++) {
+        struct h2_frame goaway = {0};
+        for (; count < 1000 && !take_frame(NGHTTP2_GOAWAY, &goaway); count++) {
             ask(2 * count + 1, NGHTTP2_FLAG_END_HEADERS, is_provoked ? POST "content-length=1|" : POST);
             send_frame(&server, is_provoked ? NGHTTP2_DATA : NGHTTP2_RST_STREAM, 0, 2 * count + 1, BYTES("\0\0\0\10"));
             assert_true(newest()->stream.is_closed || h2_session_is_over(&server.session));
             server_release(newest(), NGHTTP2_NO_ERROR);
         }
-        assert_int_equal(count, 501);
+        assert_in_range(count, 501, 502);
+        assert_true(h2_session_is_over(&server.session));
     }
+}
+
+TEST(test_many_resets_spare_an_open_stream_and_a_flood_does_not)
+{
+    const struct h2_stream *open = ask(1, WHOLE, GET);
+    ask(3, WHOLE, GET);
+    for (int i = 0; i < 5000; i++)
+        send_frame(&server, NGHTTP2_RST_STREAM, 0, 3, BYTES("\0\0\0\10"));
+    struct h2_frame goaway = {0};
+    assert_true(take_frame(NGHTTP2_GOAWAY, &goaway) && load_u32(goaway.payload + 4) == NGHTTP2_NO_ERROR);
+    assert_true(h2_stream_can_send(open));
+    send_frame(&server, NGHTTP2_RST_STREAM, 0, 3, BYTES("\0\0\0\10"));
+    assert_true(is_told_to_calm_down());
 }
 
 TEST(test_continuations_are_limited)
@@ -250,6 +265,15 @@ TEST(test_resting_keeps_the_table_of_fields_and_a_frame_that_is_half_sent)
     assert_true(bytes_equal(newest()->request.host, BYTES("kept")));
 }
 
+TEST(test_no_request_begins_while_goaway_waits_for_room)
+{
+    ask(1, WHOLE, GET);
+    server.out.start = server.out.end = BUFFER_SIZE;
+    h2_session_retire(&server.session, "");
+    ask(3, WHOLE, GET);
+    assert_int_equal(server.session.stream_count, 1);
+}
+
 TEST(test_retired_session_finishes_its_streams_and_takes_no_more)
 {
     struct h2_stream *stream = ask(1, WHOLE, GET);
@@ -273,10 +297,12 @@ int main(void)
         WITH_SERVER(test_response_gets_no_more_room_than_the_window),
         WITH_SERVER(test_floods_end_the_connection_and_the_same_frames_at_leisure_do_not),
         WITH_SERVER(test_resets_are_limited_whoever_sends_them),
+        WITH_SERVER(test_many_resets_spare_an_open_stream_and_a_flood_does_not),
         WITH_SERVER(test_continuations_are_limited),
         WITH_SERVER(test_small_block_that_stands_for_a_huge_head_is_not_decoded),
         WITH_SERVER(test_visitor_that_takes_no_answers_is_no_longer_read),
         WITH_SERVER(test_resting_keeps_the_table_of_fields_and_a_frame_that_is_half_sent),
+        WITH_SERVER(test_no_request_begins_while_goaway_waits_for_room),
         WITH_SERVER(test_retired_session_finishes_its_streams_and_takes_no_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,7 +39,8 @@ static int on_begin_headers(nghttp2_session *library, const nghttp2_frame *frame
     session->head_size = 0;
     if (!is_request_head(frame))
         return 0;
-    struct h2_stream *stream = session->open_stream(session);
+    /* nghttp2 takes requests until GOAWAY has left, although that will say that they had not begun. */
+    struct h2_stream *stream = session->is_retired ? NULL : session->open_stream(session);
     if (!stream)
         return reset(library, frame->hd.stream_id, NGHTTP2_REFUSED_STREAM);
     stream->session = session;

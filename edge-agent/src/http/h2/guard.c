@@ -6,6 +6,7 @@ enum {
     STREAM_ID_MASK = 0x7fffffff,
     PRIORITY_SIZE = 5,
     MAX_CONTINUATIONS = 8,
+    RESETS_BEFORE_RETIRING = 500,
     /* A window update for the stream and one for the connection, a ping to time them, and a change of priority. */
     CHATTER_PER_RESPONSE_FRAME = 4,
 };
@@ -15,8 +16,7 @@ struct rate {
     uint64_t interval_ms;
 };
 
-/* A browser cancels all of its streams at once when its user moves on. */
-static const struct rate reset_rate = {.burst = 500, .interval_ms = 40};
+static const struct rate reset_rate = {.burst = 5000, .interval_ms = 40};
 
 /* Chatter is any frame that neither begins a request nor carries its body. */
 static const struct rate chatter_rate = {.burst = 1000, .interval_ms = 10};
@@ -34,6 +34,11 @@ struct h2_offence h2_guard_count_reset(struct h2_guard *guard)
     if (spend(&guard->resets_paid_off_at, reset_rate, guard->now))
         return none;
     return (struct h2_offence){NGHTTP2_ENHANCE_YOUR_CALM, "too many streams were reset or refused"};
+}
+
+bool h2_guard_saw_many_resets(const struct h2_guard *guard)
+{
+    return guard->resets_paid_off_at > guard->now + RESETS_BEFORE_RETIRING * reset_rate.interval_ms;
 }
 
 static struct h2_offence count_chatter(struct h2_guard *guard)

@@ -52,5 +52,11 @@ bool h2_guard_saw_end_of(const struct h2_guard *guard, uint32_t stream_id);
 /* For a stream that the visitor has made the edge give up. That is as cheap for the visitor as resetting it. */
 struct h2_offence h2_guard_count_reset(struct h2_guard *guard);
 
+/*
+ * Too many to take further requests, though no offence yet. As Chromium cancels a long queue of requests, each reset
+ * lets the next one start, only to be reset too. It repeats what a GOAWAY cut off only if that names no error.
+ */
+bool h2_guard_saw_many_resets(const struct h2_guard *guard);
+
 /* Each frame of a response may be acknowledged, so a visitor is never limited for keeping up. */
 void h2_guard_count_response_frame(struct h2_guard *guard);

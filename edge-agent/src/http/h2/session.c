@@ -136,6 +136,8 @@ static bool receive_frame(struct h2_session *session, struct bytes *input)
         h2_session_end(session, offence);
     else
         feed(session, input, H2_FRAME_HEADER_SIZE + frame.length);
+    if (!session->is_retired && h2_guard_saw_many_resets(&session->guard))
+        h2_session_retire(session, "many streams were reset or refused");
     return true;
 }
 
