@@ -90,7 +90,7 @@ static void test_every_failure_has_a_whole_page_that_escapes_text(void **state)
     (void)state;
     const char *longest_host = repeated("<i>&\"", "x", 248, "");
     struct http_request request = {.host = bytes_of_text(longest_host), .ray = BYTES("0123-edge")};
-    for (enum http_failure failure = FAILURE_MALFORMED; failure <= FAILURE_ORIGIN_UNRESOLVED; failure++) {
+    for (enum http_failure failure = FAILURE_MALFORMED; failure <= FAILURE_ORIGIN_INVALID_CERTIFICATE; failure++) {
         struct arena arena = arena_with_limit(1 << 20);
         struct http_response response;
         struct bytes page;
@@ -99,7 +99,8 @@ static void test_every_failure_has_a_whole_page_that_escapes_text(void **state)
         assert_int_equal(response.body.length, page.length);
         assert_true(contains(page, "&#60;i&#62;&#38;&#34;x") && contains(page, "0123-edge") &&
                     contains(page, "</html>"));
-        assert_int_equal(contains(page, "the origin failed"), response.status >= 520);
+        assert_int_equal(contains(page, "the origin failed"),
+                         response.status >= 520 || failure == FAILURE_REDIRECT_LOOP);
         arena_clear(&arena);
     }
 }
