@@ -16,7 +16,10 @@ from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
 PUBLISHED_CHANNEL = "selvedge:published"
 RECEIPTS_CHANNEL = "selvedge:receipts"
 
-WITHOUT_HTTPS = "Until it is upgraded, this edge serves DNS and HTTP, but no certificates or TLS settings."
+WITHOUT_HTTPS = (
+    "Until it is upgraded, this edge serves DNS and HTTP, but no certificates, no TLS settings, "
+    "and no host that requires a client certificate."
+)
 
 
 class State(StrEnum):

@@ -125,8 +125,9 @@ class Link:
         known = dict(services.targets.by_scope)
         notes = [self._note(backlog, scope_id) for scope_id in known]
         await services.ledger.flush()
-        await services.database.run(services.holder.report_version, self.lease.edge_id, reply.inventory.knows_tls)
         await services.bulk_database.run(write_inventory, notes)
+        # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
+        await services.database.run(services.holder.report_version, self.lease.edge_id, reply.inventory.knows_tls)
         await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
         self._backlog = backlog
         for scope_id, target in services.targets.by_scope.items():

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db import transaction
+
 from selvedge.api import sql
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.digest import adjusted
 from selvedge_workers.proto import edge_pb2
+from selvedge_workers.push.older_edges import withhold_guarded_origins
 from selvedge_workers.push.targets import ABSENT, Target
 
 SMALL_ENTRIES = 1000
@@ -48,7 +51,8 @@ class Packer:
         """An edge from before HTTPS refuses an update with an entry that it does not know, so it gets none."""
         order = wants, knows_tls
         if order not in self._packing:
-            self._packing[order] = asyncio.create_task(self._database.run(_pack, wants, self._only_small, knows_tls))
+            pack = _pack if knows_tls else _pack_for_an_older_edge
+            self._packing[order] = asyncio.create_task(self._database.run(pack, wants, self._only_small))
             self._packing[order].add_done_callback(lambda _: self._packing.pop(order))
         return await asyncio.shield(self._packing[order])
 
@@ -75,7 +79,13 @@ _ENTRIES = """
 """
 
 
-def _pack(wants: tuple[Want, ...], only_small: bool, knows_tls: bool) -> Parcel:
+def _pack_for_an_older_edge(wants: tuple[Want, ...], only_small: bool) -> Parcel:
+    with transaction.atomic():
+        sql.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        return _pack(wants, only_small, knows_tls=False)
+
+
+def _pack(wants: tuple[Want, ...], only_small: bool, *, knows_tls: bool = True) -> Parcel:
     first_unknown = bytes([0xFF if knows_tls else edge_pb2.PLATFORM_TLS])
     scope_ids, bases = [want.scope_id for want in wants], [want.base_version for want in wants]
     rows = sql.run(_ENTRIES, scope_ids, bases, first_unknown, SMALL_ENTRIES if only_small else None, first_unknown)
@@ -100,6 +110,8 @@ def _pack(wants: tuple[Want, ...], only_small: bool, knows_tls: bool) -> Parcel:
                 update.puts.add(key=key, value=value)
                 sealing_keys.update(UUID(bytes=sealed.key_id) for sealed in _sealed_in(key, value))
         contents.append((want, target))
+    if not knows_tls:
+        withhold_guarded_origins(request.updates)
     digests = {UUID(bytes=update.scope_id): update.digest for update in request.updates.updates}
     return Parcel(request.SerializeToString(), contents, too_large, sealing_keys, digests)
 

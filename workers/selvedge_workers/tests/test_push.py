@@ -1,10 +1,11 @@
 """The push loop and a real edge: who is let in, how certificates renew themselves, and edges from before HTTPS."""
 
 import asyncio
+import http.client
 import socket
 import ssl
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
 import pytest
@@ -26,12 +27,13 @@ from selvedge.tls.models import Purpose
 from selvedge_workers.digest import digest_of
 from selvedge_workers.proto import edge_pb2
 from selvedge_workers.publishing import publish
-from selvedge_workers.push import leases, link
+from selvedge_workers.push import leases, ledger, link
 from selvedge_workers.push.connection import Connection
 from selvedge_workers.push.credentials import context_from_files, new_credentials
 from selvedge_workers.push.fleet import run_forever
 from tests.edge import harness
 from tests.support.waiting import wait_for
+from tests.support.web import serving
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -223,8 +225,9 @@ def test_certify_edge_refuses_what_is_no_key_and_keeps_the_present_one(edge, tmp
     assert Edge.objects.get().key_digest == before
 
 
-@pytest.mark.usefixtures("files_for_workers")
-def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge, site, monkeypatch):
+@contextmanager
+def pushing_as_to_an_older_edge(site, monkeypatch):
+    """Gives the site's updates."""
     exchange, updates = Connection.exchange, []
 
     async def as_an_older_edge(connection, request):
@@ -236,30 +239,68 @@ def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge
             reply.inventory.knows_tls = False
         return reply
 
+    with monkeypatch.context() as older:
+        older.setattr(Connection, "exchange", as_an_older_edge)
+        with pushing():
+            yield updates
+
+
+def make_live():
+    publish_all()
+    wait_for(everything_is_live)
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge, site, monkeypatch):
     def holds(scope_id, below):
         stored = Entry.objects.filter(scope_id=scope_id, value__isnull=False, key__lt=bytes([below]))
         return edge.inventory()[scope_id.bytes].digest == digest_of(dict(stored.values_list("key", "value")))
 
-    def make_live():
-        publish_all()
-        wait_for(everything_is_live)
+    def write_inventory(notes):
+        counted_as_older.append(Edge.objects.get().predates_https)
+        ledger.write_inventory(notes)
 
     site.member.call("PATCH", f"{site.path}/settings/always_use_https", {"value": "on"})
     edge.start()
-    with monkeypatch.context() as older:
-        older.setattr(Connection, "exchange", as_an_older_edge)
-        with pushing():
-            make_live()
-            site.member.call("PATCH", f"{site.path}/settings/ssl", {"value": "full"})
-            make_live()
-            site.add("new", "TXT", "news")
-            make_live()
-            assert edge.values(f"new.{site.name}", "TXT") == ['"news"']
-            assert [bool(update.base_digest) for update in updates] == [True] * 3  # none had to be sent whole
-            assert all(holds(scope_id, edge_pb2.PLATFORM_TLS) for scope_id in (site.id, PLATFORM.id))
-            assert not holds(site.id, 0xFF)
-            version = Version(site.id, Publication.objects.get(scope_id=site.id).version)
-            assert "upgraded" in receipts([version])[version].edges[0].reason
+    with pushing_as_to_an_older_edge(site, monkeypatch) as updates:
+        make_live()
+        site.member.call("PATCH", f"{site.path}/settings/ssl", {"value": "full"})
+        make_live()
+        site.add("new", "TXT", "news")
+        make_live()
+        assert edge.values(f"new.{site.name}", "TXT") == ['"news"']
+        assert [bool(update.base_digest) for update in updates] == [True] * 3  # none had to be sent whole
+        assert all(holds(scope_id, edge_pb2.PLATFORM_TLS) for scope_id in (site.id, PLATFORM.id))
+        assert not holds(site.id, 0xFF)
+        version = Version(site.id, Publication.objects.get(scope_id=site.id).version)
+        assert "upgraded" in receipts([version])[version].edges[0].reason
+    counted_as_older = []
+    monkeypatch.setattr(link, "write_inventory", write_inventory)
     with pushing():
         wait_for(lambda: holds(site.id, 0xFF) and holds(PLATFORM.id, 0xFF))
     assert not Edge.objects.get().predates_https
+    assert counted_as_older[0]  # or its old receipts would vouch for certificates that it lacks
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_an_edge_from_before_https_proxies_no_host_that_requires_a_client_certificate(edge, site, monkeypatch):
+    def proxied_with(*hosts, required=True):
+        body = {"hostnames": [f"{host}.{site.name}" for host in hosts], "required": required}
+        site.member.call("PUT", f"{site.path}/certificate_authorities/hostname_associations", body)
+        make_live()
+        return [host for host in ("www", "api", "a.iot", "other") if status_of(f"{host}.{site.name}") == 200]
+
+    def status_of(host):
+        with closing(http.client.HTTPConnection(*edge.http)) as connection:
+            connection.request("GET", "/", headers={"Host": host})
+            return connection.getresponse().status
+
+    edge.start()
+    with serving(lambda _: (200, {}, b"")) as port, pushing_as_to_an_older_edge(site, monkeypatch):
+        for name in ("www", "api", "a.iot", "*"):
+            site.add(name, "A", "127.0.0.1", proxied=True, settings={"origin_port": port})
+        assert proxied_with("api", required=False) == ["www", "api", "a.iot", "other"]
+        assert proxied_with("api") == ["www", "a.iot", "other"]
+        assert proxied_with("*.iot", "other") == ["www", "api"]
+        assert edge.values(f"a.iot.{site.name}") == ["127.0.0.1"]
+        assert proxied_with() == ["www", "api", "a.iot", "other"]

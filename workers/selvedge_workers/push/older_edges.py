@@ -1,0 +1,53 @@
+"""An edge from before HTTPS cannot ask for a client certificate, so it gets no origins for hosts that require one."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from selvedge.api import sql
+from selvedge.dns.names import to_wire
+from selvedge.zones.names import ancestors
+from selvedge_workers.compile.entries import name_key
+from selvedge_workers.digest import adjusted, entry_hash
+from selvedge_workers.proto import edge_pb2
+
+_POLICIES = "SELECT scope_id, value FROM fleet_entry WHERE scope_id = ANY(%s) AND key = %s AND value IS NOT NULL"
+_NAMES = """
+    SELECT key, value FROM fleet_entry
+    WHERE scope_id = %s AND get_byte(key, 0) = %s AND value IS NOT NULL AND (
+        key = ANY(%s) OR EXISTS (SELECT FROM unnest(%s::bytea[]) AS base WHERE position(base IN key) > 2)
+    )
+"""
+
+
+def withhold_guarded_origins(updates: edge_pb2.Updates) -> None:
+    """In the snapshot that the updates came from. One that lifts a requirement misses its digest, and is sent whole."""
+    by_scope = {UUID(bytes=update.scope_id): update for update in updates.updates}
+    for scope_id, policy in sql.run(_POLICIES, list(by_scope), bytes([edge_pb2.ZONE_TLS])):
+        asking = edge_pb2.ZoneTls.FromString(policy).client_certificate_hosts
+        if hosts := [each.host for each in asking if each.is_required]:
+            _remove_origins(by_scope[scope_id], dict(_entries_that_answer_for(scope_id, hosts)))
+
+
+def _entries_that_answer_for(scope_id: UUID, hosts: list[str]) -> Iterator[tuple[bytes, bytes]]:
+    """A host without an entry of its own costs the wildcards above it theirs."""
+    wildcards = {host: [name_key(f"*.{parent}") for parent in ancestors(host)] for host in hosts}
+    above = {key for keys in wildcards.values() for key in keys}
+    bases = [to_wire(host.removeprefix("*.")) for host in hosts if host.startswith("*.")]
+    found = dict(sql.run(_NAMES, scope_id, edge_pb2.NAME, [*map(name_key, hosts), *above], bases))
+    reached = {name_key(host) for host in hosts}
+    reached.update(key for host in hosts if name_key(host) not in found for key in wildcards[host])
+    for key, value in found.items():
+        if key in reached or any(base in key[2:] for base in bases):
+            yield key, value
+
+
+def _remove_origins(update: edge_pb2.Update, entries: dict[bytes, bytes]) -> None:
+    puts = {put.key: put for put in update.puts}
+    for key, value in entries.items():
+        name = edge_pb2.Name.FromString(value)
+        if name.origins:
+            name.ClearField("origins")
+            put = puts[key] if key in puts else update.puts.add(key=key)
+            put.value = name.SerializeToString()
+            added, removed = entry_hash(key, put.value), entry_hash(key, value)
+            update.digest = adjusted(update.digest, added=[added], removed=[removed])
