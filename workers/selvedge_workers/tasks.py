@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
 from selvedge.api.tasks import CERTIFICATE_QUEUE
+from selvedge.fleet.background import unclaimed_messages
 from selvedge.fleet.models import Lookup
 from selvedge.organizations.actions.members import remove_ended_memberships
 from selvedge.tls.actions import sealing, ticket_seeds, wrapping
@@ -24,6 +25,7 @@ from selvedge_workers.certificates import leftovers, schedule
 # The next sweep sends another message, so an old one that is still queued can go.
 EXPIRY_SECONDS = 10
 MAX_SWEPT = 500
+MAX_UNCLAIMED = 1000
 CHECKS_PER_SWEEP = 4
 CERTIFIED_PER_SWEEP = 10
 MAILS_PER_SWEEP = 20
@@ -137,14 +139,20 @@ def sweep() -> None:
         rotate_ticket_seeds.apply_async(expires=EXPIRY_SECONDS)
     if SealingKey.objects.filter(due_on__lte=now).exists():
         reseal.apply_async(expires=EXPIRY_SECONDS)
+    for mail_id in mailing.due_mail(MAILS_PER_SWEEP):
+        send_mail.apply_async((mail_id.hex,), expires=EXPIRY_SECONDS)
+    # Only a worker discards expired messages, and after an upgrade this queue may long be without one.
+    if unclaimed_messages(CERTIFICATE_QUEUE) < MAX_UNCLAIMED:
+        _sweep_certificates()
+
+
+def _sweep_certificates() -> None:
     for zone_id in schedule.due_zones(CERTIFIED_PER_SWEEP):
         certify.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
     if leftovers.has_orphans():
         clear_orphans.apply_async(expires=EXPIRY_SECONDS)
     if leftovers.due_revocations().exists():
         revoke_certificates.apply_async(expires=EXPIRY_SECONDS)
-    for mail_id in mailing.due_mail(MAILS_PER_SWEEP):
-        send_mail.apply_async((mail_id.hex,), expires=EXPIRY_SECONDS)
 
 
 @app.task(name="tidy")
