@@ -9,6 +9,7 @@ from contextlib import suppress
 from uuid import UUID
 
 import dns.rdata
+from django.utils import timezone
 
 from selvedge.api.errors import NotFound
 from selvedge.changes.actors import SYSTEM
@@ -26,12 +27,13 @@ MAX_SERVERS_SHOWN = 4
 def check(zone_id: UUID) -> None:
     if not (zone := Zone.objects.select_related("organization").filter(id=zone_id).first()):
         return
+    began_on = timezone.now()
     try:
         finding = _examine(zone)
     except NoAnswer as silence:
         finding = Finding(problem=f"The check could not be made: {silence}.", conclusive=False)
     with suppress(NotFound):  # deleted meanwhile
-        record_finding(zone, finding, actor=SYSTEM)
+        record_finding(zone, finding, actor=SYSTEM, began_on=began_on)
 
 
 def _examine(zone: Zone) -> Finding:

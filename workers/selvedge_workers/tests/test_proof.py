@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from selvedge.outbound import delegation
 from selvedge.zones.models import Zone
-from selvedge_workers import tasks
+from selvedge_workers import proof, tasks
 from tests.support.resolver import Resolver
 
 
@@ -151,3 +151,35 @@ def test_a_moved_zone_stays_proved_by_its_old_delegation_until_that_changes(clai
     assert checked(claim)["status"] == "active"
     registry.delegations["example.com"] = stranger.organization.name_servers
     assert checked(claim)["former_name_servers"] == []
+
+
+def slowly(monkeypatch, meanwhile):
+    """The next check has looked at the DNS before `meanwhile`, and records what it saw after it."""
+    record = proof.record_finding
+
+    def record_late(*args, **kwargs):
+        monkeypatch.setattr(proof, "record_finding", record)
+        meanwhile()
+        record(*args, **kwargs)
+
+    monkeypatch.setattr(proof, "record_finding", record_late)
+
+
+def test_a_check_that_is_asked_for_during_another_is_still_made(claim, resolver, monkeypatch):
+    def add_the_key_and_ask():
+        publish_key(resolver, claim)
+        claim.member.call("PUT", f"{claim.path}/activation_check")
+
+    slowly(monkeypatch, add_the_key_and_ask)
+    assert checked(claim)["status"] == "pending"
+    tasks.check_zone(claim.id.hex)
+    assert claim.member.get(claim.path)["status"] == "active"
+
+
+def test_a_slow_check_does_not_overrule_a_later_one(claim, resolver, monkeypatch):
+    def prove():
+        publish_key(resolver, claim)
+        checked(claim)
+
+    slowly(monkeypatch, prove)
+    assert checked(claim)["status"] == "active"

@@ -48,9 +48,13 @@ def activate(zone: Zone, *, actor: Actor) -> None:
 
 
 @transaction.atomic
-def record_finding(zone: Zone, finding: Finding, *, actor: Actor) -> None:
+def record_finding(zone: Zone, finding: Finding, *, actor: Actor, began_on: datetime | None = None) -> None:
+    """`began_on` is for a check that took time, during which another may have been asked for, or even made."""
     _lock_claims(zone.name)
     with changing(zone, actor=actor) as change:
+        if began_on and zone.checked_on and zone.checked_on > began_on:
+            return
+        is_asked_again = began_on and zone.check_due_on and zone.check_due_on <= timezone.now() + SHORTEST_PAUSE
         if zone.status == Status.ACTIVE and zone.proof == Proof.OPERATOR:
             finding = Finding(Proof.OPERATOR)  # the word was given while this check was under way
         if finding.proof and zone.status != Status.ACTIVE and (obstacle := _obstacle(zone)):
@@ -66,8 +70,9 @@ def record_finding(zone: Zone, finding: Finding, *, actor: Actor) -> None:
                 zone.status = Status.MOVED
                 zone.is_served = not _rivals(zone).filter(status=Status.ACTIVE).exists()
                 change.summary = f"Found that {zone.name} has moved away"
-        zone.checked_on, zone.check_problem = timezone.now(), finding.problem
-        zone.check_due_on = _next_check(zone, finding)
+        zone.checked_on, zone.check_problem = began_on or timezone.now(), finding.problem
+        if not is_asked_again:
+            zone.check_due_on = _next_check(zone, finding)
         zone.save(update_fields=["checked_on", "check_problem", "check_due_on"])
 
 
