@@ -49,12 +49,14 @@ class LiveSite:
         return self.stack.api(method, f"/zones/{self.zone['id']}{path}", body)
 
     def add_at_old_host(self, purpose):
-        for record in self.api("GET", "/move")["records"]:
-            if record["purpose"] == purpose:
-                assert record["is_safe"]
-                self.old_host.set(record["name"], record["type"], record["content"])
-                if purpose == "traffic":
-                    self.old_host.set(record["name"], "A")
+        def safe_records():
+            records = [record for record in self.api("GET", "/move")["records"] if record["purpose"] == purpose]
+            return all(record["is_safe"] for record in records) and records
+
+        for record in wait_for(safe_records, f"the {purpose} records to be safe"):
+            self.old_host.set(record["name"], record["type"], record["content"])
+            if purpose == "traffic":
+                self.old_host.set(record["name"], "A")
 
     def prove(self):
         self.add_at_old_host("proof")

@@ -40,7 +40,8 @@ class Instructions:
 def instructions_for(zone: Zone) -> Instructions:
     proxied, held = proxied_names(zone), sorted(held_names(zone), key=by_prominence)
     names, records = proxied[:MAX_NAMES], []
-    certified = certified_hosts(zone, served_version(zone))
+    version = served_version(zone)
+    certified = certified_hosts(zone, version)
     is_unproved = zone.status != Status.ACTIVE
     if is_unproved or (zone.has_dns_elsewhere and zone.proof != Proof.OPERATOR):
         records.append(OutsideRecord(Purpose.PROOF, "TXT", zone.verification_name, zone.verification_key))
@@ -48,7 +49,8 @@ def instructions_for(zone: Zone) -> Instructions:
         challenges = challenge_names(hosts_to_certify(zone, [*names, *held[:MAX_NAMES]]))
         records += (OutsideRecord(Purpose.CERTIFICATE, "CNAME", name, dcv_target(zone)) for name in challenges)
     if zone.is_partial:
-        waiting = set(held)
+        # An edge that lacks the zone answers for the target with its own address.
+        waiting = set(held_names(zone, version))
         records += (
             OutsideRecord(
                 Purpose.TRAFFIC, "CNAME", name, cname_target(name), name in waiting or covers(certified, name)

@@ -32,9 +32,10 @@ def certified_hosts(zone: Zone, version: int) -> set[str]:
     return managed | uploaded.intersection(_names(entries.filter(topic__startswith=CERTIFIED_NAME)))
 
 
-def held_names(zone: Zone) -> list[str]:
-    """The proxied names that answer with the origin, because no certificate covers them."""
-    return sorted(_names(Entry.objects.filter(scope_id=zone.id, depends_on__overlap=[zone.held_topic])))
+def held_names(zone: Zone, version: int | None = None) -> list[str]:
+    """The proxied names that answer with the origin for want of a certificate, or those that did by this version."""
+    entries = Entry.objects.filter(scope_id=zone.id, depends_on__overlap=[zone.held_topic])
+    return sorted(_names(entries if version is None else entries.filter(version__lte=version)))
 
 
 def _hosts(certificates: QuerySet[KeyedCertificate]) -> set[str]:

@@ -111,7 +111,7 @@ class _NameCompiler:
 
         others = [record for record in records if record.type not in ADDRESS_TYPES]
         is_flat = bool(chain.aliases) and (name == self._zone.name or chain.aliases[0].settings.get("flatten_cname"))
-        if is_held := bool(proxied) and name in self._held:
+        if is_held := bool(proxied) and name in self._held and not _is_service_alias(name, records):
             depends_on.append(self._zone.held_topic)
             # It passes over the rest of its chain, where a name that has a certificate would lead to the edges.
             if chain.outside:
@@ -143,6 +143,11 @@ class _NameCompiler:
             ]
         shortest = min(alias.seconds for alias in chain.aliases)
         return [record._replace(ttl=min(record.seconds, shortest)) for record in addresses]
+
+
+def _is_service_alias(name: str, records: list[Record]) -> bool:
+    """Such as `s1._domainkey`. It has no visitors to lose, and no CA would ever end its wait."""
+    return "._" in f".{name}" and not any(record.proxied for record in records)
 
 
 def _record_sets(records: list[Record]) -> Iterator[edge_pb2.RecordSet]:

@@ -150,3 +150,25 @@ def test_a_partial_zones_origin_may_have_its_name_at_the_other_host(site, resolv
     assert site.origins("app") == []
     site.member.call("PATCH", site.path, {"type": "partial"})
     assert site.origins("app") == [("origin.shop.com", 80)]
+
+
+def test_a_partial_zones_cname_is_safe_only_once_every_edge_answers_with_the_origin(site, resolver, edges):
+    def is_safe(acknowledging):
+        return settle(site, acknowledging)["records"][-1]["is_safe"]
+
+    site.member.call("PATCH", site.path, {"type": "partial"})
+    prove_by_txt(site, resolver)
+    assert not is_safe(edges[:1])
+    assert is_safe(edges)
+    Edge.objects.filter(name="b").update(predates_https=True)
+    assert not is_safe(edges)
+
+
+def test_an_alias_that_is_no_host_stays_an_alias_and_keeps_no_move_waiting(site, resolver, edges):
+    site.add("s1._domainkey", "CNAME", "www.shop.com")
+    prove_by_txt(site, resolver)
+    assert site.served("s1._domainkey") == ["300 CNAME www.shop.com."]
+    certify(site, "www.shop.com")
+    delegate(site, resolver)
+    settle(site, edges)
+    assert not site.member.get(site.path)["awaits_certificate"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import dns.rdata
+from django.conf import settings
 from dns.rdtypes.ANY.CAA import CAA
 
 from selvedge.dns.reading import ZoneRecords
@@ -10,7 +11,7 @@ from selvedge.moving.hosts import hosts_to_certify, proxied_names
 from selvedge.moving.progress import certified_hosts, held_names, served_version
 from selvedge.moving.readiness.findings import MAX_LISTED, Finding, Outcome, Report, listed
 from selvedge.tls.caa import caa_obstacle, names_consulted, published_caa
-from selvedge.tls.coverage import covers
+from selvedge.tls.coverage import covers, host_for, is_certifiable
 from selvedge.tls.issuer import caa_identities
 from selvedge.tls.pack_status import problems_of
 from selvedge.tls.settings import UNIVERSAL_SSL
@@ -30,6 +31,7 @@ class CaaCheck:
         self._zone = zone = records.zone
         self._hosts = hosts_to_certify(zone, proxied_names(zone))[:MAX_CAA_HOSTS]
         self._identities = caa_identities()
+        self._is_ca_unnamed = bool(settings.ACME_DIRECTORY) and not self._identities
         self._is_wanted = read_setting(zone, UNIVERSAL_SSL)
         self._ours = {
             name: [
@@ -53,7 +55,13 @@ class CaaCheck:
         if not findings and (unknown := [name for name in names if name not in published]):
             problem = f"The resolver gave no answer about the CAA records of {listed(unknown)}."
             findings.append(Finding(Outcome.WARNING, unknown[0], problem, "Check again in a minute."))
+        if not findings and self._is_ca_unnamed and (ruled := self._names_with_records(published)):
+            problem = f"There are CAA records at {listed(ruled)}, and our CA has not said which name they must allow."
+            findings.append(Finding(Outcome.WARNING, ruled[0], problem, "Ask the operator which CA is in use."))
         return Report.of(findings, good="No CAA record bars our CA.", bad="Our CA may be unable to issue.")
+
+    def _names_with_records(self, published: dict[str, list[CAA]]) -> list[str]:
+        return [name for name in names_consulted(self._hosts) if published.get(name) or self._ours.get(name)]
 
     def _obstacles(self, records: dict[str, list[CAA]], where: str) -> Iterator[Finding]:
         for host in self._hosts:
@@ -83,13 +91,17 @@ class CertificateCheck:
         held = set(self._held)
         if exposed := [name for name in self._names if name not in held and not covers(self._certified, name)]:
             problem = f"HTTPS would fail for {listed(exposed)}."
-            yield Finding(Outcome.FAILED, exposed[0], problem, self._remedy)
+            yield Finding(Outcome.FAILED, exposed[0], problem, self._remedy(exposed))
         if waiting := [name for name in self._held if not covers(self._certified, name)]:
             problem = f"No visitor is lost, but until then the DNS gives the origin's address for {listed(waiting)}."
-            yield Finding(Outcome.WARNING, waiting[0], problem, self._remedy)
+            yield Finding(Outcome.WARNING, waiting[0], problem, self._remedy(waiting))
 
-    @property
-    def _remedy(self) -> str:
+    def _remedy(self, names: list[str]) -> str:
+        if hopeless := [name for name in names if not is_certifiable(host_for(self._zone, name))]:
+            return (
+                "No CA signs a name with an underscore or another odd character, so upload a certificate for "
+                f"{listed(hopeless)}, or turn the proxy off there."
+            )
         if not self._is_automatic:
             return "Turn Universal SSL on, or upload a certificate."
         return " ".join(self._problems[:MAX_LISTED]) or "Wait a few minutes, and see that every edge is up to date."

@@ -1,4 +1,4 @@
-"""Mail that would be sent to the edges, which take only HTTP and HTTPS."""
+"""Mail, and the services of SRV records, that would be sent to the edges, which take only HTTP and HTTPS."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from selvedge.outbound.resolver import resolve
 
 MAX_RECORDS = 100
 USUAL_LABELS = ("mail", "smtp", "imap", "pop", "pop3")
-MAIL_SERVICE = r"^_(submissions?|imaps?|pop3s?)\._tcp\."
+# The content of an SRV record is its weight, its port and its target.
+ON_A_WEB_PORT = r" (80|443) \S+$"
 _SPF_BY_ADDRESS = re.compile(r"v=spf1\b.* \+?a(?=[ /]|$)", re.IGNORECASE)
 
 
@@ -28,13 +29,15 @@ class MailCheck:
         if self._zone.is_partial:
             targets = [_target(record.to_text()) for record in (await resolve(self._zone.name, "MX")).records]
             findings += (_lost(target, "MX", self._zone.name) for target in targets if target in self._proxied)
-        return Report.of(findings, good="No mail host is proxied.", bad="Mail may be sent to the edges.")
+        return Report.of(findings, good="No mail host is proxied.", bad="Mail or another service may be lost.")
 
     def _in_our_records(self) -> Iterator[Finding]:
         rows = self._zone.records.order_by("name")
-        pointers = rows.filter(type="MX") | rows.filter(type="SRV", name__regex=MAIL_SERVICE)
+        pointers = rows.filter(type="MX") | rows.filter(type="SRV").exclude(content__regex=ON_A_WEB_PORT)
         named = set()
-        for name, rtype, content in pointers.values_list("name", "type", "content")[:MAX_RECORDS]:
+        for name, rtype, content in pointers.order_by("type", "name").values_list("name", "type", "content")[
+            :MAX_RECORDS
+        ]:
             named.add(target := _target(content))
             if self._is_proxied(target):
                 yield _lost(target, rtype, name)
@@ -58,6 +61,6 @@ def _target(content: str) -> str:
 
 
 def _lost(host: str, rtype: str, owner: str) -> Finding:
-    problem = f"The {rtype} record of {owner} names it, but it is proxied, and the edges take no mail."
+    problem = f"The {rtype} record of {owner} names it, but it is proxied, and the edges take only HTTP and HTTPS."
     remedy = f"Turn its proxy off, or point the {rtype} record at another name that is not proxied."
     return Finding(Outcome.FAILED, host, problem, remedy)

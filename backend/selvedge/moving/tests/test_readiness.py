@@ -178,6 +178,28 @@ def test_mail_that_would_go_to_the_edges_is_found(site):
     ]
 
 
+def test_any_service_that_is_not_on_a_web_port_is_lost_at_a_proxied_name(site):
+    for name in ("sip", "dav"):
+        site.proxy(name, http=None)
+    site.add("_sip._tls", "SRV", "1 5061 sip.shop.com", priority=0)
+    site.add("_caldavs._tcp", "SRV", "1 443 dav.shop.com", priority=0)
+    assert findings(site, "mail") == [("failed", "sip.shop.com")]
+
+
+def test_a_name_that_no_ca_signs_is_not_told_to_wait(site):
+    site.proxy("a.b_c")
+    prove(site, Proof.DELEGATION)
+    (finding,) = checks(site)["certificate"]["findings"]
+    assert "underscore" in finding["remedy"]
+
+
+def test_caa_records_are_not_passed_while_our_cas_name_is_unknown(site, resolver, settings):
+    settings.ACME_DIRECTORY = "https://ca.invalid/directory"
+    assert findings(site, "caa") == []
+    resolver.set("shop.com", "CAA", '0 issue "other.test"')
+    assert findings(site, "caa") == [("warning", "shop.com")]
+
+
 def test_a_mode_that_would_loop_fails_and_a_weak_one_warns(site, public_ca):
     site.proxy("www", http=to_https, tls=signed_by(public_ca, "www.shop.com"))
     (finding,) = checks(site)["origins"]["findings"]
