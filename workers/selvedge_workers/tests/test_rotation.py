@@ -126,6 +126,33 @@ def test_a_key_that_no_worker_has_encrypts_nothing(monkeypatch):
     assert (wrapping_keys()[0], opened_by(old_key)) == (old_key, len(all_ciphertext()))
 
 
+def test_a_key_file_that_the_workers_could_not_read_is_never_put_in_their_way(monkeypatch, tmp_path):
+    found = []
+    monkeypatch.setattr(rotate_keys, "wake_on_commit", lambda *_, queue: found.append(KeyFile.read()))
+    with pytest.raises(CommandError, match="No worker has the new key"):
+        call_command("rotate_keys", "--patience=0")
+    assert (found[0], list(tmp_path.iterdir())) == (KeyFile(), [])
+
+
+def test_a_rotation_that_lacks_the_present_key_changes_nothing(settings):
+    call_command("rotate_keys")
+    before = all_ciphertext()
+    settings.WRAPPING_KEY_FILE.unlink()
+    with pytest.raises(CommandError, match="opens the database's secrets"):
+        call_command("rotate_keys", "--patience=0")
+    assert (all_ciphertext(), settings.WRAPPING_KEY_FILE.exists()) == (before, False)
+
+
+def test_a_restored_backup_moves_to_a_new_key_with_the_help_of_its_own(settings):
+    call_command("rotate_keys")
+    of_the_backup, seeds = KeyFile.read().present, published_seeds()
+    settings.WRAPPING_KEY_FILE.write_text('{"present": "a later key"}')
+    settings.SECRET_KEY_FALLBACKS = [of_the_backup]
+    call_command("rotate_keys")
+    settings.SECRET_KEY_FALLBACKS = []
+    assert published_seeds() == seeds
+
+
 def test_without_a_key_file_the_secrets_move_to_a_new_secret_key(settings, capsys):
     old_key, seeds = settings.SECRET_KEY, published_seeds()
     settings.WRAPPING_KEY_FILE, settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = None, "a new one", [old_key]

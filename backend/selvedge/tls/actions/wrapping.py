@@ -5,10 +5,11 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
-from cryptography.fernet import InvalidToken
+from cryptography.fernet import InvalidToken, MultiFernet
 from django.conf import settings
 
 from selvedge.accounts.models import Ticket
@@ -60,6 +61,17 @@ def sole_rotation() -> Iterator[None]:
         sql.run("SELECT pg_advisory_unlock(%s)", _LOCK)
 
 
+@contextmanager
+def rehearsal(key_file: Path) -> Iterator[str]:
+    """A key in a file like the key file. If the workers could not read that one, they could read no secret at all."""
+    key = secrets.token_urlsafe(32)
+    _write(_stand_in_for(key_file), key, key_file)
+    try:
+        yield key
+    finally:
+        _stand_in_for(key_file).unlink(missing_ok=True)
+
+
 def propose_key() -> str:
     """A key that every process can read with, and none yet writes with. Without a key file, the operator chose it."""
     if not settings.WRAPPING_KEY_FILE:
@@ -89,8 +101,13 @@ def trial_of(key: str) -> Iterator[UUID]:
 
 
 def pass_trial(secret_id: UUID) -> None:
+    keys = wrapping_keys()
+    if settings.WRAPPING_KEY_FILE:
+        with suppress(OSError):
+            keys.append(_stand_in_for(settings.WRAPPING_KEY_FILE).read_text().strip())
     with suppress(InvalidToken, Secret.DoesNotExist):
-        if (trial := Secret.objects.get(id=secret_id)).reveal() == "trial":
+        trial = Secret.objects.get(id=secret_id)
+        if MultiFernet(map(cipher_of, keys)).decrypt(bytes(trial.ciphertext)) == b"trial":
             trial.delete()
 
 
@@ -128,7 +145,15 @@ def _rows_of(column: _Column) -> Iterator[tuple[object, bytes]]:
 
 def _save(file: KeyFile) -> None:
     if path := settings.WRAPPING_KEY_FILE:
-        try:
-            write_private(path, json.dumps(asdict(file)).encode() + b"\n", owned_like=path.parent)
-        except OSError as error:
-            raise Invalid(f"{path} cannot be replaced: {error.strerror}.") from None
+        _write(path, json.dumps(asdict(file)), path)
+
+
+def _stand_in_for(key_file: Path) -> Path:
+    return key_file.with_name(f"{key_file.name}.trial")
+
+
+def _write(path: Path, line: str, key_file: Path) -> None:
+    try:
+        write_private(path, f"{line}\n".encode(), owned_like=key_file if key_file.exists() else key_file.parent)
+    except OSError as error:
+        raise Invalid(f"{key_file} cannot be replaced: {error.strerror}.") from None

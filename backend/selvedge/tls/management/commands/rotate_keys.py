@@ -3,6 +3,7 @@ from time import monotonic, sleep
 from typing import Any
 from uuid import UUID
 
+from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.core.management.base import CommandError
 
@@ -25,6 +26,10 @@ class Command(ActionCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self._patience = options["patience"]
         with wrapping.sole_rotation():
+            _require_the_present_key()
+            if settings.WRAPPING_KEY_FILE:
+                with wrapping.rehearsal(settings.WRAPPING_KEY_FILE) as key:
+                    self._wait_until_a_worker_has(key)
             key = wrapping.propose_key()
             self._wait_until_a_worker_has(key)
             wrapping.adopt_key(key)
@@ -40,7 +45,7 @@ class Command(ActionCommand):
 
     def _wait_until_a_worker_has(self, key: str) -> None:
         """A key that only this process can see would lock all others out."""
-        where = "SELVEDGE_WRAPPING_KEY_FILE" if settings.WRAPPING_KEY_FILE else "SELVEDGE_SECRET_KEY"
+        where = "SELVEDGE_WRAPPING_KEY_FILE and user" if settings.WRAPPING_KEY_FILE else "SELVEDGE_SECRET_KEY"
         deadline = monotonic() + self._patience
         with wrapping.trial_of(key) as trial_id:
             while True:
@@ -76,6 +81,17 @@ class Command(ActionCommand):
     def _report(self, line: str) -> None:
         self.stdout.write(line)
         self.stdout.flush()
+
+
+def _require_the_present_key() -> None:
+    """Without it, a rotation would leave the secrets under two keys, in two files of the same name."""
+    try:
+        sealing.sealing_keys()
+    except InvalidToken:
+        raise CommandError(
+            "No key that this command has opens the database's secrets. "
+            "Give it the same SELVEDGE_SECRET_KEY and SELVEDGE_WRAPPING_KEY_FILE as the workers."
+        ) from None
 
 
 def _pause(deadline: float, complaint: str) -> None:
