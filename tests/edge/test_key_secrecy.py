@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from selvedge_deploy.pki import read_key
 from selvedge_workers.proto import edge_pb2 as pb
-from tests.edge.harness import framed
+from tests.edge.harness import Edge, framed
 from tests.edge.http_peers import HOST
 from tests.edge.key_search import found_in, memory_of, secrets_of
 from tests.edge.tls_origins import PUBLIC_CA, PULL_CA, VISITORS_CA
@@ -79,4 +79,25 @@ def test_server_has_no_file_open_but_the_store_and_the_log(edge):
     server = wait_for(lambda: (pid := edge.children().get("server-0")) != earlier and pid)
     wait_for(lambda: "NoNewPrivs:\t1" in Path(f"/proc/{server}/status").read_text())
     targets = {path.readlink() for path in Path(f"/proc/{server}/fd").iterdir()}
-    assert {target.name for target in targets if target.is_file()} == {"data.mdb", "lock.mdb", "edge.log"}
+    assert {target.name for target in targets if target.is_file()} == {"data.mdb", "edge.log"}
+
+
+def sandboxed_server(edge):
+    assert edge.ask("nowhere.test")
+    return edge.children()["server-0"]
+
+
+def test_server_can_write_to_no_file_that_control_maps(tmp_path):
+    with Edge(tmp_path) as edge:
+        mappings = Path(f"/proc/{sandboxed_server(edge)}/maps").read_text().splitlines()
+    assert [line.split()[1] for line in mappings if str(edge.store) in line] == ["r--s"]
+
+
+def test_server_keeps_nothing_that_the_edge_was_started_with(tmp_path):
+    password = "meant for another program"
+    (tmp_path / "secret").write_text(password)
+    shell = ["sh", "-c", 'export PASSWORD="$(cat "$0")"; exec "$@" <"$0" 7<"$0"', tmp_path / "secret"]
+    with Edge(tmp_path, prefix=shell) as edge:
+        for pid, has_them in [(edge.pid, True), (sandboxed_server(edge), False)]:
+            assert (password.encode() in memory_of(pid)) == has_them
+            assert any(path.readlink().name == "secret" for path in Path(f"/proc/{pid}/fd").iterdir()) == has_them

@@ -14,9 +14,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static int open_store(const struct config *config, enum store_access access, struct store **store)
+static int exit_status_of(enum store_status status)
 {
-    enum store_status status = store_open(config->store, access, store);
     if (status == STORE_DAMAGED)
         return EXIT_DAMAGED_STORE;
     return status == STORE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -43,7 +42,7 @@ static int open_control(const struct config *config, struct control *control)
     if (!hide_memory() || !identity_open(&identity, &config->tls, config->store) ||
         !keyring_derive_wrapper(config->tls.key, &control->wrapper))
         return EXIT_FAILURE;
-    return open_store(config, STORE_WRITE, &control->store);
+    return exit_status_of(store_open(config->store, STORE_WRITE, &control->store));
 }
 
 int run_preparer(const struct config *config)
@@ -58,7 +57,7 @@ int run_preparer(const struct config *config)
 int run_checker(const struct config *config)
 {
     struct store *store;
-    int status = open_store(config, STORE_READ, &store);
+    int status = exit_status_of(store_open(config->store, STORE_READ, &store));
     if (status != EXIT_SUCCESS)
         return status;
     const struct store_view *view = store_view_begin(store);
@@ -69,14 +68,14 @@ int run_checker(const struct config *config)
     return is_sound ? EXIT_SUCCESS : EXIT_DAMAGED_STORE;
 }
 
-int run_control(const struct config *config, int listening_socket)
+int run_control(const struct config *config, int listening_socket, const struct store_pins *pins)
 {
     struct control control;
     int status = open_control(config, &control);
     if (status != EXIT_SUCCESS)
         return status;
     struct loop *loop = loop_create();
-    if (!loop || !control_service_start(loop, &control, listening_socket))
+    if (!loop || !store_heed_pins(control.store, pins) || !control_service_start(loop, &control, listening_socket))
         return cannot_start();
     return serve(config, SANDBOX_CONTROL, loop);
 }
@@ -97,7 +96,7 @@ int run_keyholder(const struct config *config, size_t core, int socket)
     struct keyholder holder;
     if (!hide_memory() || !keyring_derive_wrapper(config->tls.key, &holder.wrapper))
         return EXIT_FAILURE;
-    int status = open_store(config, STORE_READ, &holder.store);
+    int status = exit_status_of(store_open(config->store, STORE_READ, &holder.store));
     if (status != EXIT_SUCCESS)
         return status;
     if (!(holder.cache = key_cache_create()))
@@ -130,11 +129,12 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
 }
 
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
-               struct public_roots *roots)
+               struct public_roots *roots, struct store_pin *pin)
 {
     cpus_pin(first_cpu(config) + core);
+    close_inherited_files();
     struct store *store;
-    int status = open_store(config, STORE_READ, &store);
+    int status = exit_status_of(store_open_pinned(config->store, pin, &store));
     if (status != EXIT_SUCCESS)
         return status;
     struct loop *loop = loop_create();

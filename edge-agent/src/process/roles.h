@@ -12,7 +12,7 @@ enum {
 int run_preparer(const struct config *config);
 
 int run_checker(const struct config *config);
-int run_control(const struct config *config, int listening_socket);
+int run_control(const struct config *config, int listening_socket, const struct store_pins *pins);
 int run_keyholder(const struct config *config, size_t core, int socket);
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
-               struct public_roots *roots);
+               struct public_roots *roots, struct store_pin *pin);

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/log.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -10,6 +11,7 @@
 #include <linux/landlock.h>
 #include <seccomp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -156,9 +158,38 @@ bool hide_memory(void)
     return prctl(PR_SET_DUMPABLE, 0) == 0 || fail("hide this process's memory");
 }
 
+/* Whatever the edge opens itself is close-on-exec, which no descriptor that came through exec can be. */
+static void close_if_inherited(int fd)
+{
+    if (fd != STDOUT_FILENO && fd != STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
+        close(fd);
+}
+
+void close_inherited_files(void)
+{
+    DIR *list = opendir("/proc/self/fd");
+    if (list) {
+        for (const struct dirent *entry; (entry = readdir(list));)
+            close_if_inherited((int)strtol(entry->d_name, NULL, 10));
+        closedir(list);
+    } else {
+        for (int fd = 0; fd < FD_SETSIZE; fd++)
+            close_if_inherited(fd);
+    }
+}
+
+/* It may have been meant for other programs, and hold their passwords. */
+static void wipe_environment(void)
+{
+    for (char **variable = environ; variable && *variable; variable++)
+        explicit_bzero(*variable, strlen(*variable));
+    clearenv();
+}
+
 bool sandbox_enter(enum sandbox_profile profile, struct account account)
 {
-    /* A change of user sets that afresh. */
+    wipe_environment();
+    /* A change of user makes a process dumpable or not afresh. */
     bool holds_keys = profile == SANDBOX_CONTROL || profile == SANDBOX_KEYHOLDER;
     return drop_privileges(account) && (!holds_keys || hide_memory()) && deny_files() && filter_system_calls(profile);
 }

@@ -17,10 +17,14 @@ enum sandbox_profile {
 };
 
 /*
- * Becomes `account` if this is root, drops all capabilities, and from then on can open no file, start no program and
- * signal no other process. A forbidden system call fails with EPERM. Logs why it fails; the process must then exit.
+ * Wipes the environment, becomes `account` if this is root, drops all capabilities, and from then on can open no file,
+ * start no program and signal no other process. A forbidden system call fails with EPERM. Logs why it fails; the
+ * process must then exit.
  */
 bool sandbox_enter(enum sandbox_profile profile, struct account account);
+
+/* All that the edge was started with but its output, since the key may be one. Call it before opening the store. */
+void close_inherited_files(void);
 
 /* Keeps a process that holds keys from other processes of its user, and from core dumps. Logs why it fails. */
 bool hide_memory(void);

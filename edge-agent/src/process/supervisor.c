@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "process/farewell.h"
 #include "process/roles.h"
+#include "store/pins.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -51,6 +52,7 @@ struct supervisor {
     const struct config *config;
     struct sockets sockets;
     struct public_roots *roots;
+    struct store_pins pins;
     struct loop *loop;
     struct watch signals;
     int store_lock;
@@ -103,11 +105,12 @@ static int run_child(struct supervisor *supervisor, size_t index)
     case CHECKER:
         return run_checker(config);
     case CONTROL:
-        return run_control(config, supervisor->sockets.control);
+        return run_control(config, supervisor->sockets.control, &supervisor->pins);
     default:
         if (kept.keyholder)
             return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
-        return run_server(config, core_of(supervisor, index), kept.server, supervisor->roots);
+        return run_server(config, core_of(supervisor, index), kept.server, supervisor->roots,
+                          &supervisor->pins.items[core_of(supervisor, index)]);
     }
 }
 
@@ -349,6 +352,10 @@ int supervise(const struct config *config)
     if (config->https.count && !(supervisor.roots = public_roots_load(config->origin_roots)))
         return EXIT_FAILURE;
 
+    if (!store_pins_create(&supervisor.pins, config->cores)) {
+        log_error("cannot share memory with the children: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
     name_children(&supervisor);
     if (!watch_alarms(&supervisor))
         return EXIT_FAILURE;

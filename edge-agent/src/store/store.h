@@ -8,6 +8,8 @@ enum {
 };
 
 struct store;
+struct store_pin;
+struct store_pins;
 
 /* The store as it was at one moment. Whatever is read through a view is valid until that view ends. */
 struct store_view;
@@ -26,6 +28,10 @@ enum store_status {
 /* Logs why it fails. A store must not be carried across a fork. */
 enum store_status store_open(const char *directory, enum store_access access, struct store **store);
 void store_close(struct store *store);
+
+/* For a reader that is not trusted, which can then write to none of the store's files. The writer must heed its pin. */
+enum store_status store_open_pinned(const char *directory, struct store_pin *pin, struct store **store);
+bool store_heed_pins(struct store *store, const struct store_pins *pins);
 
 /* Deletes the store's files. No process may have them open. */
 bool store_discard(const char *directory);
