@@ -13,7 +13,7 @@ from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.harness import LOOPBACK
 from tests.edge.http_peers import HOST, OK, WEBSOCKET, Visitor, complete, head
-from tests.edge.tls_origins import ORIGIN_CA, PUBLIC_CA, PULL_CA, TlsOrigin
+from tests.edge.tls_origins import ORIGIN_CA, PUBLIC_CA, PULL_CA, TlsOrigin, openssl_origin
 from tests.edge.tls_scopes import DAY, Ca, Leaf, certificate, issued, platform_tls, zone_tls
 from tests.support.waiting import wait_for
 
@@ -65,6 +65,15 @@ def test_strict_takes_a_chain_to_a_public_root(site, version):
     site.set(mode=STRICT)
     site.origin.show(Ca("Intermediate", PUBLIC_CA).issue("*.site.test"), version=version)
     site.fetch(link=site.fetch())
+
+
+def test_strict_finds_its_way_through_surplus_and_unordered_certificates(site):
+    site.set(mode=STRICT)
+    upper = Ca("Upper", PUBLIC_CA)
+    lower = Ca("Lower", upper)
+    leaf = lower.issue(HOST)
+    site.origin.show(Leaf(leaf.certificate, leaf.key, issuers=(PUBLIC_CA, upper, Ca("Stray"), lower)))
+    site.fetch()
 
 
 def test_strict_says_what_is_wrong_with_a_certificate(site):
@@ -177,6 +186,31 @@ def test_failed_handshake_is_explained(site, answer, cause):
     assert_explained(visitor.read_message(), 525, cause)
 
 
+@pytest.mark.parametrize(("mode", "cause"), [(FULL, "broke off the TLS handshake"), (STRICT, "outdated kind of TLS")])
+def test_only_strict_objects_to_a_hello_without_secure_renegotiation(site, mode, cause):
+    site.set(mode=mode)
+    visitor = site.visit().ask()
+    link = site.origin.accept_plainly()
+    link.read(int.from_bytes(link.read(5)[3:]))
+    link.send(bytes.fromhex("16 0303 002a 02 000026 0303") + bytes(32) + bytes.fromhex("00 c02f 00"))
+    link.close()
+    assert_explained(visitor.read_message(), 525, cause)
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        (["-tls1_2", "-cipher", "ECDHE-RSA-AES128-SHA"], 200),
+        (["-tls1_2", "-cipher", "AES128-SHA"], 200),
+        (["-tls1_3", "-groups", "P-521"], 200),
+        (["-tls1_3", "-groups", "ffdhe8192"], 525),
+    ],
+)
+def test_origin_may_choose_an_old_cipher_but_no_costly_key_exchange(site, flags, status):
+    with openssl_origin(site, "-www", *flags):
+        assert site.visit().ask().read_head().status == status
+
+
 @pytest.mark.parametrize("secure_site", [["--http-timeout=connect=0.5"]], indirect=True)
 def test_origin_that_never_shakes_hands_is_given_up(site):
     assert_explained(site.visit().ask().read_message(), 525, "did not finish the TLS handshake in time")
@@ -236,6 +270,27 @@ def test_body_may_end_with_the_connection_and_no_close_notify(site):
     link.send(head(OK) + b"all of it")
     link.close()
     assert visitor.read_message().body == b"all of it"
+
+
+@pytest.mark.parametrize("sent", [3, 5, 20])
+def test_body_that_ends_within_a_record_does_not_look_complete(site, sent):
+    visitor = site.visit().ask()
+    link = site.origin.take_request()
+    link.send(head(OK) + b"some of it")
+    assert (visitor.read_head().status, visitor.read_chunk()) == (200, b"some of it")
+    record = bytes.fromhex("17 0303 0100") + bytes(256)
+    socket.socket.sendall(link.socket, record[:sent])
+    link.close()
+    with pytest.raises((ValueError, ConnectionError, ssl.SSLError)):
+        visitor.read_chunk()
+
+
+def test_origin_that_asks_to_renegotiate_is_told_no_and_not_left_waiting(site):
+    with openssl_origin(site, "-tls1_2") as origin:
+        visitor = site.visit().ask()
+        assert b"GET / HTTP/1.1\r\n" in origin.stdout
+        origin.stdin.write(b"R\n")
+        assert visitor.read_message().status == 520
 
 
 def test_websocket_goes_over_tls(site):

@@ -2,11 +2,13 @@
 
 import socket
 import ssl
+import subprocess
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from selvedge_deploy.ports import endpoint
 from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes, tls_scopes
-from tests.edge.harness import LOOPBACK, Edge
+from tests.edge.harness import LOOPBACK, Edge, free_port
 from tests.edge.http_peers import HOST, Origin, Visitor, Wire
 from tests.edge.tls_scopes import Ca
 from tests.support.waiting import PATIENCE_SECONDS
@@ -85,6 +87,21 @@ class SecureSite:
         with suppress(ssl.SSLError, ConnectionError):
             self.origin.accept()
         return visitor.read_message()
+
+
+@contextmanager
+def openssl_origin(site, *flags):
+    """`openssl s_server` as the origin, for what Python's TLS cannot do."""
+    port = free_port()
+    site.change(scopes.proxied(HOST, pb.Origin(address=socket.inet_aton(LOOPBACK), port=port, tls_port=port)))
+    pem = PUBLIC_CA.issue(HOST, kind="rsa").save(site.edge.folder)
+    command = ["openssl", "s_server", "-accept", endpoint(LOOPBACK, port), "-cert", pem, *flags]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as origin:
+        try:
+            assert b"ACCEPT\n" in origin.stdout
+            yield origin
+        finally:
+            origin.kill()
 
 
 @contextmanager

@@ -132,11 +132,17 @@ static bool may_have_input(const struct stream *stream)
     return !stream->has_ended && (stream->is_readable || SSL_has_pending(stream->tls));
 }
 
+/* SSL_OP_IGNORE_UNEXPECTED_EOF forgives even that, though the peer had plainly more to say. */
+static bool has_ended_within_record(const struct stream *stream)
+{
+    return stream->has_ended && (SSL_has_pending(stream->tls) || strcmp(SSL_rstate_string(stream->tls), "RB") == 0);
+}
+
 static void note_no_data(struct stream *stream)
 {
     if (was_blocked(stream))
         return;
-    if (SSL_get_error(stream->tls, 0) == SSL_ERROR_ZERO_RETURN)
+    if (SSL_get_error(stream->tls, 0) == SSL_ERROR_ZERO_RETURN && !has_ended_within_record(stream))
         stream->has_ended = stream->has_hung_up = true;
     else
         note_failure(stream);

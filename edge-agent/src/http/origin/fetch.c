@@ -107,10 +107,15 @@ bool fetch_advance(struct fetch *fetch)
 
 static bool read_more(struct fetch *fetch)
 {
-    if (!stream_read(&fetch->link->stream))
+    struct stream *stream = &fetch->link->stream;
+    if (!stream_read(stream)) {
+        /* TLS may have made a reply of its own, as when it refuses to renegotiate. The origin is waiting for that. */
+        if (stream->is_writable && !buffer_is_empty(&stream->records))
+            timer_start(fetch->proxy->loop, fetch->wake, 0);
         return false;
+    }
     fetch->has_progressed = true;
-    fetch->has_heard |= !buffer_is_empty(&fetch->link->stream.in);
+    fetch->has_heard |= !buffer_is_empty(&stream->in);
     return true;
 }
 

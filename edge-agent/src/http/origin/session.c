@@ -85,8 +85,11 @@ static int on_certificate_request(SSL *tls, void *unused)
 bool origin_tls_start(struct origin_tls *shared, struct tls_server *server, struct public_roots *roots)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_client_method());
-    if (!context) {
+    /* No finite-field Diffie-Hellman: an origin could pick a group so large that it holds up the server. */
+    if (!context || !SSL_CTX_set_cipher_list(context, "DEFAULT:!kDHE:!aDSS:!PSK:!SRP") ||
+        !SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384:P-521")) {
         log_error("cannot set up TLS to origins");
+        SSL_CTX_free(context);
         return false;
     }
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
@@ -114,6 +117,9 @@ static SSL *create_tls(struct origin_session *session)
     }
     SSL_set_hostflags(tls, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS | X509_CHECK_FLAG_NEVER_CHECK_SUBJECT);
     SSL_set_security_level(tls, session->terms.is_strict ? STRICT_SECURITY_LEVEL : FULL_SECURITY_LEVEL);
+    /* Many appliances lack RFC 5746, which guards against one who intercepts. Full mode does not claim to. */
+    if (!session->terms.is_strict)
+        SSL_set_options(tls, SSL_OP_LEGACY_SERVER_CONNECT);
     SSL_set_connect_state(tls);
     return tls;
 }
