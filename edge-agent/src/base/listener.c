@@ -1,6 +1,7 @@
 #include "base/listener.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 
 enum {
     ACCEPTS_PER_TURN = 32,
@@ -13,11 +14,22 @@ static void on_pause_over(struct timer *timer)
     loop_modify(listener->loop, &listener->watch, EPOLLIN);
 }
 
+/* An accept that finds nothing has first built a whole socket, so it is cheaper to ask. */
+static unsigned accepts_for_this_turn(int fd)
+{
+    struct tcp_info information;
+    if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &information, &(socklen_t){sizeof information}) != 0)
+        return ACCEPTS_PER_TURN;
+    /* On a listening socket, Linux gives the length of the queue in this field. */
+    unsigned waiting = information.tcpi_unacked;
+    return waiting && waiting < ACCEPTS_PER_TURN ? waiting : ACCEPTS_PER_TURN;
+}
+
 static void on_ready(struct watch *watch, uint32_t events)
 {
     (void)events;
     struct listener *listener = CONTAINER_OF(watch, struct listener, watch);
-    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+    for (unsigned left = accepts_for_this_turn(watch->fd); left; left--) {
         union endpoint peer;
         socklen_t size = sizeof peer;
         int fd = accept4(watch->fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);

@@ -60,6 +60,7 @@ static const struct permission {
     {NETWORKED, .call = SCMP_SYS(epoll_ctl)},
     {NETWORKED, .call = SCMP_SYS(epoll_pwait)},
     {NETWORKED, .call = SCMP_SYS(epoll_wait)},
+    {NETWORKED, .call = SCMP_SYS(getsockopt)},
     {NETWORKED | KEYHOLDER, .call = SCMP_SYS(read)},
 
     {CONTROL, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETLK},
@@ -74,7 +75,6 @@ static const struct permission {
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFD},
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFL},
     {SERVER, .call = SCMP_SYS(getsockname)},
-    {SERVER, .call = SCMP_SYS(getsockopt)},
     {SERVER, .call = SCMP_SYS(recvfrom)},
     {SERVER, .call = SCMP_SYS(recvmmsg)},
     {SERVER, .call = SCMP_SYS(sendmmsg)},

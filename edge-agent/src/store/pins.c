@@ -25,12 +25,25 @@ bool store_pins_create(struct store_pins *pins, size_t count)
 }
 
 /* A generation that is still the newest once its pin shows cannot have been let go. */
+static uint64_t show(struct store_pin *pin, MDB_txn *transaction)
+{
+    uint64_t generation = mdb_txn_id(transaction);
+    atomic_store_explicit(&pin->generation, generation, memory_order_relaxed);
+    atomic_thread_fence(memory_order_seq_cst);
+    return generation;
+}
+
+bool pin_resume(struct store_pin *pin, MDB_txn *transaction)
+{
+    uint64_t generation = show(pin, transaction);
+    MDB_envinfo information;
+    return mdb_env_info(mdb_txn_env(transaction), &information) == 0 && information.me_last_txnid == generation;
+}
+
 int pin_renew(struct store_pin *pin, MDB_txn *transaction)
 {
     for (;;) {
-        uint64_t expected = mdb_txn_id(transaction);
-        atomic_store_explicit(&pin->generation, expected, memory_order_relaxed);
-        atomic_thread_fence(memory_order_seq_cst);
+        uint64_t expected = show(pin, transaction);
         int error = mdb_txn_renew(transaction);
         if (error)
             pin_release(pin);

@@ -26,6 +26,9 @@ bool store_pins_create(struct store_pins *pins, size_t count);
 int pin_renew(struct store_pin *pin, MDB_txn *transaction);
 void pin_release(struct store_pin *pin);
 
+/* Pins a transaction that was released but not reset. Fails if there has been a commit since: then renew it. */
+bool pin_resume(struct store_pin *pin, MDB_txn *transaction);
+
 /* The writer's side. */
 struct pin_keeper;
 

@@ -167,22 +167,32 @@ bool store_discard(const char *directory)
     return true;
 }
 
+static bool renew_view(struct store *store, struct store_view *view)
+{
+    mdb_txn_reset(view->transaction);
+    view->error = store->pin ? pin_renew(store->pin, view->transaction) : mdb_txn_renew(view->transaction);
+    for (size_t i = 0; !view->error && i < TABLE_COUNT; i++)
+        mdb_cursor_renew(view->transaction, view->cursors[i]);
+    return !view->error;
+}
+
 const struct store_view *store_view_begin(struct store *store)
 {
     struct store_view *view = &store->reading;
-    if (store->pin ? pin_renew(store->pin, view->transaction) : mdb_txn_renew(view->transaction))
+    bool is_current = store->pin && !view->error && pin_resume(store->pin, view->transaction);
+    if (!is_current && !renew_view(store, view))
         return NULL;
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        mdb_cursor_renew(view->transaction, view->cursors[i]);
     memo_enter_generation(view->memo, store_view_generation(view));
     return view;
 }
 
 void store_view_end(struct store *store)
 {
-    mdb_txn_reset(store->reading.transaction);
+    /* Only its pin holds a server's pages, so its transaction and cursors can stay for the next view. */
     if (store->pin)
         pin_release(store->pin);
+    else
+        mdb_txn_reset(store->reading.transaction);
 }
 
 uint64_t store_view_generation(const struct store_view *view)
