@@ -11,6 +11,9 @@ from selvedge.outbound.guard import Address
 
 VISIT_SECONDS = 4.0
 MAX_HEAD_BYTES = 64 << 10
+# As in the edge's src/http/origin/session.c.
+_CIPHERS = "DEFAULT:!kDHE:!aDSS:!PSK:!SRP"
+_LEGACY_SERVER_CONNECT = 0x4  # Python names it from 3.12 on.
 _STATUS_LINE = re.compile(rb"HTTP/1\.[01] ([1-5][0-9][0-9])\b")
 
 
@@ -37,10 +40,12 @@ def tls_context(*, verifies: bool) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     context.hostname_checks_common_name = False
+    context.set_ciphers(f"{_CIPHERS}:@SECLEVEL={2 if verifies else 1}")
     if verifies:
         context.set_default_verify_paths()
     else:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        context.options |= _LEGACY_SERVER_CONNECT
     return context
 
 

@@ -26,6 +26,14 @@ def test_a_trusted_certificate_earns_strict(site, public_ca):
     }
 
 
+def test_an_old_cipher_that_the_edges_take_is_no_reason_for_a_lower_mode(site, public_ca):
+    old = signed_by(public_ca, "www.shop.test")
+    old.maximum_version = ssl.TLSVersion.TLSv1_2
+    old.set_ciphers("ECDHE-ECDSA-AES128-SHA")
+    site.proxy("www", tls=old)
+    assert site.probe()["mode"] == "strict"
+
+
 def test_a_flawed_certificate_earns_full_and_the_flaw_is_named(site, public_ca):
     site.proxy("a", tls=signed_by(public_ca, "other.test"))
     site.proxy("b", tls=signed_by(public_ca, "b.shop.test", days=(-2, -1)))
