@@ -69,7 +69,9 @@ def edge(
     command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
     if resolver:
         command += ["--resolver", resolver]
-    return Child(name, command, folder.log(name), orphan_signal=signal.SIGTERM)
+    # The control plane's settings hold the database's key, which an edge must never have.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("SELVEDGE_")}
+    return Child(name, command, folder.log(name), environment, orphan_signal=signal.SIGTERM)
 
 
 def edge_binary() -> Path:

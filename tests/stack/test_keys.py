@@ -87,6 +87,12 @@ def test_the_search_finds_a_key_in_each_encoding(is_rsa):
     assert found_in(base64.b64encode(json.dumps([forms[0].decode()]).encode()), {"it": essence(key)}) == {"it"}
 
 
+def test_an_edge_is_started_with_none_of_the_control_planes_settings(stack):
+    environment = Path(f"/proc/{stack.edges[0].pid}/environ").read_bytes()
+    assert b"PATH=" in environment
+    assert b"SELVEDGE_" not in environment
+
+
 def test_no_key_is_in_a_dump_in_redis_in_a_log_or_in_a_store(stack):
     planted = new_key()
     with all_that_redis_is_told(stack) as (told, client):
