@@ -12,8 +12,8 @@ KEYS = {"ECDSA P-256": ("p256", "EC"), "RSA 2048": ("rsa2048", "RSA")}
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--handshakes", type=int, default=800, help="in each round")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--handshakes", type=int, default=400, help="in each round")
+    parser.add_argument("--rounds", type=int, default=25)
     options = parser.parse_args()
     print("Goal: at most 1.1 times nginx")
     with tls_servers() as servers:

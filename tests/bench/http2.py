@@ -26,7 +26,7 @@ def send_load(port, requests, connections, streams):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=25_000, help="in each round")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
     print("Goal: at most the better of nginx and HAProxy")
     with tls_servers() as servers:
