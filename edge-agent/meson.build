@@ -77,6 +77,8 @@ endif
 if get_option('fuzzers')
   foreach name, sources : fuzzers
     fuzzer = executable('fuzz-' + name, sources, dependencies: edge, link_args: '-fsanitize=fuzzer')
-    test('fuzz-' + name, fuzzer, args: ['-seed=1', '-max_total_time=10'], suite: 'fuzz', timeout: 120)
+    # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
+    arguments = ['-seed=1', '-max_total_time=10', '-error_exitcode=1']
+    test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
   endforeach
 endif

@@ -75,6 +75,15 @@ static void undo(struct store *store, Selvedge__Update *update, struct arena *ar
     REQUIRE(sample_offer(store, &delta, (struct digest){0}) == SELVEDGE__RESULT__OUTCOME__APPLIED);
 }
 
+/* protobuf-c keeps some unknown fields, such as number 0, that it cannot read once it has packed them again. */
+static Selvedge__Update *without_unknown_fields(Selvedge__Update *update)
+{
+    update->base.n_unknown_fields = 0;
+    for (size_t i = 0; i < update->n_puts; i++)
+        update->puts[i]->base.n_unknown_fields = 0;
+    return update;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct store *store;
@@ -85,7 +94,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = arena_with_limit(CONTROL_ARENA_LIMIT);
     bool lacked_room;
     Selvedge__Update *update = unpack(&selvedge__update__descriptor, bytes_of(data, size), &arena, &lacked_room);
-    if (update && sample_offer(store, update, sample_digest(update)) == SELVEDGE__RESULT__OUTCOME__APPLIED) {
+    if (update && sample_offer(store, without_unknown_fields(update), sample_digest(update)) ==
+                      SELVEDGE__RESULT__OUTCOME__APPLIED) {
         serve(store_view_begin(store), update);
         store_view_end(store);
         undo(store, update, &arena);
