@@ -88,7 +88,7 @@ def test_the_search_finds_a_key_in_each_encoding(is_rsa):
 
 
 def test_an_edge_is_started_with_none_of_the_control_planes_settings(stack):
-    environment = Path(f"/proc/{stack.edges[0].pid}/environ").read_bytes()
+    environment = Path(f"/proc/{stack.pids['edge-1']}/environ").read_bytes()
     assert b"PATH=" in environment
     assert b"SELVEDGE_" not in environment
 
