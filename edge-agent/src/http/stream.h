@@ -48,7 +48,10 @@ void stream_close(struct stream *stream);
 /* Takes over `tls`, which is set to accept or to connect, and may be NULL for lack of memory. */
 bool stream_start_tls(struct stream *stream, SSL *tls);
 
-/* Call it whenever `wake` fires until it is done, and neither read nor write before. */
+/*
+ * Call it whenever `wake` fires until it is done, and neither read nor write before. A server must then write or close
+ * without delay, even with nothing to say: its last flight waits for that, to share a packet with what follows.
+ */
 enum handshake_status stream_shake_hands(struct stream *stream);
 
 /* Closes so that the peer sees an error, and the kernel drops what is unsent. */

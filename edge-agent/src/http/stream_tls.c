@@ -117,11 +117,13 @@ enum handshake_status stream_shake_hands(struct stream *stream)
             note_failure(stream);
             return HANDSHAKE_FAILED;
         }
-        bool has_sent = stream_send(stream, &stream->records);
         if (result > 0) {
             SSL_set_info_callback(stream->tls, count_late_message);
+            if (!SSL_is_server(stream->tls))
+                stream_send(stream, &stream->records);
             return HANDSHAKE_DONE;
         }
+        bool has_sent = stream_send(stream, &stream->records);
         if (want != SSL_WRITING || !has_sent)
             return HANDSHAKE_WAITING;
     }
@@ -174,6 +176,14 @@ bool stream_tls_read(struct stream *stream)
     return space.length || stream->has_ended;
 }
 
+/* What is short may join records of TLS's own, such as a ticket, that have yet to leave. */
+static bool can_seal(const struct stream *stream)
+{
+    size_t length = buffer_bytes(&stream->out).length;
+    bool can_join = !stream->sealed_count && stream->records.end + length <= BUFFER_SIZE / 2;
+    return length && stream->is_writable && (buffer_is_empty(&stream->records) || can_join);
+}
+
 static bool seal(struct stream *stream)
 {
     struct bytes queued = buffer_bytes(&stream->out);
@@ -197,8 +207,7 @@ static bool send_records(struct stream *stream)
 
 bool stream_tls_write(struct stream *stream)
 {
-    if (!buffer_is_empty(&stream->out) && buffer_is_empty(&stream->records) && stream->is_writable &&
-        (stream->has_error || !seal(stream))) {
+    if (can_seal(stream) && (stream->has_error || !seal(stream))) {
         /* After a failed send, there may still be an answer to read. */
         if (!stream->has_error)
             note_failure(stream);

@@ -149,6 +149,11 @@ static bool is_between_requests(const struct visitor *visitor)
     return !visitor->relay && buffer_is_empty(&visitor->stream->out);
 }
 
+static bool has_left(const struct visitor *visitor)
+{
+    return is_between_requests(visitor) && visitor->stream->has_ended && buffer_is_empty(&visitor->stream->in);
+}
+
 static bool step(struct visitor *visitor)
 {
     bool has_moved = false;
@@ -156,7 +161,7 @@ static bool step(struct visitor *visitor)
         has_moved = visitor->ending == RELAY_THEN_CLOSE ? linger(visitor) : begin_request(visitor);
     if (visitor->relay)
         has_moved |= advance_relay(visitor);
-    return stream_write(visitor->stream) || has_moved;
+    return (!has_left(visitor) && stream_write(visitor->stream)) || has_moved;
 }
 
 static void on_wake(struct timer *timer)
@@ -170,7 +175,7 @@ static void on_wake(struct timer *timer)
             destroy(visitor, stream_reset);
             return;
         }
-        if (is_between_requests(visitor) && stream->has_ended && buffer_is_empty(&stream->in)) {
+        if (has_left(visitor)) {
             destroy(visitor, stream_close);
             return;
         }
