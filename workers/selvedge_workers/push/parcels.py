@@ -68,7 +68,9 @@ _ENTRIES = """
         FROM (
             SELECT key, value FROM fleet_entry
             WHERE scope_id = want.scope_id AND version > want.base_version
-              AND (value IS NOT NULL OR want.base_version > 0) AND publication.size > 0 AND key < %s
+              AND (value IS NOT NULL OR want.base_version > 0) AND publication.size > 0
+              -- Not as a range of keys, which would tempt the planner to read the whole scope for a delta.
+              AND get_byte(key, 0) < %s
             LIMIT %s
         ) AS entry
     ) AS entries,
@@ -86,9 +88,10 @@ def _pack_for_an_older_edge(wants: tuple[Want, ...], only_small: bool) -> Parcel
 
 
 def _pack(wants: tuple[Want, ...], only_small: bool, *, knows_tls: bool = True) -> Parcel:
-    first_unknown = bytes([0xFF if knows_tls else edge_pb2.PLATFORM_TLS])
+    first_unknown = 0xFF if knows_tls else edge_pb2.PLATFORM_TLS
     scope_ids, bases = [want.scope_id for want in wants], [want.base_version for want in wants]
-    rows = sql.run(_ENTRIES, scope_ids, bases, first_unknown, SMALL_ENTRIES if only_small else None, first_unknown)
+    most = SMALL_ENTRIES if only_small else None
+    rows = sql.run(_ENTRIES, scope_ids, bases, first_unknown, most, bytes([first_unknown]))
     found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or [], row[7] or []) for row in rows}
     request = edge_pb2.Request(updates=edge_pb2.Updates())
     contents, too_large, sealing_keys = [], [], set[UUID]()
