@@ -51,7 +51,8 @@ def add_certificates(stack, authority, zone_count):
                 set_universal_ssl(zone, False, actor=SYSTEM)
                 for host in range(CERTIFICATES_PER_ZONE):
                     leaf = authority.issue(f"host{host}.{zone.name}")
-                    upload_certificate(zone, Upload([leaf.certificate], leaf.key, []), "force", actor=SYSTEM)
+                    upload = Upload([leaf.certificate], leaf.key, notes=[], text="")
+                    upload_certificate(zone, upload, "force", actor=SYSTEM)
     wait_for(lambda: time.sleep(0.5) or everything_is_live(), "the certificates to go live", seconds=1800)
     return zones
 
