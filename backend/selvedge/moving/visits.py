@@ -5,11 +5,14 @@ import http.client
 import io
 import re
 import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from selvedge.outbound.guard import Address
 
 VISIT_SECONDS = 4.0
+ALERT_SECONDS = 2.0
 MAX_HEAD_BYTES = 64 << 10
 # As in the edge's src/http/origin/session.c.
 _CIPHERS = "DEFAULT:!kDHE:!aDSS:!PSK:!SRP"
@@ -53,13 +56,17 @@ async def visit(address: Address, port: int, host: str, path: str = "/", tls: ss
     """The guard must have allowed the address."""
     try:
         async with asyncio.timeout(VISIT_SECONDS):
-            reader, writer = await asyncio.open_connection(
-                str(address), port, ssl=tls, server_hostname=host if tls else None, limit=MAX_HEAD_BYTES
-            )
             try:
-                return await _exchange(reader, writer, host, path)
-            finally:
-                writer.transport.abort()
+                async with _connection(address, port, host, tls) as (reader, writer):
+                    writer.write(_request(host, path))
+                    return await _answer(reader, writer)
+            except (EOFError, BrokenPipeError, ConnectionResetError):
+                # A reset can fail the write before an alert about a client certificate is read. So only listen.
+                if tls:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(ALERT_SECONDS), _connection(address, port, host, tls) as streams:
+                            return await _answer(*streams)
+                raise
     except TimeoutError:
         raise VisitFailed("did not answer in time") from None
     except ConnectionRefusedError:
@@ -76,12 +83,28 @@ async def visit(address: Address, port: int, host: str, path: str = "/", tls: ss
         raise VisitFailed("cannot be reached") from None
 
 
-async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: str, path: str) -> Visit:
-    session = writer.get_extra_info("ssl_object")
-    certificate = session.getpeercert(binary_form=True) if session else b""
+@asynccontextmanager
+async def _connection(
+    address: Address, port: int, host: str, tls: ssl.SSLContext | None
+) -> AsyncIterator[tuple[asyncio.StreamReader, asyncio.StreamWriter]]:
+    reader, writer = await asyncio.open_connection(
+        str(address), port, ssl=tls, server_hostname=host if tls else None, limit=MAX_HEAD_BYTES
+    )
+    try:
+        yield reader, writer
+    finally:
+        writer.transport.abort()
+
+
+def _request(host: str, path: str) -> bytes:
     # An origin that heeds X-Forwarded-Proto does not redirect a visitor who came over HTTPS.
     fields = f"Host: {host}\r\nUser-Agent: Selvedge\r\nAccept: */*\r\nX-Forwarded-Proto: https\r\nConnection: close"
-    writer.write(f"GET {path} HTTP/1.1\r\n{fields}\r\n\r\n".encode())
+    return f"GET {path} HTTP/1.1\r\n{fields}\r\n\r\n".encode()
+
+
+async def _answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Visit:
+    session = writer.get_extra_info("ssl_object")
+    certificate = session.getpeercert(binary_form=True) if session else b""
     try:
         status, headers = await _read_head(reader)
         while status < http.client.OK:
