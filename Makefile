@@ -3,10 +3,10 @@
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/node/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-CONTRACT := workers/selvedge_workers/proto/edge_pb2.py
+CONTRACT := backend/selvedge/contract/edge_pb2.py
 DASHBOARD := frontend/dist/index.html
 DASHBOARD_SOURCES := $(shell find frontend -mindepth 1 \( -name node_modules -o -name dist -o -name test-results \) -prune -o -print)
-C_SOURCES = $(shell find edge-agent -name '*.[ch]')
+C_SOURCES = $(shell find edge-agent -name '*.[ch]' -o -name '*.cc')
 SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyholder.py renewal.py))
 STACK_TESTS := tests/stack tests/browser
 NPM := cd frontend && npm run --silent
@@ -66,8 +66,8 @@ test-tools: run-tools
 
 # Building
 
-$(CONTRACT): edge-agent/proto/edge.proto | run-tools
-	@protoc --proto_path=$(<D) --python_out=$(@D) --pyi_out=$(@D) $(<F)
+$(CONTRACT): $(wildcard edge-agent/proto/*.proto) | run-tools
+	@deploy/generate-contract $(<D) $(@D)
 
 edge: build/edge/build.ninja
 	@ninja -C build/edge --quiet selvedge-edge
@@ -80,7 +80,7 @@ checked-edge: build/edge-checked/build.ninja
 	@nice ninja -C build/edge-checked --quiet
 
 build/edge-checked/build.ninja: | test-tools
-	CC=clang meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true -Dwerror=true -Doptimization=1 \
+	CC=clang CXX=clang++ meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true -Dwerror=true -Doptimization=1 \
 		-Db_sanitize=address,undefined -Db_lundef=false >/dev/null || { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 $(DASHBOARD): $(DASHBOARD_SOURCES) | run-tools

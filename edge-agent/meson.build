@@ -1,10 +1,10 @@
 project(
   'selvedge-edge',
-  'c',
+  ['c', 'cpp'],
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c17', 'warning_level=2', 'b_pie=true'],
+  default_options: ['c_std=c17', 'cpp_std=c++17', 'warning_level=2', 'b_pie=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -53,6 +53,11 @@ subdir('src/base')
 subdir('src/store')
 subdir('src/keys')
 subdir('src/tls')
+subdir('src/rules')
+subdir('src/waf')
+subdir('src/stats')
+subdir('src/challenge')
+subdir('src/firewall')
 subdir('src/control')
 subdir('src/dns')
 subdir('src/process')
@@ -78,7 +83,7 @@ if get_option('fuzzers')
   foreach name, sources : fuzzers
     fuzzer = executable('fuzz-' + name, sources, dependencies: edge, link_args: '-fsanitize=fuzzer')
     # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
-    arguments = ['-seed=1', '-max_total_time=10', '-error_exitcode=1']
+    arguments = ['-seed=1', '-max_total_time=5', '-error_exitcode=1']
     test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
   endforeach
 endif

@@ -90,6 +90,8 @@ INSTALLED_APPS = [
     "selvedge.dns",
     "selvedge.fleet",
     "selvedge.tls",
+    "selvedge.rules",
+    "selvedge.firewall",
     "selvedge.history",
     "selvedge.operators",
     "selvedge.sso",

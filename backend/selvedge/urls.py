@@ -10,6 +10,8 @@ APPS_WITH_ROUTES = [
     "organizations",
     "fleet",
     "tls",
+    "rules",
+    "firewall",
     "traffic",
     "moving",
     "history",

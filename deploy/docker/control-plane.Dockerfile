@@ -17,7 +17,8 @@ COPY backend/ backend/
 COPY workers/ workers/
 COPY deploy/selvedge_deploy/ deploy/selvedge_deploy/
 COPY edge-agent/proto/ proto/
-RUN protoc --proto_path=proto --python_out=workers/selvedge_workers/proto edge.proto \
+COPY deploy/generate-contract ./
+RUN ./generate-contract proto backend/selvedge/contract \
     && /opt/selvedge/bin/pip install --no-deps .
 
 FROM python:3.11-slim-bookworm

@@ -10,7 +10,7 @@ from contextlib import suppress
 import dns.message
 import dns.rcode
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.bench.dns_zones import Population
 from tests.bench.measure import memory_megabytes
 from tests.edge.harness import Edge, framed

@@ -9,11 +9,11 @@ from pathlib import Path
 import dns.message
 import dns.query
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.pki import Authority
 from selvedge_deploy.ports import endpoint, loopback_addresses
 from selvedge_deploy.processes import Child
 from selvedge_deploy.programs import edge_binary
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.scopes import Scope
 from tests.support.stack import descendants
 from tests.support.waiting import PATIENCE_SECONDS

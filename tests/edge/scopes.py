@@ -9,8 +9,8 @@ import dns.name
 import dns.rdata
 import dns.rdatatype
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_workers.digest import digest_of
-from selvedge_workers.proto import edge_pb2 as pb
 
 PLATFORM_ID = bytes(16)
 ORGANIZATION_ID = b"an organization."

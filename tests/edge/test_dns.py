@@ -11,8 +11,8 @@ import dns.query
 import pytest
 from dns.rcode import BADVERS, FORMERR, NOERROR, NOTIMP, NXDOMAIN, REFUSED, SERVFAIL
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.ports import loopback_addresses
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.harness import Edge
 from tests.edge.scopes import NAME_SERVERS, SOA, Scope, name_entry, platform, record_set, zone, zone_entry
 from tests.support.waiting import PATIENCE_SECONDS

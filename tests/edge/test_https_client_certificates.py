@@ -6,7 +6,7 @@ import ssl
 
 import pytest
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.http2_peers import complete
 from tests.edge.http_peers import HOST

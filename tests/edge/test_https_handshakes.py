@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.ports import endpoint
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.harness import Edge
 from tests.edge.http_peers import HOST, Visitor, Wire

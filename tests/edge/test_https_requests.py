@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.edge.http_peers import HOST, OK, WEBSOCKET, head
 from tests.edge.secure_proxy import SIBLING, STRANGER, TLS_1_2, TLS_1_3
 from tests.edge.tls_scopes import http_challenge

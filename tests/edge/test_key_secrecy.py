@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.pki import read_key
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.harness import Edge, framed
 from tests.edge.http_peers import HOST
 from tests.edge.key_search import found_in, memory_of, secrets_of

@@ -14,8 +14,8 @@ import dns.rcode
 import pytest
 from cryptography.hazmat.primitives import serialization
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.programs import edge_binary
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.harness import Edge
 from tests.edge.scopes import Scope, name_entry, record_set, zone
 from tests.support.stack import is_alive

@@ -2,8 +2,8 @@
 
 import pytest
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.pki import read_key
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.harness import Worker
 from tests.edge.scopes import zone
 from tests.edge.tls_scopes import Ca

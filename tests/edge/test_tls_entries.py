@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.edge.harness import Edge
 from tests.edge.scopes import PLATFORM_ID, Scope, organization, wire, zone, zone_entry
 from tests.edge.tls_scopes import (

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.edge import scopes
 from tests.edge.harness import LOOPBACK
 from tests.edge.http_peers import HOST, OK, WEBSOCKET, Visitor, complete, head

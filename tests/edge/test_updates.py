@@ -9,9 +9,9 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.pki import Authority, Identity
 from selvedge_workers.digest import EMPTY
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge.harness import Edge, Worker, framed
 from tests.edge.scopes import Scope, name_entry, name_key, organization, platform, record_set, wire, zone, zone_entry
 

@@ -5,8 +5,8 @@ import ssl
 import subprocess
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.ports import endpoint
-from selvedge_workers.proto import edge_pb2 as pb
 from tests.edge import scopes, tls_scopes
 from tests.edge.harness import LOOPBACK, Edge, free_port
 from tests.edge.http_peers import HOST, Origin, Visitor, Wire

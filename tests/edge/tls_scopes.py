@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from selvedge_workers.proto import edge_pb2 as pb
+from selvedge.contract import edge_pb2 as pb
 from tests.edge import scopes
 
 SEALING_KEY = pb.SealingKey(id=b"a sealing key id", secret=hashlib.sha256(b"a sealing key").digest())

@@ -8,10 +8,10 @@ import dns.name
 
 from selvedge.api import sql
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import from_dnspython
 from selvedge.tls.actions.packs import request_review
 from selvedge.zones.kinds import ZONE_TOPIC
-from selvedge_workers.proto import edge_pb2
 
 # Beyond this, the review reads the whole zone.
 MAX_LISTED = 1000

@@ -10,6 +10,7 @@ from django.utils import timezone
 from selvedge.api import sql
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.recording import OpenChange, changing
+from selvedge.contract import edge_pb2
 from selvedge.tls.actions.packs import drop_universal_packs
 from selvedge.tls.coverage import covers, host_for, is_certifiable, is_wildcard, main_hosts, wildcard_over
 from selvedge.tls.models import AcmeOrder, CertificatePack, CoverageReview, ManagedCertificate, PackType, Setback
@@ -20,7 +21,6 @@ from selvedge_workers.certificates import orders
 from selvedge_workers.certificates.noticing import is_proxied
 from selvedge_workers.certificates.store import changing_pack
 from selvedge_workers.compile.dns import NAME
-from selvedge_workers.proto import edge_pb2
 
 # A wildcard that cannot be renewed has this long to recover before its names are ordered one by one.
 FALLBACK_MARGIN = timedelta(days=10)

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Set
 
 from selvedge.api import sql
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import to_wire
 from selvedge.tls.dcv import challenge_name
 from selvedge.tls.models import Challenge, ValidationMethod
 from selvedge.tls.topics import CHALLENGES
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.entries import Compilation, Compiled
-from selvedge_workers.proto import edge_pb2
 
 _OF_ZONE = """
     SELECT host, method, token, answer FROM tls_challenge

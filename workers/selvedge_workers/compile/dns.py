@@ -9,6 +9,7 @@ import dns.exception
 import dns.rdatatype
 
 from selvedge.api import sql
+from selvedge.contract import edge_pb2
 from selvedge.dns.aliases import Chain, Origin, follow_records
 from selvedge.dns.reading import Record, ZoneRecords
 from selvedge.fleet.models import Lookup
@@ -23,7 +24,6 @@ from selvedge_workers.compile.entries import (
     name_key,
     require_fit,
 )
-from selvedge_workers.proto import edge_pb2
 
 NAME = "name:"
 ADDRESS_TYPES = ("A", "AAAA", "CNAME")

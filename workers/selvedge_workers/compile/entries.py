@@ -6,8 +6,8 @@ from ipaddress import ip_network
 from typing import NamedTuple
 from uuid import UUID
 
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import to_wire
-from selvedge_workers.proto import edge_pb2
 
 # The most topics, or records, that the quick queue takes on in one publication.
 QUICK_LIMIT = 1000

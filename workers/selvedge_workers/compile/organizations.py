@@ -1,9 +1,9 @@
 from uuid import UUID
 
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
+from selvedge.contract import edge_pb2
 from selvedge.organizations.models import Organization
 from selvedge_workers.compile.entries import ORGANIZATION_KEY, Compilation, Compiled, address_ranges
-from selvedge_workers.proto import edge_pb2
 
 
 def compile_organization(organization_id: UUID) -> Compilation:

@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from django.conf import settings
 
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
+from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import public_addresses
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.models import Purpose
@@ -14,7 +15,6 @@ from selvedge_workers.compile.challenges import delegated_challenges
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
 from selvedge_workers.compile.sealing import ticket_seeds
 from selvedge_workers.compile.zones import apex_sets
-from selvedge_workers.proto import edge_pb2
 
 PLATFORM_TLS_KEY = bytes([edge_pb2.PLATFORM_TLS])
 

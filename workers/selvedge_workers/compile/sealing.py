@@ -6,9 +6,9 @@ from uuid import UUID
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from selvedge.changes.scopes import PLATFORM
+from selvedge.contract import edge_pb2
 from selvedge.tls.actions.sealing import present_sealing_key
 from selvedge.tls.models import TicketSeed
-from selvedge_workers.proto import edge_pb2
 
 NONCE_BYTES = 12
 

@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from django.db.models import QuerySet
 from google.protobuf.message import Message
 
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import to_wire
 from selvedge.tls.keys import reveal_key
 from selvedge.tls.models import (
@@ -25,7 +26,6 @@ from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled,
 from selvedge_workers.compile.sealing import seal
 from selvedge_workers.compile.tls_names import certified_names
 from selvedge_workers.compile.tls_policy import compile_policy
-from selvedge_workers.proto import edge_pb2
 
 POLICY_KEY = bytes([edge_pb2.ZONE_TLS])
 # Opening and sealing a key costs as much as dozens of records do.

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 from uuid import UUID
 
+from selvedge.contract import edge_pb2
 from selvedge.tls.models import CustomCertificate, ManagedCertificate, PackType
 from selvedge.tls.models.custom import MAX_PRIORITY
 from selvedge.zones.models import Zone
-from selvedge_workers.proto import edge_pb2
 
 # Ranks are compared across entries, a host's with its wildcard's. Custom certificates have those below these.
 PACK_RANKS = {PackType.ADVANCED.value: MAX_PRIORITY + 1, PackType.UNIVERSAL.value: MAX_PRIORITY + 2}

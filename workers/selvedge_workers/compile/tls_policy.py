@@ -2,13 +2,13 @@
 
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from selvedge.contract import edge_pb2
 from selvedge.tls.actions.issued import client_authorities
 from selvedge.tls.models import IssuedPullCertificate, PullHost
 from selvedge.tls.reliance import zone_pull_upload
 from selvedge.tls.settings import CIPHER_SUITES, CLIENT_CERTIFICATE_HOSTS, hsts_of
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import Values, read_settings
-from selvedge_workers.proto import edge_pb2
 
 MAX_CLIENT_AUTHORITIES = 8
 

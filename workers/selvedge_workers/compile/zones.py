@@ -5,6 +5,7 @@ from dns.rdatatype import NS, SOA
 
 from selvedge.api import sql
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.contract import edge_pb2
 from selvedge.dns.exporting import apex_records
 from selvedge.dns.names import to_wire
 from selvedge.fleet.models import Entry
@@ -15,7 +16,6 @@ from selvedge_workers.compile.challenges import compile_challenges
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.compile.tls import compile_tls
-from selvedge_workers.proto import edge_pb2
 
 _ZONE = f"""
     SELECT {sql.columns(Zone, Organization)} FROM zones_zone

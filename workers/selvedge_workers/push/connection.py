@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from cryptography import x509
 from google.protobuf.message import DecodeError
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import split_control_address
-from selvedge_workers.proto import edge_pb2
 
 CONNECT_SECONDS = 5
 MAX_MESSAGE_BYTES = 256 << 20

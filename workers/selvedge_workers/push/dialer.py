@@ -9,11 +9,11 @@ from contextlib import asynccontextmanager, closing
 from cryptography.hazmat.primitives.serialization import Encoding
 from django.utils import timezone
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
 from selvedge.tls.actions.edges import record_certificate, renewal_for
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.models import Purpose
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push.connection import Connection, Exchange, ProtocolError, connect, sole_result
 from selvedge_workers.push.credentials import Credentials, new_credentials, objection_to
 from selvedge_workers.push.leases import Lease

@@ -6,10 +6,10 @@ import time
 from collections.abc import Set
 from uuid import UUID
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
 from selvedge.tls.actions.sealing import sealing_keys
 from selvedge.tls.models import SealingKey
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push.backlog import Backlog
 from selvedge_workers.push.connection import Exchange, sole_result
 from selvedge_workers.push.targets import Targets

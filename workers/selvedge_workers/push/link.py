@@ -10,8 +10,8 @@ from uuid import UUID
 
 from cryptography.fernet import InvalidToken
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Backlog, Held, Lane
 from selvedge_workers.push.connection import Connection, ProtocolError

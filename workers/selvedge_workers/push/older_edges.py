@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from selvedge.api import sql
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import to_wire
 from selvedge.zones.names import ancestors
 from selvedge_workers.compile.entries import name_key
 from selvedge_workers.digest import adjusted, entry_hash
-from selvedge_workers.proto import edge_pb2
 
 _POLICIES = "SELECT scope_id, value FROM fleet_entry WHERE scope_id = ANY(%s) AND key = %s AND value IS NOT NULL"
 _NAMES = """

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db import transaction
 
 from selvedge.api import sql
+from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.digest import adjusted
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.push.older_edges import withhold_guarded_origins
 from selvedge_workers.push.targets import ABSENT, Target
 

@@ -6,11 +6,11 @@ import dns.name
 from django.utils import timezone
 
 from selvedge.changes.actors import SYSTEM
+from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Edge, Holding
 from selvedge.tls.models import CertificatePack, ManagedCertificate
 from selvedge_workers.certificates import schedule
-from selvedge_workers.proto import edge_pb2
 
 MOST_STEPS = 100
 

@@ -4,9 +4,9 @@ from uuid import UUID
 import dns.rdata
 import pytest
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.models import Entry, Publication
 from selvedge_workers.compile.entries import name_key
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.publishing import publish
 from tests.support.resolver import Resolver
 

@@ -5,12 +5,12 @@ import pytest
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
+from selvedge.contract.edge_pb2 import Name
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Entry
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.entries import ZONE_KEY
 from selvedge_workers.digest import digest_of
-from selvedge_workers.proto.edge_pb2 import Name
 from selvedge_workers.publishing import publish
 
 

@@ -10,6 +10,7 @@ from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Secret
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.contract import edge_pb2
 from selvedge.dns.names import to_wire
 from selvedge.fleet.models import Entry
 from selvedge.tls import topics
@@ -17,7 +18,6 @@ from selvedge.tls.actions.sealing import sealing_keys
 from selvedge.tls.models import Authority, ManagedCertificate, SealingKey
 from selvedge.zones.models import Zone
 from selvedge_workers.compile import compile_scope
-from selvedge_workers.proto import edge_pb2
 from tests.support.certificates import authority, client_order, leaf, origin_order, rsa_key
 
 HOST = "www.shop.test"

@@ -5,10 +5,10 @@ import pytest
 from django.utils import timezone
 
 from selvedge.changes.models import Change
+from selvedge.contract.edge_pb2 import Name
 from selvedge.fleet.models import Lookup
 from selvedge.zones.models import Zone
 from selvedge_workers.lookups import refresh_due
-from selvedge_workers.proto.edge_pb2 import Name
 from selvedge_workers.publishing import TooSlow, publish
 
 TARGET = "pages.example.net"

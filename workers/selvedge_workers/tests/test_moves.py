@@ -2,10 +2,10 @@
 
 import pytest
 
+from selvedge.contract import edge_pb2
 from selvedge.fleet.models import Edge, Holding
 from selvedge.zones.models import Zone
 from selvedge_workers import moves, tasks
-from selvedge_workers.proto import edge_pb2
 from tests.support.certificates import leaf
 
 

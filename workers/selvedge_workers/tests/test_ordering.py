@@ -7,13 +7,13 @@ import pytest
 from django.utils import timezone
 
 from selvedge.changes.models import Secret
+from selvedge.contract import edge_pb2
 from selvedge.outbound.resolver import NoAnswer
 from selvedge.tls import caa
 from selvedge.tls.actions.drill import begin_drill
 from selvedge.tls.models import AcmeAccount, AcmeOrder, CertificatePack, ManagedCertificate, PlacedOrder, Setback
 from selvedge_workers.certificates import leftovers, schedule
 from selvedge_workers.certificates.ca import KEY_COMPROMISE, Ca
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.tests.certifying import Certifier
 from tests.support.pebble import NEW_ORDER, REVOKE, Pebble, problem
 from tests.support.resolver import Resolver

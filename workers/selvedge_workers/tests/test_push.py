@@ -16,6 +16,7 @@ from django.utils import timezone
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import OutboxItem
 from selvedge.changes.scopes import PLATFORM
+from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Edge, Entry, Publication
 from selvedge.fleet.receipts import Version, everything_is_live, receipts
@@ -25,7 +26,6 @@ from selvedge.tls.authorities import authority_for
 from selvedge.tls.files import Identity
 from selvedge.tls.models import Purpose
 from selvedge_workers.digest import digest_of
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.publishing import publish
 from selvedge_workers.push import leases, ledger, link
 from selvedge_workers.push.connection import Connection

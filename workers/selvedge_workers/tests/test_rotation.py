@@ -18,6 +18,7 @@ from selvedge.accounts.models import Ticket
 from selvedge.changes.encryption import KeyFile, cipher_of, decrypt, wrapping_keys
 from selvedge.changes.models import Secret
 from selvedge.changes.scopes import PLATFORM
+from selvedge.contract import edge_pb2
 from selvedge.fleet.models import Entry
 from selvedge.mail.actions import queue_mail
 from selvedge.mail.models import OutgoingMail
@@ -27,7 +28,6 @@ from selvedge.tls.models import TicketSeed
 from selvedge_workers import tasks
 from selvedge_workers.compile import platform
 from selvedge_workers.compile.sealing import seal
-from selvedge_workers.proto import edge_pb2
 from selvedge_workers.publishing import publish
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -1,0 +1,1 @@
+"""Which requests reach a site, and why the others did not."""

@@ -1,0 +1,1 @@
+"""What every feature with rules shares: the language, rulesets and lists."""
