@@ -8,10 +8,10 @@ unit_tests += {
   'keys-holder': files('keys/test_holder.c') + support,
   'keys-seeds': files('keys/test_seeds.c') + support,
   'process-sandbox': files('process/test_sandbox.c'),
+  'store-cache': files('store/test_cache.c') + support,
   'store-lookup': files('store/test_lookup.c') + support,
   'store-pins': files('store/test_pins.c') + support,
   'store-upgrade': files('store/test_upgrade.c') + support,
-  'tls-cache': files('tls/test_cache.c') + support,
   'tls-hello': files('tls/test_hello.c'),
 }
 

@@ -1,1 +1,2 @@
-edge_sources += files('address.c', 'arena.c', 'bytes.c', 'certificate.c', 'domain.c', 'listener.c', 'log.c', 'loop.c', 'random.c', 'table.c')
+edge_sources += files('address.c', 'arena.c', 'bytes.c', 'certificate.c', 'domain.c', 'listener.c', 'log.c', 'loop.c', 'random.c', 'table.c',
+  'unpack.c')

@@ -1,14 +1,18 @@
 #include "control/entry.h"
 
-#include "control/unpack.h"
+#include "base/unpack.h"
 #include "control/validate.h"
+#include "control/validate_firewall.h"
 #include "control/validate_tls.h"
+#include "firewall/access.h"
+#include "proto/managed.pb-c.h"
 #include "store/format.h"
 
 #include <ctype.h>
 
 enum {
     MAX_VALUE_MIB = 4,
+    MAX_BULKY_VALUE_MIB = 32,
     SCRATCH_LIMIT = 1 << 30,
 };
 
@@ -19,6 +23,7 @@ enum key_form {
     KEY_ID,
     KEY_DIGEST,
     KEY_TOKEN,
+    KEY_TARGET,
 };
 
 enum place {
@@ -26,6 +31,7 @@ enum place {
     IN_PLATFORM,
     OUTSIDE_PLATFORM,
     IN_ZONE,
+    IN_ORGANIZATION,
 };
 
 static const struct kind {
@@ -45,6 +51,11 @@ static const struct kind {
     [KIND_ISSUED] = {"an issued certificate", &selvedge__issued__descriptor, IN_ZONE, KEY_DIGEST},
     [KIND_DNS_CHALLENGE] = {"a DNS challenge", &selvedge__dns_challenge__descriptor, IN_ZONE, KEY_NAME},
     [KIND_HTTP_CHALLENGE] = {"an HTTP challenge", &selvedge__http_challenge__descriptor, IN_ZONE, KEY_TOKEN},
+    [KIND_FIREWALL] = {"the firewall's entry", &selvedge__firewall__descriptor, ANYWHERE, KEY_BARE},
+    [KIND_ACCESS_RULE] = {"an access rule", &selvedge__access_rule__descriptor, OUTSIDE_PLATFORM, KEY_TARGET},
+    [KIND_LIST] = {"a list", &selvedge__list__descriptor, IN_ORGANIZATION, KEY_ID},
+    [KIND_MANAGED_SET] = {"a managed set", &selvedge__managed_set__descriptor, IN_PLATFORM, KEY_ID},
+    [KIND_CHALLENGE_KEYS] = {"the challenges' keys", &selvedge__challenge_keys__descriptor, IN_PLATFORM, KEY_BARE},
 };
 
 bool entry_kind_is_named(uint8_t kind)
@@ -80,6 +91,8 @@ static bool key_is_well_formed(uint8_t kind, struct bytes rest)
         return rest.length == DIGEST_SIZE;
     case KEY_TOKEN:
         return is_token(rest);
+    case KEY_TARGET:
+        return access_target_is_valid(rest);
     default:
         return !rest.length;
     }
@@ -108,8 +121,10 @@ static bool validate_place(const struct entry_context *context, const struct kin
     bool is_platform_scope = memcmp(context->scope_id, platform_scope_id, STORE_ID_SIZE) == 0;
     if (kind->place == IN_PLATFORM && !is_platform_scope)
         return refuse(problem, "it is outside the platform's scope");
-    if (kind->place == OUTSIDE_PLATFORM && is_platform_scope)
+    if ((kind->place == OUTSIDE_PLATFORM || kind->place == IN_ORGANIZATION) && is_platform_scope)
         return refuse(problem, "it is in the platform's scope");
+    if (kind->place == IN_ORGANIZATION && context->has_zone)
+        return refuse(problem, "it is in a zone's scope");
     bool is_in_zone = context->has_zone && (kind->key_form != KEY_NAME || bytes_start_with(path, context->apex));
     return kind->place != IN_ZONE || is_in_zone || refuse(problem, "it is outside the scope's zone");
 }
@@ -142,8 +157,12 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_issued(message, problem);
     case KIND_DNS_CHALLENGE:
         return validate_dns_challenge(message, problem);
-    default:
+    case KIND_HTTP_CHALLENGE:
         return validate_http_challenge(message, problem);
+    case KIND_ACCESS_RULE:
+        return validate_access_rule(message, problem);
+    default:
+        return true;
     }
 }
 
@@ -180,10 +199,12 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
                       struct arena *scratch, struct bytes *stored, struct problem *problem)
 {
     struct bytes value = bytes_of_field(entry->value);
-    if (value.length > MAX_VALUE_MIB << 20)
-        return refuse(problem, "it is larger than %d MiB", MAX_VALUE_MIB);
+    uint8_t kind = stored_key.data[STORE_ID_SIZE];
+    size_t most_mib = kind == KIND_LIST || kind == KIND_MANAGED_SET ? MAX_BULKY_VALUE_MIB : MAX_VALUE_MIB;
+    if (value.length > most_mib << 20)
+        return refuse(problem, "it is larger than %zu MiB", most_mib);
     bool lacked_room;
-    const void *message = unpack(kinds[stored_key.data[STORE_ID_SIZE]].descriptor, value, scratch, &lacked_room);
+    const void *message = unpack(kinds[kind].descriptor, value, scratch, &lacked_room);
     if (!message)
         return lacked_room ? out_of_memory(problem) : refuse(problem, "it cannot be parsed");
 
@@ -195,7 +216,7 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
         return out_of_memory(problem);
     if (!validate(context, stored_key, message, problem))
         return false;
-    encode(&writer, stored_key.data[STORE_ID_SIZE], message, value);
+    encode(&writer, kind, message, value);
     write_bytes(&writer, digest_bytes(&hash));
     *stored = arena_copy(context->arena, writer_bytes(&writer));
     return (stored->data && !writer.overflowed) || out_of_memory(problem);

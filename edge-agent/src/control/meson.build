@@ -7,9 +7,9 @@ edge_sources += files(
   'sealing.c',
   'service.c',
   'tls.c',
-  'unpack.c',
   'update.c',
   'validate.c',
+  'validate_firewall.c',
   'validate_tls.c',
 )
 edge_dependencies += dependency('libssl', version: '>=3.0')

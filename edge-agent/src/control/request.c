@@ -1,8 +1,8 @@
 #include "control/request.h"
 
 #include "base/log.h"
+#include "base/unpack.h"
 #include "control/sealing.h"
-#include "control/unpack.h"
 #include "control/update.h"
 #include "store/lookup.h"
 #include "store/tables.h"
@@ -44,6 +44,7 @@ static struct bytes list_scopes(const struct store_view *view, struct arena *are
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
     inventory.knows_tls = true;
+    inventory.knows_firewall = true;
     size_t count = table_size(view, TABLE_SCOPES);
     if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
         return give_up("out of memory");

@@ -1,1 +1,1 @@
-edge_sources += files()
+edge_sources += files('access.c')

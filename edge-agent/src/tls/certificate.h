@@ -1,7 +1,7 @@
 /* A zone's Certificate, ready to be shown. Its key only stands for the one that the keyholder has. */
 #pragma once
 
-#include "tls/cache.h"
+#include "store/cache.h"
 #include "tls/suites.h"
 
 #include <openssl/x509.h>

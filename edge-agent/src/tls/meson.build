@@ -1,5 +1,4 @@
 edge_sources += files(
-  'cache.c',
   'certificate.c',
   'choice.c',
   'client_certificate.c',

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/edge.pb-c.h"
-#include "tls/cache.h"
+#include "store/cache.h"
 #include "tls/terms.h"
 
 #include <openssl/x509.h>

@@ -1,7 +1,7 @@
 /* What all of one server's TLS shares: what has been decoded, and the settings that no zone can change. */
 #pragma once
 
-#include "tls/cache.h"
+#include "store/cache.h"
 
 #include <openssl/types.h>
 

@@ -1,8 +1,8 @@
 #include "sample.h"
 
 #include "base/record_types.h"
+#include "base/unpack.h"
 #include "control/request.h"
-#include "control/unpack.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tls/cache.h"
+#include "store/cache.h"
 
 #include "store/lookup.h"
 

@@ -1,4 +1,4 @@
-#include "control/unpack.h"
+#include "base/unpack.h"
 
 struct source {
     struct arena *arena;
