@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from selvedge.api.routing import path
+from selvedge.firewall.views.managed import ManagedSetsView
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("firewall/managed_sets", ManagedSetsView.as_view()),
+]

@@ -1,0 +1,3 @@
+from selvedge.firewall.models.managed import ManagedRelease
+
+__all__ = ["ManagedRelease"]
