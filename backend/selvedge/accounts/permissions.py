@@ -28,6 +28,8 @@ class Permission(StrEnum):
     ORGANIZATION_TOKENS_READ = "organization_tokens:read"
     ORGANIZATION_TOKENS_WRITE = "organization_tokens:edit"
     AUDIT_READ = "auditlogs:read"
+    ORGANIZATION_FIREWALL_READ = "organization_waf:read"
+    ORGANIZATION_FIREWALL_WRITE = "organization_waf:edit"
     ZONE_READ = "zone:read"
     ZONE_WRITE = "zone:edit"
     DNS_READ = "dns_records:read"
@@ -89,6 +91,10 @@ GROUPS = {
             _P.ORGANIZATION_TOKENS_WRITE, "Account API Tokens Write", Level.ORGANIZATION, (_P.ORGANIZATION_TOKENS_READ,)
         ),
         Group(_P.AUDIT_READ, "Audit Logs Read", Level.ORGANIZATION),
+        Group(_P.ORGANIZATION_FIREWALL_READ, "Account WAF Read", Level.ORGANIZATION),
+        Group(
+            _P.ORGANIZATION_FIREWALL_WRITE, "Account WAF Write", Level.ORGANIZATION, (_P.ORGANIZATION_FIREWALL_READ,)
+        ),
         Group(_P.ZONE_READ, "Zone Read", Level.ZONE, (), "c8fed203ed3043cba015a93ad1616f1f"),
         Group(_P.ZONE_WRITE, "Zone Write", Level.ZONE, (_P.ZONE_READ,)),
         Group(_P.DNS_READ, "DNS Read", Level.ZONE, (_P.ZONE_READ,), "82e64a83756745bbbb1c9c2701bf816b"),

@@ -73,7 +73,7 @@ BUILT_IN = {
         _built_in("Audit Logs Viewer", "Reads the audit log.", [_P.AUDIT_READ]),
         _built_in("Cache Purge", "Purges the cache.", [_P.CACHE_PURGE]),
         DNS,
-        _built_in("Firewall", "Edits firewall rules.", [_P.FIREWALL_WRITE]),
+        _built_in("Firewall", "Edits firewall rules.", [_P.FIREWALL_WRITE, _P.ORGANIZATION_FIREWALL_WRITE]),
         _built_in("SSL/TLS", "Edits certificates and TLS settings.", [_P.TLS_WRITE]),
         _built_in("Apps", "Installs and removes apps.", [_P.APPS_WRITE]),
     )
