@@ -1,0 +1,33 @@
+/* Keeps credentials out of what the edge tells of a request. A value is one if its name says so. */
+#pragma once
+
+#include "base/writer.h"
+
+/* What stands in a credential's place. It is a plain word, so that no managed rule objects to a masked sample. */
+#define MASK BYTES("MASKED")
+
+enum {
+    MAX_MATCH_TEXT = 256
+};
+
+/* What a rule found. Nothing in it is masked or cut short yet. */
+struct match {
+    struct bytes rule_id; /* Of a managed rule. Empty for an expression. */
+    struct bytes field;   /* As Match.field in events.proto: `ARGS:note`, `http.request.headers["accept"]`. */
+    struct bytes name;    /* Of the header, argument or XML element, where `field` lacks it and it is known. */
+    struct bytes text;    /* What matched, transformed or not. */
+    struct bytes whole;   /* The field's value as it arrived, which shows whether `text` may come from a credential. */
+    uint32_t score;
+};
+
+/* For the name of a header, an argument or a field of a body, in any case, and percent-encoded or not. */
+bool names_credential(struct bytes name);
+
+/* Copies a URL, a query, a form, JSON, XML or a multipart body, without the values that have a credential's name. */
+void mask_text(struct writer *out, struct bytes text);
+
+/* Copies a header's value. Cookies keep their names, and Authorization its scheme. */
+void mask_header(struct writer *out, struct bytes name, struct bytes value);
+
+/* What may be shown of a match: at most MAX_MATCH_TEXT bytes. */
+struct bytes mask_match(const struct match *match, uint8_t buffer[static MAX_MATCH_TEXT]);

@@ -1,0 +1,47 @@
+/*
+ * The memory through which each server's records reach control, and from there a worker.
+ *
+ * A ring has one writer and one reader, and neither ever waits. Its bytes are fields of a Records message, so any run of
+ * whole records is a message too, and control passes it on unread. Records stay until a worker says that it has stored
+ * them. Positions count bytes from the edge's start, and outlive a server or a control that dies.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "proto/events.pb-c.h"
+
+/* In the order in which they are collected. Each has a ring of its own, so that none crowds out another. */
+enum record_kind {
+    RECORD_TALLY,
+    RECORD_EVENT,
+    RECORD_SAMPLE,
+    RECORD_KINDS,
+};
+
+/* One for each server. */
+struct journals;
+struct journal;
+
+/* In memory that children share. NULL on failure, with errno set. */
+struct journals *journals_create(size_t cores);
+
+/* Unmaps them all, in a child that has no use for them. */
+void journals_destroy(struct journals *journals);
+
+/* For a server: gives its own, and unmaps the others. */
+struct journal *journals_keep_one(struct journals *journals, size_t core);
+
+/* Control's side, which trusts nothing that a server can write. NULL without memory. */
+Selvedge__Collected *journals_collect(struct journals *journals, const Selvedge__Collect *request, struct arena *arena);
+
+/* The server's side. */
+struct ring_state {
+    uint64_t written;
+    uint64_t released;
+    size_t room;
+};
+
+struct ring_state journal_state(const struct journal *journal, enum record_kind kind);
+
+/* Writes all of it, or nothing if there is no room. */
+bool journal_append(struct journal *journal, enum record_kind kind, struct bytes record);
