@@ -102,7 +102,7 @@ lint-python: test-tools $(CONTRACT)
 lint-edge: checked-edge
 	@echo clang-format, clang-tidy
 	@clang-format --dry-run --Werror $(C_SOURCES)
-	@printf '%s\n' $(filter %.c,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 nice clang-tidy --quiet -p build/edge-checked \
+	@printf '%s\n' $(filter %.c %.cc,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 nice clang-tidy --quiet -p build/edge-checked \
 		--extra-arg=-fno-caret-diagnostics
 
 lint-dashboard: openapi

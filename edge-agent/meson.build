@@ -8,36 +8,36 @@ project(
 )
 
 cc = meson.get_compiler('c')
+languages = ['c', 'cpp']
 
+add_project_arguments(cc.get_supported_arguments('-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes'), language: 'c')
+add_project_arguments('-D_GLIBCXX_ASSERTIONS', language: 'cpp')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DSELVEDGE_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wformat=2',
-    '-Wmissing-prototypes',
-    '-Wshadow',
-    '-Wstrict-prototypes',
     '-Wvla',
     '-fcf-protection',
     '-fno-plt',
     '-fstack-clash-protection',
     '-fstack-protector-strong',
   ),
-  language: 'c',
+  language: languages,
 )
-add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
+add_project_link_arguments('-Wl,-z,relro,-z,now', language: languages)
 if get_option('b_sanitize') != 'none'
-  add_project_arguments('-fno-sanitize-recover=all', language: 'c')
+  add_project_arguments('-fno-sanitize-recover=all', language: languages)
 elif get_option('optimization') != '0'
-  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2', language: 'c')
+  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2', language: languages)
 endif
 # Not b_lto by default, which would also slow down the linking of every test.
 if get_option('buildtype') == 'release' and cc.get_id() == 'gcc'
-  add_project_arguments('-flto=auto', language: 'c')
-  add_project_link_arguments('-flto=auto', language: 'c')
+  add_project_arguments('-flto=auto', language: languages)
+  add_project_link_arguments('-flto=auto', language: languages)
 endif
 if get_option('fuzzers')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: languages)
 endif
 
 subdir('proto')

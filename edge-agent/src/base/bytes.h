@@ -19,7 +19,7 @@ struct bytes {
 
 static inline struct bytes bytes_of(const void *data, size_t length)
 {
-    return (struct bytes){data, length};
+    return (struct bytes){(const uint8_t *)data, length};
 }
 
 static inline struct bytes bytes_of_text(const char *text)

@@ -1,1 +1,4 @@
-edge_sources += files()
+edge_dependencies += [dependency('re2'), dependency('libmaxminddb')]
+edge_sources += files(
+  'pattern.cc',
+)
