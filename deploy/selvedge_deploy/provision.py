@@ -14,6 +14,7 @@ from selvedge.accounts.secrets import digest
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Scope
 from selvedge.changes.scopes import PLATFORM
+from selvedge.firewall.actions.challenge_keys import rotate_challenge_keys
 from selvedge.fleet.actions import refresh_platform, remove_edge, set_edge
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import State as EdgeState
@@ -64,6 +65,7 @@ def _enrol_edges(ports: Ports) -> None:
 
 def publish_the_platform() -> None:
     rotate_ticket_seeds()
+    rotate_challenge_keys()
     refresh_platform()
 
 

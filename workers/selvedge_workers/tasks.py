@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
 from selvedge.api.tasks import CERTIFICATE_QUEUE
+from selvedge.firewall.actions import challenge_keys
 from selvedge.fleet.background import unclaimed_messages
 from selvedge.fleet.models import Lookup
 from selvedge.organizations.actions.members import remove_ended_memberships
@@ -82,6 +83,11 @@ def rotate_ticket_seeds() -> None:
     ticket_seeds.rotate_ticket_seeds()
 
 
+@app.task(name="rotate_challenge_keys")
+def rotate_challenge_keys() -> None:
+    challenge_keys.rotate_challenge_keys()
+
+
 @app.task(name="reseal")
 def reseal() -> None:
     sealing.reseal()
@@ -137,6 +143,8 @@ def sweep() -> None:
         refresh_lookups.apply_async(expires=EXPIRY_SECONDS)
     if ticket_seeds.ticket_seeds_are_due():
         rotate_ticket_seeds.apply_async(expires=EXPIRY_SECONDS)
+    if challenge_keys.challenge_keys_are_due():
+        rotate_challenge_keys.apply_async(expires=EXPIRY_SECONDS)
     if SealingKey.objects.filter(due_on__lte=now).exists():
         reseal.apply_async(expires=EXPIRY_SECONDS)
     for mail_id in mailing.due_mail(MAILS_PER_SWEEP):

@@ -40,11 +40,15 @@ class Setting:
     field: ValueField | None = None
     # Makes the new value from the present one and what was sent.
     merge: Callable[[Any, Any], Any] = lambda present, sent: sent
+    # If it was once in FIXED, the zone's own permissions still open it, so that tokens from then keep working.
+    was_fixed: bool = False
 
 
-def switch(name: str, title: str, *, default: str, lacking: Mapping[str, str] | None = None) -> Setting:
+def switch(
+    name: str, title: str, *, default: str, lacking: Mapping[str, str] | None = None, was_fixed: bool = False
+) -> Setting:
     field = OfferedChoiceField(["on", "off"], lacking=lacking or {})
-    return Setting(name, default, lambda value: f"turned {title} {value}", field)
+    return Setting(name, default, lambda value: f"turned {title} {value}", field, was_fixed=was_fixed)
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,15 @@ class Feature:
     write: Permission
     settings: Sequence[Setting]
     # Raises if the values contradict one another.
-    check: Callable[[Values], None]
+    check: Callable[[Values], None] = lambda values: None
     # Does what follows from new values or from a new organization, in the same change.
-    follow: Callable[[Zone, Actor], None]
+    follow: Callable[[Zone, Actor], None] = lambda zone, actor: None
+    # For values that are not stored as the API shows them. The second takes those stored and those wanted.
+    as_shown: Callable[[Values], Values] = lambda stored: stored
+    as_stored: Callable[[Values, Values], Values] = lambda stored, wanted: wanted
+
+    def read_permission(self, setting: Setting) -> Permission:
+        return Permission.ZONE_READ if setting.was_fixed else self.read
 
     def rows(self, zone: Zone) -> dict[str, StoredSetting]:
         return {row.name: row for row in self.model._default_manager.filter(zone=zone)}
@@ -72,21 +82,18 @@ class Fixed(NamedTuple):
     reason: str
 
 
-_NO_CACHE, _NO_CHALLENGES = "nothing is cached", "visitors are never challenged"
+_NO_CACHE = "nothing is cached"
 FIXED = {
     "0rtt": Fixed("off", "a request that is sent as early data can be replayed"),
     "automatic_https_rewrites": Fixed("off", "pages are passed on as they are"),
     "brotli": Fixed("off", "responses are passed on as the origin encoded them"),
     "browser_cache_ttl": Fixed(0, "the origin's cache headers are left alone"),
     "cache_level": Fixed("aggressive", _NO_CACHE),
-    "challenge_ttl": Fixed(1800, _NO_CHALLENGES),
     "development_mode": Fixed("off", _NO_CACHE),
     "http3": Fixed("off", "the edges speak HTTP/1.1 and HTTP/2"),
     "ipv6": Fixed("on", "a record's own ipv4_only setting turns IPv6 off for its name"),
     "opportunistic_encryption": Fixed("off", "http:// addresses are served over plain HTTP only"),
-    "privacy_pass": Fixed("off", _NO_CHALLENGES),
     "pseudo_ipv4": Fixed("off", "origins are told the visitor's real address"),
-    "security_level": Fixed("off", _NO_CHALLENGES),
     "websockets": Fixed("on", "WebSockets are always passed on"),
 }
 

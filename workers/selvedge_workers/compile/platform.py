@@ -11,6 +11,7 @@ from selvedge.fleet.actions import public_addresses
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.models import Purpose
 from selvedge.zones.names import cname_suffix
+from selvedge_workers.compile.challenge_keys import CHALLENGE_KEYS_KEY, challenge_keys
 from selvedge_workers.compile.challenges import delegated_challenges
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
 from selvedge_workers.compile.sealing import ticket_seeds
@@ -37,6 +38,7 @@ def compile_platform(version: int) -> Compilation:
     messages = {
         PLATFORM_KEY: platform,
         PLATFORM_TLS_KEY: _tls(),
+        CHALLENGE_KEYS_KEY: challenge_keys(),
         ZONE_KEY: zone,
         **delegated_challenges(),
         **{

@@ -125,4 +125,7 @@ def _sealed_in(key: bytes, value: bytes) -> list[edge_pb2.Sealed]:
             return [edge_pb2.Certificate.FromString(value).private_key]
         case edge_pb2.PLATFORM_TLS:
             return [seed.secret for seed in edge_pb2.PlatformTls.FromString(value).ticket_seeds]
+        case edge_pb2.CHALLENGE_KEYS:
+            keys = edge_pb2.ChallengeKeys.FromString(value).keys
+            return [sealed for each in keys for sealed in (each.seed, each.token_key)]
     return []

@@ -1,0 +1,3 @@
+from selvedge.firewall.kinds import settings
+
+__all__ = ["settings"]

@@ -1,3 +1,5 @@
+from selvedge.firewall.models.challenges import ChallengeKey
 from selvedge.firewall.models.managed import ManagedRelease
+from selvedge.firewall.models.settings import FirewallSetting
 
-__all__ = ["ManagedRelease"]
+__all__ = ["ChallengeKey", "FirewallSetting", "ManagedRelease"]

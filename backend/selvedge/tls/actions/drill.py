@@ -1,5 +1,6 @@
 """Replacing every key that the edges have held. Once a drill has begun, the workers distrust whatever is older."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -28,6 +29,8 @@ from selvedge.tls.models import (
 # A pack whose next step is further off than this is waiting after a failure.
 SOON = timedelta(seconds=5)
 
+_replacements: list[Callable[[], None]] = []
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -35,6 +38,11 @@ class Progress:
     to_revoke: int
     # Whether any of that is under way, rather than waiting after a failure.
     is_moving: bool
+
+
+def include_in_drills(replace: Callable[[], None]) -> None:
+    """For another feature's keys. Call it from that app's `kinds` module."""
+    _replacements.append(replace)
 
 
 def trusted_since() -> datetime:
@@ -60,6 +68,8 @@ def unfinished_drill() -> Drill | None:
 def begin_drill() -> Drill:
     new_sealing_key()  # first, so that no new key is sealed under one that the edges held
     replace_ticket_seeds()
+    for replace in _replacements:
+        replace()
     reissue_fleet_certificates()
     drill = Drill.objects.create()
     wake_distrusted_zones()

@@ -30,11 +30,12 @@ _PRESENT = """
     WHERE key.due_on IS NULL ORDER BY key.id LIMIT 1 FOR KEY SHARE OF key
 """
 
-# A sealed value holds its key's id as it is. The range is that of the entry kinds from PLATFORM_TLS to CERTIFICATE.
+# A sealed value holds its key's id as it is. The kinds are PLATFORM_TLS to CERTIFICATE, and CHALLENGE_KEYS.
 _SEALED_UNDER = r"""
     SELECT scope.id, scope.kind, array_agg(DISTINCT entry.topic), array_agg(DISTINCT key.id)
     FROM changes_scope scope
-    JOIN fleet_entry entry ON entry.scope_id = scope.id AND entry.key >= '\x05' AND entry.key < '\x08'
+    JOIN fleet_entry entry ON entry.scope_id = scope.id
+        AND (entry.key >= '\x05' AND entry.key < '\x08' OR entry.key = '\x10')
     JOIN unnest(%s::uuid[]) AS key (id) ON position(uuid_send(key.id) IN entry.value) > 0
     GROUP BY scope.id
 """

@@ -19,6 +19,7 @@ def _change_feature(change: OpenChange, zone: Zone, feature: Feature, sent: Valu
     wanted = {
         each.name: each.merge(present[each.name], sent[each.name]) for each in feature.settings if each.name in sent
     }
+    wanted = dict(feature.as_stored(present, wanted))
     if not (differing := {name: value for name, value in wanted.items() if value != present[name]}):
         return []
     feature.check(present | differing)

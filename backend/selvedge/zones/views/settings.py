@@ -46,9 +46,9 @@ class SettingsPatchSerializer(Input):
     items = serializers.ListField(child=SettingItemSerializer(), min_length=1, max_length=MAX_ITEMS)
 
 
-def _shown(setting: Setting, rows: Mapping[str, StoredSetting]) -> Any:
-    row = rows.get(setting.name)
-    value, modified_on = (row.value, row.modified_on) if row else (setting.default, None)
+def _shown(feature: Feature, setting: Setting, rows: Mapping[str, StoredSetting]) -> Any:
+    value = feature.as_shown(feature.values(rows))[setting.name]
+    modified_on = rows[setting.name].modified_on if setting.name in rows else None
     return SettingSerializer({"id": setting.name, "value": value, "editable": True, "modified_on": modified_on}).data
 
 
@@ -63,22 +63,32 @@ def _require_fixed_value(name: str, value: Any, pointer: str) -> None:
         raise Invalid(f"{name} can only be {fixed.value}: {fixed.reason}.", pointer=pointer)
 
 
-class SettingsView(ZoneScopedView):
+class SettingsBaseView(ZoneScopedView):
+    def write_permission(self, feature: Feature, setting: Setting) -> Permission:
+        edited = self.rights.restrict(Zone.objects.filter(id=self.kwargs["zone_id"]), Permission.ZONE_WRITE)
+        return Permission.ZONE_WRITE if setting.was_fixed and edited.exists() else feature.write
+
+
+class SettingsView(SettingsBaseView):
     @property
     def permission(self) -> Permission:
         """A write needs what its settings need. The route's own permission is for those that belong to no feature."""
         if self.request.method == "PATCH":
             listed = listed_settings()
             with suppress(LookupError, TypeError, StopIteration):
-                return next(listed[item["id"]][0].write for item in self.request.data["items"] if item["id"] in listed)
+                first = next(listed[item["id"]] for item in self.request.data["items"] if item["id"] in listed)
+                return self.write_permission(*first)
         return super().permission
 
     def results(self, zone: Zone) -> list[Any]:
         found = [_shown_fixed(name) for name in FIXED]
         for feature in features():
-            if self.rights.holds(feature.read, zone.organization_id, zone.id):
-                rows = feature.rows(zone)
-                found += (_shown(setting, rows) for setting in feature.settings if setting.field)
+            rows = feature.rows(zone)
+            found += (
+                _shown(feature, setting, rows)
+                for setting in feature.settings
+                if setting.field and self.rights.holds(feature.read_permission(setting), zone.organization_id, zone.id)
+            )
         return sorted(found, key=lambda shown: shown["id"])
 
     @route("list_settings", needs=Permission.ZONE_READ, result=SettingSerializer, many=True)
@@ -107,7 +117,7 @@ class SettingsView(ZoneScopedView):
         if name not in listed_settings():
             raise Invalid(f"There is no setting {name!r}.", pointer=f"{pointer}/id")
         feature, setting = listed_settings()[name]
-        if not self.rights.holds(feature.write, zone.organization_id, zone.id):
+        if not self.rights.holds(self.write_permission(feature, setting), zone.organization_id, zone.id):
             raise lacking(feature.write)
         assert setting.field
         try:
@@ -142,17 +152,21 @@ def _view_of(feature: Feature, setting: Setting) -> type[ZoneScopedView]:
     typed = {"id": serializers.ChoiceField([setting.name]), "value": deepcopy(setting.field), "time_remaining": None}
     result = type(f"{title}SettingSerializer", (SettingSerializer,), typed)
 
-    class SettingView(ZoneScopedView):
-        @route(f"get_{setting.name}_setting", needs=feature.read, result=result)
+    class SettingView(SettingsBaseView):
+        @property
+        def permission(self) -> Permission:
+            return self.write_permission(feature, setting) if self.request.method == "PATCH" else super().permission
+
+        @route(f"get_{setting.name}_setting", needs=feature.read_permission(setting), result=result)
         def get(self, request: Request, zone_id: UUID) -> Response:
-            return tagged(_shown(setting, feature.rows(self.zone(zone_id))))
+            return tagged(_shown(feature, setting, feature.rows(self.zone(zone_id))))
 
         @route(f"edit_{setting.name}_setting", needs=feature.write, body=body, result=result)
         def patch(self, request: Request, zone_id: UUID) -> Response:
             with self.locked_zone(zone_id) as zone:
-                self.refuse_if_stale(_shown(setting, feature.rows(zone)))
+                self.refuse_if_stale(_shown(feature, setting, feature.rows(zone)))
                 change_settings(zone, {setting.name: self.body()["value"]}, actor=self.actor)
-                return tagged(_shown(setting, feature.rows(zone)))
+                return tagged(_shown(feature, setting, feature.rows(zone)))
 
     return SettingView
 

@@ -1,0 +1,5 @@
+from selvedge.zones.settings import StoredSetting
+
+
+class FirewallSetting(StoredSetting):
+    pass
