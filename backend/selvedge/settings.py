@@ -68,7 +68,9 @@ ACME_MAX_NAMES = _number("SELVEDGE_ACME_MAX_NAMES", 50, within=range(2, 101))
 ACME_ORDERS_PER_ORGANIZATION = _number("SELVEDGE_ACME_ORDERS_PER_ORGANIZATION", 100, within=range(1, 1_000_001))
 SMTP_RELAY = Relay.parse(_url) if (_url := os.environ.get("SELVEDGE_SMTP_URL")) else None
 MAIL_FROM = os.environ.get("SELVEDGE_MAIL_FROM") or f"Selvedge <no-reply@{urlsplit(PUBLIC_URL).hostname}>"
-DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or Path(__file__).parents[2] / "frontend" / "dist")
+_CHECKOUT = Path(__file__).parents[2]
+DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or _CHECKOUT / "frontend" / "dist")
+EDGE_BINARY = Path(os.environ.get("SELVEDGE_EDGE_BINARY") or _CHECKOUT / "build" / "edge" / "selvedge-edge")
 
 _public = urlsplit(PUBLIC_URL)
 SECRET_KEY = _required("SELVEDGE_SECRET_KEY")

@@ -119,6 +119,7 @@ class LocalStack:
             "SELVEDGE_WRAPPING_KEY_FILE": str(self.folder.key_file),
             "SELVEDGE_URL": f"http://localhost:{self.ports.api}",
             "SELVEDGE_DASHBOARD_DIR": str(programs.dashboard()),
+            "SELVEDGE_EDGE_BINARY": str(programs.edge_binary()),
             "SELVEDGE_SMTP_URL": f"smtp+plain://127.0.0.1:{self.ports.smtp}",
             "SELVEDGE_MAIL_FROM": f"Selvedge <no-reply@{PLATFORM_ZONE}>",
             "SELVEDGE_PLATFORM_ZONE": PLATFORM_ZONE,
