@@ -1,1 +1,2 @@
 edge_sources += files()
+subdir('body')
