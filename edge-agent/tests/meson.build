@@ -5,6 +5,7 @@ unit_tests += {
   'base-memory': files('base/test_memory.c'),
   'base-text': files('base/test_text.c'),
   'dns-answer': files('dns/test_answer.c') + support,
+  'firewall-counters': files('firewall/test_counters.c'),
   'keys-holder': files('keys/test_holder.c') + support,
   'keys-seeds': files('keys/test_seeds.c') + support,
   'process-sandbox': files('process/test_sandbox.c'),

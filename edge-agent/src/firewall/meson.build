@@ -1,1 +1,2 @@
 edge_sources += files('access.c')
+edge_sources += files('counters.c')
