@@ -184,6 +184,8 @@ void encode_zone(struct writer *writer, const Selvedge__Zone *zone)
     write_short(writer, bytes_of_field(zone->organization_id));
     write_record_set(writer, zone->soa);
     write_record_set(writer, zone->name_servers);
+    if (zone->is_unsampled)
+        write_u8(writer, true);
 }
 
 struct store_zone decode_zone(const uint8_t *id, struct bytes body)
@@ -197,6 +199,7 @@ struct store_zone decode_zone(const uint8_t *id, struct bytes body)
     zone.organization_id = read_short(&reader);
     read_record_set(&reader, &zone.soa);
     read_record_set(&reader, &zone.name_servers);
+    zone.is_unsampled = read_u8(&reader);
     return zone;
 }
 

@@ -75,6 +75,7 @@ struct store_zone {
     struct bytes organization_id;
     struct record_set soa;
     struct record_set name_servers;
+    bool is_unsampled;
 };
 
 /* All zero for a name that exists and has nothing. */

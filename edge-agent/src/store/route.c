@@ -21,6 +21,7 @@ bool store_find_route(const struct store_view *view, struct bytes host, struct s
     memcpy(route->zone_id, zone.id, STORE_ID_SIZE);
     bool has_organization = zone.organization_id.length == STORE_ID_SIZE;
     memcpy(route->organization_id, has_organization ? zone.organization_id.data : platform_scope_id, STORE_ID_SIZE);
+    route->is_unsampled = zone.is_unsampled;
     struct reader origins = reader_on(match.node.origins);
     route->origin_count = 0;
     while (route->origin_count < STORE_MAX_ORIGINS && read_origin(&origins, &route->origins[route->origin_count]))

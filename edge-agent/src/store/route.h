@@ -18,6 +18,7 @@ struct store_origin {
 struct store_route {
     uint8_t zone_id[STORE_ID_SIZE];
     uint8_t organization_id[STORE_ID_SIZE];
+    bool is_unsampled;
     size_t origin_count;
     struct store_origin origins[STORE_MAX_ORIGINS];
 };

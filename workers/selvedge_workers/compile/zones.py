@@ -8,6 +8,7 @@ from selvedge.changes.scopes import EVERYTHING
 from selvedge.contract import edge_pb2
 from selvedge.dns.exporting import apex_records
 from selvedge.dns.names import to_wire
+from selvedge.firewall.events.samples import IS_UNSAMPLED
 from selvedge.fleet.models import Entry
 from selvedge.organizations.models import Organization
 from selvedge.zones.kinds import ZONE_TOPIC
@@ -18,7 +19,7 @@ from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation,
 from selvedge_workers.compile.tls import compile_tls
 
 _ZONE = f"""
-    SELECT {sql.columns(Zone, Organization)} FROM zones_zone
+    SELECT {sql.columns(Zone, Organization)}, {IS_UNSAMPLED} FROM zones_zone
     JOIN organizations_organization ON organizations_organization.id = organization_id WHERE zones_zone.id = %s
 """
 
@@ -30,6 +31,7 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
     zone, organization = sql.instances(rows[0], Zone, Organization)
     entry = apex_sets(zone.name, organization.name_servers, version)
     entry.served = zone.is_served
+    entry.is_unsampled = rows[0][-1]
     entry.organization_id = zone.organization_id.bytes
     # The newest wins, so a zone that was deleted and added again does not wait for its predecessor to go.
     entry.precedence = int((zone.activated_on or zone.created_on).timestamp() * 1e6)

@@ -1,3 +1,3 @@
-from selvedge.firewall.kinds import settings
+from selvedge.firewall.kinds import events, settings
 
-__all__ = ["settings"]
+__all__ = ["events", "settings"]

@@ -1,5 +1,6 @@
 from selvedge.firewall.models.challenges import ChallengeKey
+from selvedge.firewall.models.events import Logbook, SecurityEvent
 from selvedge.firewall.models.managed import ManagedRelease
 from selvedge.firewall.models.settings import FirewallSetting
 
-__all__ = ["ChallengeKey", "FirewallSetting", "ManagedRelease"]
+__all__ = ["ChallengeKey", "FirewallSetting", "Logbook", "ManagedRelease", "SecurityEvent"]
