@@ -43,7 +43,7 @@ class Checker:
     def condition(self, part: tree.Tree, *, may_be_array: bool = False) -> Value:
         value = self._as_array_of_conditions(self._check(part))
         if value.type is not Type.BOOLEAN and not (may_be_array and value.type is Type.BOOLEANS):
-            self._refuse(value, ", but a condition belongs here", otherwise=" Compare it with something.")
+            self._refuse(value, ", but one condition belongs here", otherwise=" Compare it with something.")
         return value
 
     def value(self, part: tree.Tree, types: tuple[Type, ...]) -> Value:
@@ -88,8 +88,11 @@ class Checker:
         self.spans.append(span)
         return Value(len(self.nodes) - 1, result, span)
 
+    def _source(self, span: Span) -> str:
+        return self._text[span.start : span.end]
+
     def _refuse(self, value: Value, but: str, *, otherwise: str = "") -> NoReturn:
-        subject = "Each of " * value.is_each + quoted(self._text[value.span.start : value.span.end])
+        subject = "Each of " * value.is_each + quoted(self._source(value.span))
         raise Mistake(value.span, f"{subject} is {value.type.in_words}{but}.{_HOW_TO_USE.get(value.type, otherwise)}")
 
     def _field(self, name: tree.Name) -> Value:
@@ -184,7 +187,8 @@ class Checker:
             members = [literals.member_of(self._literal_like(left, member)) for member in right.members]
             return Node(kind=Node.IN_SET, members=members)
         if not isinstance(right, tree.ListName):
-            raise Mistake(right.span, "`in` takes a set in braces, as in {1 2 3}, or a list, as in $name.")
+            example = quoted(f"{{{self._source(right.span)}}}")
+            raise Mistake(right.span, f"`in` takes a set in braces, as in {example}, or a list, as in `$name`.")
         found = names.list_named(right, self._find_list)
         if LIST_TYPES.get(found.kind) is not left.type:
             self._refuse(left, f", which `${right.name}`, a list of the kind {found.kind}, cannot hold")
@@ -192,7 +196,7 @@ class Checker:
         return Node(kind=Node.IN_LIST, text=found.id.bytes)
 
     def _literal_like(self, left: Value, right: tree.Tree) -> tree.Literal:
-        source = quoted(self._text[right.span.start : right.span.end])
+        source = quoted(self._source(right.span))
         if not isinstance(right, tree.Literal):
             hint = " A string needs double quotes." if left.type is Type.TEXT else ""
             raise Mistake(right.span, f"A comparison ends with a value that is written out, not {source}.{hint}")

@@ -51,5 +51,5 @@ def quoted(source: str) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to append, or nothing if no known word is close."""
-    close = get_close_matches(word[:LONGEST_QUOTE].lower(), known, n=1, cutoff=0.7)
+    close = get_close_matches(word[:LONGEST_QUOTE].lower(), known, n=1, cutoff=0.65)
     return f" Did you mean `{close[0]}`?" if close else ""

@@ -94,6 +94,8 @@ def _misspelt_operator(stop: _Stop) -> Mistake | None:
     for word in (stop.previous, token):
         if word.type == "NAME" and word.lower() in BY_SPELLING:
             return _at(word, f"Operators are written in lower case: `{word.lower()}`.")
+    if token == "&":
+        return _at(token, "Write `and` or `&&`.")
     if stop.previous.type not in ("NAME", "CLOSE", "CLOSE_INDEX"):
         return None
     if token.type == "NOT" and following in BY_SPELLING:
@@ -142,6 +144,10 @@ def _what_belongs(stop: _Stop) -> str:
         return f"A field, a function or `(` belongs here, {found}."
     if token in fields.BY_SPELLING or token in FUNCTIONS or token.type in ("OPEN", "NOT"):
         return f"`and` or `or` is missing before {quoted(token)}."
+    if token.type in ("STRING", "BARE") and len(stop.before) > 2 and stop.before[-3] in FUNCTIONS:
+        return f"A comma or an operator is missing before {quoted(token)}."
+    if token.type == "COMPARISON" and len(stop.before) > 1 and stop.before[-2].type == "COMPARISON":
+        return "Comparisons cannot be chained. Join two with `and`."
     hint = suggestion(token, BY_SPELLING) if token.type == "NAME" else ""
     if previous.type in ("NAME", "CLOSE", "CLOSE_INDEX"):
         return f"An operator such as `eq`, `contains` or `and` belongs here, {found}.{hint}"
