@@ -161,6 +161,14 @@ static struct bytes answer_ping(struct arena *arena)
     return pack(&reply, arena);
 }
 
+static struct bytes answer_collect(struct journals *journals, const Selvedge__Collect *collect, struct arena *arena)
+{
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_COLLECTED;
+    reply.collected = journals ? journals_collect(journals, collect, arena) : NULL;
+    return reply.collected ? pack(&reply, arena) : give_up("the servers' records cannot be read");
+}
+
 struct bytes control_respond(const struct control *control, struct bytes request, struct arena *arena)
 {
     bool lacked_room;
@@ -178,6 +186,8 @@ struct bytes control_respond(const struct control *control, struct bytes request
         return answer_keyring(control, message->keyring, arena);
     case SELVEDGE__REQUEST__BODY_RENEWAL:
         return answer_renewal(control->identity, message->renewal, arena);
+    case SELVEDGE__REQUEST__BODY_COLLECT:
+        return answer_collect(control->journals, message->collect, arena);
     default:
         return give_up("the request is of a kind unknown to this edge");
     }

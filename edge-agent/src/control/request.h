@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "control/identity.h"
 #include "keys/keyring.h"
+#include "stats/journal.h"
 
 enum {
     CONTROL_LENGTH_SIZE = 4,
@@ -18,6 +19,7 @@ struct control {
     struct store *store;
     struct secret wrapper; /* The keyring's. */
     struct identity *identity;
+    struct journals *journals;
 };
 
 /*

@@ -20,10 +20,7 @@ struct match {
     uint32_t score;
 };
 
-/* For the name of a header, an argument or a field of a body, in any case, and percent-encoded or not. */
-bool names_credential(struct bytes name);
-
-/* Copies a URL, a query, a form, JSON, XML or a multipart body, without the values that have a credential's name. */
+/* Copies as much as fits of a URL or a body, without the values that have a credential's name. */
 void mask_text(struct writer *out, struct bytes text);
 
 /* Copies a header's value. Cookies keep their names, and Authorization its scheme. */

@@ -1,9 +1,9 @@
 /*
  * The memory through which each server's records reach control, and from there a worker.
  *
- * A ring has one writer and one reader, and neither ever waits. Its bytes are fields of a Records message, so any run of
- * whole records is a message too, and control passes it on unread. Records stay until a worker says that it has stored
- * them. Positions count bytes from the edge's start, and outlive a server or a control that dies.
+ * A ring has one writer and one reader, and neither ever waits. Its bytes are fields of a Records message, so any run
+ * of whole records is a message too, and control passes it on unread. Records stay until a worker says that it has
+ * stored them. Positions count bytes from the edge's start, and outlive a server or a control that dies.
  */
 #pragma once
 
@@ -39,6 +39,7 @@ struct ring_state {
     uint64_t written;
     uint64_t released;
     size_t room;
+    size_t size;
 };
 
 struct ring_state journal_state(const struct journal *journal, enum record_kind kind);

@@ -1,1 +1,1 @@
-edge_sources += files()
+edge_sources += files('events.c', 'journal.c', 'records.c', 'shares.c', 'tallies.c')

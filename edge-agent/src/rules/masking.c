@@ -1,0 +1,100 @@
+#include "rules/masking.h"
+
+#include "rules/credentials.h"
+
+/* Unlike write_bytes, it keeps the part that fits. */
+static void write_start(struct writer *out, struct bytes text)
+{
+    size_t room = out->capacity - out->length;
+    write_bytes(out, bytes_of(text.data, text.length < room ? text.length : room));
+    out->overflowed |= text.length > room;
+}
+
+void mask_text(struct writer *out, struct bytes text)
+{
+    for (struct bytes before; !out->overflowed && skip_credential(&text, &before);) {
+        write_start(out, before);
+        write_start(out, MASK);
+    }
+    write_start(out, text);
+}
+
+static size_t length_before(struct bytes text, char end)
+{
+    const uint8_t *found = text.length ? memchr(text.data, end, text.length) : NULL;
+    return found ? (size_t)(found - text.data) : text.length;
+}
+
+static void mask_cookies(struct writer *out, struct bytes cookies)
+{
+    while (cookies.length) {
+        struct bytes cookie = bytes_of(cookies.data, length_before(cookies, ';'));
+        size_t name = length_before(cookie, '=');
+        size_t kept = name < cookie.length ? name + 1 : cookie.length && cookie.data[0] == ' ';
+        write_start(out, bytes_of(cookie.data, kept));
+        if (kept < cookie.length)
+            write_start(out, MASK);
+        cookies = bytes_after(cookies, cookie.length);
+        if (cookies.length) {
+            write_start(out, BYTES(";"));
+            cookies = bytes_after(cookies, 1);
+        }
+    }
+}
+
+/* Only a scheme that is known, since another first word may be the secret. */
+static struct bytes scheme_of(struct bytes authorization)
+{
+    static const char *const schemes[] = {"Basic ", "Bearer ", "Digest ", "Negotiate ", "NTLM ", "PrivateToken "};
+    struct bytes rest = authorization;
+    for (size_t i = 0; i < COUNT_OF(schemes); i++)
+        if (bytes_take_prefix_ignoring_case(&rest, bytes_of_text(schemes[i])))
+            break;
+    return bytes_of(authorization.data, authorization.length - rest.length);
+}
+
+void mask_header(struct writer *out, struct bytes name, struct bytes value)
+{
+    if (bytes_equal_ignoring_case(name, BYTES("cookie"))) {
+        mask_cookies(out, value);
+    } else if (value.length && names_credential(name)) {
+        write_start(out, scheme_of(value));
+        write_start(out, MASK);
+    } else {
+        mask_text(out, value);
+    }
+}
+
+static bool holds(struct bytes text, struct bytes part)
+{
+    return !part.length || (text.length && memmem(text.data, text.length, part.data, part.length));
+}
+
+static bool may_be_credential(const struct match *match)
+{
+    if (bytes_start_with(match->field, BYTES("cf.")))
+        return false;
+    if (names_credential(match->field) || names_credential(match->name))
+        return true;
+    bool mixes_names = holds(match->field, BYTES(".values")) || bytes_start_with(match->field, BYTES("XML"));
+    return mixes_names && !match->name.length;
+}
+
+/* Transformed text cannot be traced, so beside a credential it counts as taken from it. */
+static bool is_apart_from_credentials(struct bytes text, struct bytes whole)
+{
+    bool has_any = false;
+    for (struct bytes before; skip_credential(&whole, &before); has_any = true)
+        if (holds(before, text))
+            return true;
+    return !has_any || holds(whole, text);
+}
+
+struct bytes mask_match(const struct match *match, uint8_t buffer[static MAX_MATCH_TEXT])
+{
+    if (may_be_credential(match))
+        return match->text.length ? MASK : match->text;
+    struct writer out = writer_on(buffer, MAX_MATCH_TEXT);
+    mask_text(&out, is_apart_from_credentials(match->text, match->whole) ? match->text : match->whole);
+    return writer_bytes(&out);
+}
