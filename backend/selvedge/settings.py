@@ -69,6 +69,7 @@ ACME_ORDERS_PER_ORGANIZATION = _number("SELVEDGE_ACME_ORDERS_PER_ORGANIZATION", 
 SMTP_RELAY = Relay.parse(_url) if (_url := os.environ.get("SELVEDGE_SMTP_URL")) else None
 MAIL_FROM = os.environ.get("SELVEDGE_MAIL_FROM") or f"Selvedge <no-reply@{urlsplit(PUBLIC_URL).hostname}>"
 _CHECKOUT = Path(__file__).parents[2]
+CRS_DIR = Path(os.environ.get("SELVEDGE_CRS_DIR") or "/usr/share/modsecurity-crs").absolute()
 DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or _CHECKOUT / "frontend" / "dist")
 EDGE_BINARY = Path(os.environ.get("SELVEDGE_EDGE_BINARY") or _CHECKOUT / "build" / "edge" / "selvedge-edge")
 

@@ -77,6 +77,7 @@ class LocalStack:
         from selvedge.fleet.receipts import everything_is_live
         from selvedge_deploy import identities, provision
         from selvedge_deploy.demo import zone as demo_zone
+        from selvedge_workers.managed.refreshing import refresh_managed_sets
 
         provision.prepare(state, self.ports)
         self.folder.save_state(state)
@@ -87,6 +88,7 @@ class LocalStack:
         )
         provision.publish_the_platform()
         self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
+        refresh_managed_sets()  # while the workers start
         self._wait_until_ready(provision.edges_hold_the_platform)
         has_demo = bool(self.ports.demo_origin) and demo_zone.is_served()
         secure = self.ports.edges.values() if has_demo and demo_zone.expects_a_local_certificate() else ()

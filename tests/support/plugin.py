@@ -12,7 +12,7 @@ from selvedge_deploy.postgres import Postgres
 from selvedge_deploy.redis import Redis
 from selvedge_deploy.sockets import make_socket_folder
 
-pytest_plugins = ["tests.support.api", "tests.support.fixtures"]
+pytest_plugins = ["tests.support.api", "tests.support.fixtures", "tests.support.managed"]
 
 FOLDER = make_socket_folder()
 POSTGRES = Postgres(FOLDER / "cluster", FOLDER, FOLDER / "postgres.log", durable=False)

@@ -12,8 +12,9 @@ from selvedge.api.tasks import CERTIFICATE_QUEUE, LOOKUP_QUEUE, MAIL_QUEUE, PUBL
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
+MANAGED_SETS_SECONDS = 30
 QUEUES = {
-    SLOW_QUEUE: ["publish_slowly", "reseal", "tidy"],
+    SLOW_QUEUE: ["publish_slowly", "reseal", "refresh_managed_sets", "tidy"],
     LOOKUP_QUEUE: ["check_zone", "advance_move", "look_up_and_publish", "refresh_lookups"],
     MAIL_QUEUE: ["send_mail"],
     CERTIFICATE_QUEUE: ["certify", "clear_orphans", "revoke_certificates", "audit_certificates"],
@@ -33,6 +34,11 @@ def make_app(*task_modules: str) -> Celery:
         worker_prefetch_multiplier=0,
         beat_schedule={
             "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 5 * SWEEP_SECONDS}},
+            "refresh_managed_sets": {
+                "task": "refresh_managed_sets",
+                "schedule": MANAGED_SETS_SECONDS,
+                "options": {"expires": MANAGED_SETS_SECONDS},
+            },
             "tidy": {"task": "tidy", "schedule": TIDY_SECONDS},
             "audit_certificates": {"task": "audit_certificates", "schedule": TIDY_SECONDS},
         },

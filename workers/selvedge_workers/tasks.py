@@ -7,7 +7,7 @@ from celery import signals
 from django.utils import timezone
 
 from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
-from selvedge.api.tasks import CERTIFICATE_QUEUE
+from selvedge.api.tasks import CERTIFICATE_QUEUE, SLOW_QUEUE
 from selvedge.firewall.actions import challenge_keys
 from selvedge.fleet.background import unclaimed_messages
 from selvedge.fleet.models import Lookup
@@ -22,6 +22,7 @@ from selvedge.zones.models import Zone
 from selvedge_workers import lookups, mailing, moves, proof, publishing
 from selvedge_workers.celery import SWEEP_SECONDS, app
 from selvedge_workers.certificates import leftovers, schedule
+from selvedge_workers.managed import refreshing
 
 # The next sweep sends another message, so an old one that is still queued can go.
 EXPIRY_SECONDS = 10
@@ -88,6 +89,11 @@ def rotate_challenge_keys() -> None:
     challenge_keys.rotate_challenge_keys()
 
 
+@app.task(name="refresh_managed_sets")
+def refresh_managed_sets() -> None:
+    refreshing.refresh_managed_sets()
+
+
 @app.task(name="reseal")
 def reseal() -> None:
     sealing.reseal()
@@ -122,10 +128,12 @@ def audit_certificates() -> None:
 
 
 @signals.worker_ready.connect
-def _audit_on_start(**_: object) -> None:
+def _catch_up_on_start(**_: object) -> None:
     """An upgrade or a new setting comes with a restart, and should not wait for the hour."""
     if CERTIFICATE_QUEUE in app.amqp.queues.consume_from:
         audit_certificates.apply_async()
+    if SLOW_QUEUE in app.amqp.queues.consume_from:
+        refresh_managed_sets.apply_async()
 
 
 @app.task(name="sweep")

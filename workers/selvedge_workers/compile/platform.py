@@ -1,5 +1,6 @@
 """The edges' addresses, and the platform zone in which every name server's name and every CNAME target lies."""
 
+from collections.abc import Set
 from ipaddress import ip_address
 
 from cryptography.hazmat.primitives.serialization import Encoding
@@ -7,6 +8,7 @@ from django.conf import settings
 
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
 from selvedge.contract import edge_pb2
+from selvedge.firewall.topics import FIREWALL
 from selvedge.fleet.actions import public_addresses
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.models import Purpose
@@ -14,6 +16,7 @@ from selvedge.zones.names import cname_suffix
 from selvedge_workers.compile.challenge_keys import CHALLENGE_KEYS_KEY, challenge_keys
 from selvedge_workers.compile.challenges import delegated_challenges
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
+from selvedge_workers.compile.firewall import compile_firewall
 from selvedge_workers.compile.sealing import ticket_seeds
 from selvedge_workers.compile.zones import apex_sets
 
@@ -22,7 +25,14 @@ PLATFORM_TLS_KEY = bytes([edge_pb2.PLATFORM_TLS])
 LOOPBACK = ["127.0.0.0/8", "::1/128"]
 
 
-def compile_platform(version: int) -> Compilation:
+def compile_platform(version: int, topics: Set[str]) -> Compilation:
+    """The operator's rules are compiled alone, so that nothing else here can hold up one that stops an attack."""
+    compilation = Compilation(is_complete=False) if topics == {FIREWALL} else _all_but_rules(version)
+    compile_firewall(PLATFORM, topics, compilation)
+    return compilation
+
+
+def _all_but_rules(version: int) -> Compilation:
     addresses = public_addresses()
     loopback = LOOPBACK if settings.LOCAL_STACK else []
     platform = edge_pb2.Platform(
@@ -46,7 +56,8 @@ def compile_platform(version: int) -> Compilation:
             for name in (*name_servers, f"*.ns.{settings.PLATFORM_ZONE}", f"*.{cname_suffix()}")
         },
     }
-    return Compilation({key: Compiled(message.SerializeToString(), EVERYTHING) for key, message in messages.items()})
+    entries = {key: Compiled(message.SerializeToString(), EVERYTHING) for key, message in messages.items()}
+    return Compilation(entries | managed_entries())
 
 
 def _tls() -> edge_pb2.PlatformTls:
