@@ -67,9 +67,9 @@ def hosts(count):
     return [{"host": f"*.h_{number}.shop.test"} for number in range(count)]
 
 
-def test_edge_says_that_it_knows_tls(shared_edge):
+def test_edge_says_that_it_knows_every_kind_of_entry(shared_edge):
     with shared_edge.connect() as worker:
-        assert worker.call(hello=pb.Hello()).inventory.knows_tls
+        assert worker.call(hello=pb.Hello()).inventory.newest_entry_kind == max(pb.EntryKind.values())
 
 
 def test_entries_at_their_limits_are_taken_and_can_be_deleted(shared_edge):

@@ -22,7 +22,15 @@ from selvedge.fleet.receipts import PUBLISHED_CHANNEL, RECEIPTS_CHANNEL
 from selvedge_workers import lookups
 from selvedge_workers.certificates.noticing import notice
 from selvedge_workers.compile import compile_scope
-from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, CompileError, TooSlow, require_fit
+from selvedge_workers.compile.entries import (
+    FIREWALL_KEY,
+    QUICK_LIMIT,
+    Compilation,
+    Compiled,
+    CompileError,
+    TooSlow,
+    require_fit,
+)
 from selvedge_workers.digest import EMPTY, adjusted, entry_hash
 
 __all__ = ["NeedsLookups", "TooSlow", "forget_removed_entries", "overdue_scopes", "publish"]
@@ -93,10 +101,13 @@ _TAKE_WORK = """
 """
 
 _SAVE_PUBLICATION = """
-    INSERT INTO fleet_publication (scope_id, version, digest, size, requires, published_on, failed_version, failure)
-    VALUES (%s, %s, %s, %s, %s, statement_timestamp(), 0, '')
+    INSERT INTO fleet_publication AS known
+        (scope_id, version, digest, size, requires, requires_version, has_firewall, published_on,
+         failed_version, failure)
+    VALUES (%s, %s, %s, %s, %s, coalesce(%s, 0), coalesce(%s, false), statement_timestamp(), 0, '')
     ON CONFLICT (scope_id) DO UPDATE
     SET version = excluded.version, digest = excluded.digest, size = excluded.size, requires = excluded.requires,
+        requires_version = coalesce(%s, known.requires_version), has_firewall = coalesce(%s, known.has_firewall),
         published_on = excluded.published_on, failed_version = 0, failed_on = NULL, failure = ''
 """
 
@@ -133,7 +144,11 @@ def _compile_and_store(work: _Work, quick: bool) -> None:
     digest = adjusted(
         work.digest, added=starmap(entry_hash, added.items()), removed=starmap(entry_hash, removed.items())
     )
-    sql.run(_SAVE_PUBLICATION, work.scope_id, work.version, digest, size, compilation.requires)
+    # Each of these is None if it stays as it was.
+    requires_version = compilation.requires_version or 0 if compilation.is_complete else compilation.requires_version
+    has_firewall = FIREWALL_KEY in added if FIREWALL_KEY in added or FIREWALL_KEY in removed else None
+    news = requires_version, has_firewall
+    sql.run(_SAVE_PUBLICATION, work.scope_id, work.version, digest, size, compilation.requires, *news, *news)
     if work.kind == ScopeKind.ZONE:
         notice(work.scope_id, work.topics, removed, added)
 

@@ -6,13 +6,15 @@ from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import models
 
+from selvedge.api.errors import NotFound
 from selvedge.changes.actors import Actor
 
+Row = TypeVar("Row", bound=models.Model)
 Snapshot = dict[str, Any]
 Topics = Callable[[Snapshot | None, Snapshot | None], Iterable[str]]
 Upgrade = Callable[[Snapshot], Snapshot]
@@ -46,6 +48,9 @@ class Kind:
     unrecorded: tuple[str, ...] = ()
     # Columns that name a Secret which is erased once the row no longer names it. Such an edit cannot be taken back.
     secret_columns: tuple[str, ...] = ()
+    # For rows from which others are derived. Given the open change and the edits that were applied, it checks them and
+    # brings those up to date. The feature's own actions call it themselves.
+    settle: Callable[[Any, Any], None] | None = None
     # Stored edits are never rewritten. When snapshots change shape, append what turns the last shape into the new.
     upgrades: tuple[Upgrade, ...] = ()
 
@@ -120,3 +125,9 @@ def kind_of(model: type[models.Model]) -> Kind:
 
 def registered() -> Mapping[str, Kind]:
     return {kind.name: kind for kind in _by_model.values()}
+
+
+def find(rows: models.QuerySet[Row], row_id: UUID) -> Row:
+    if row := rows.filter(pk=row_id).first():
+        return row
+    raise NotFound(f"There is no such {kind_of(rows.model).nouns[0]}.")

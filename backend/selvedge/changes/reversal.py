@@ -43,3 +43,5 @@ def reverse(earlier: Change, *, actor: Actor) -> None:
                 raise Invalid(f"This cannot be taken back: {earlier.summary}.")
             before, after = (kind.upgraded(snapshot, edit.format) for snapshot in (edit.before, edit.after))
             apply(change, RowEdit(kind, edit.object_id, before=after, after=before))
+        for settle in {edit.kind.settle for edit in change.edits if edit.kind.settle}:
+            settle(change, change.edits)

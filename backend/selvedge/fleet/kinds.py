@@ -17,6 +17,7 @@ register(
             "link_is_up",
             "link_problem",
             "predates_https",
+            "predates_firewall",
             "withheld_removals",
             "removals_confirmed",
             "key_digest",

@@ -26,6 +26,8 @@ class Edge(models.Model):
     link_problem = models.TextField(blank=True)
     # It is sent all but the entries for HTTPS.
     predates_https = models.BooleanField(db_default=False)
+    # It is sent no origins for a zone to which a firewall applies.
+    predates_firewall = models.BooleanField(db_default=False)
     # Zones that the edge still serves because removing so many at once needs the operator's word, and that word.
     withheld_removals = models.IntegerField(default=0)
     removals_confirmed = models.BooleanField(default=False)
@@ -51,8 +53,10 @@ class Publication(models.Model):
     version = models.BigIntegerField(default=0)
     digest = models.BinaryField(default=bytes(32))
     size = models.BigIntegerField(default=0)  # of keys and values, in bytes
-    # The scope that an edge must hold before this one makes sense.
+    # The scope that an edge must hold before this one makes sense, and at least which version of it.
     requires = models.UUIDField(null=True)
+    requires_version = models.BigIntegerField(db_default=0)
+    has_firewall = models.BooleanField(db_default=False)
     published_on = models.DateTimeField(null=True, db_index=True)
 
     failed_version = models.BigIntegerField(default=0)

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef
 
 from selvedge.api import sql
 from selvedge.changes.models import OutboxItem
+from selvedge.changes.scopes import PLATFORM
 from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
 
 # Redis channels. They only say "look now"; whoever listens also polls.
@@ -19,6 +20,10 @@ RECEIPTS_CHANNEL = "selvedge:receipts"
 WITHOUT_HTTPS = (
     "Until it is upgraded, this edge serves DNS and HTTP, but no certificates, no TLS settings, "
     "and no host that requires a client certificate."
+)
+WITHOUT_FIREWALL = (
+    "This edge's version has no firewall. Until it is upgraded, it answers DNS for the zones to which firewall rules "
+    "or settings apply, but passes on none of their requests."
 )
 
 
@@ -65,6 +70,7 @@ class _Report(NamedTuple):
     edge: str
     connected: bool
     predates_https: bool
+    lacks_firewall: bool
     held_version: int
     refused_version: int
     refusal: str
@@ -72,10 +78,12 @@ class _Report(NamedTuple):
     failed_version: int
     failure: str
 
-    def receipt(self, version: int) -> EdgeReceipt:
+    def receipt(self, version: int, minds_firewall: bool) -> EdgeReceipt:
         if not self.connected:
             # The link's own problem names control addresses, which are the operator's business.
             return EdgeReceipt(self.edge, State.OFFLINE, "The control plane cannot reach this edge.")
+        if self.held_version >= version and self.lacks_firewall and minds_firewall:
+            return EdgeReceipt(self.edge, State.REFUSED, WITHOUT_FIREWALL)
         if self.held_version >= version:
             return EdgeReceipt(self.edge, State.SERVING, WITHOUT_HTTPS if self.predates_https else "")
         if self.refused_version >= version:
@@ -87,6 +95,10 @@ class _Report(NamedTuple):
 
 _REPORTS = """
     SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(), edge.predates_https,
+           edge.predates_firewall AND EXISTS (
+               SELECT FROM fleet_publication
+               WHERE has_firewall AND scope_id IN (scope.id, publication.requires, %s::uuid)
+           ),
            coalesce(holding.version, 0), coalesce(holding.refused_version, 0), holding.refusal,
            coalesce(publication.version, 0), coalesce(publication.failed_version, 0), publication.failure
     FROM unnest(%s::uuid[]) AS scope (id)
@@ -97,13 +109,13 @@ _REPORTS = """
 """
 
 
-def receipts(versions: Collection[Version]) -> dict[Version, Receipt]:
-    """One query, however many are asked for."""
+def receipts(versions: Collection[Version], *, minds_firewall: bool = True) -> dict[Version, Receipt]:
+    """One query, however many are asked for. Certificates need not mind that an edge lacks the firewall."""
     reports: dict[UUID, list[_Report]] = {version.scope_id: [] for version in versions}
-    for row in sql.run(_REPORTS, list(reports)):
+    for row in sql.run(_REPORTS, PLATFORM.id, list(reports)):
         reports[row[0]].append(_Report(*row))
     return {
-        version: Receipt([report.receipt(version.number) for report in reports[version.scope_id]])
+        version: Receipt([report.receipt(version.number, minds_firewall) for report in reports[version.scope_id]])
         for version in versions
     }
 

@@ -1,5 +1,6 @@
 from selvedge.api.routing import path
 from selvedge.operators.views import consent, organizations, platform
+from selvedge.rules.views import levels, rulesets
 
 urlpatterns = [
     path("accounts/<id:account_id>/operator_access", consent.OperatorAccessView.as_view()),
@@ -11,4 +12,5 @@ urlpatterns = [
     path("operator/mail", platform.MailView.as_view()),
     path("operator/audit_log", platform.AuditLogView.as_view()),
     path("operator/edges", platform.EdgesView.as_view()),
+    *rulesets.ruleset_routes(levels.OPERATOR),
 ]

@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from selvedge.rules.views import levels, rulesets
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    *rulesets.ruleset_routes(levels.ZONE),
+    *rulesets.ruleset_routes(levels.ORGANIZATION),
+]

@@ -43,8 +43,7 @@ static struct bytes list_scopes(const struct store_view *view, struct arena *are
 {
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
-    inventory.knows_tls = true;
-    inventory.knows_firewall = true;
+    inventory.newest_entry_kind = SELVEDGE__ENTRY_KIND__CHALLENGE_KEYS;
     size_t count = table_size(view, TABLE_SCOPES);
     if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
         return give_up("out of memory");

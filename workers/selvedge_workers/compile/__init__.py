@@ -14,9 +14,9 @@ def compile_scope(kind: ScopeKind, scope_id: UUID, version: int, topics: Set[str
     """With `quick`, raises TooSlow rather than take long."""
     match kind:
         case ScopeKind.PLATFORM:
-            return compile_platform(version)
+            return compile_platform(version, topics)
         case ScopeKind.ORGANIZATION:
-            return compile_organization(scope_id)
+            return compile_organization(scope_id, topics, quick=quick)
         case ScopeKind.ZONE:
             return compile_zone(scope_id, version, topics, quick=quick)
         case ScopeKind.USER:

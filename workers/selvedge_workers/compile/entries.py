@@ -17,6 +17,7 @@ MAX_SCOPE_BYTES = 128 << 20
 PLATFORM_KEY = bytes([edge_pb2.PLATFORM])
 ORGANIZATION_KEY = bytes([edge_pb2.ORGANIZATION])
 ZONE_KEY = bytes([edge_pb2.ZONE])
+FIREWALL_KEY = bytes([edge_pb2.FIREWALL])
 
 
 class TooSlow(Exception):
@@ -44,6 +45,8 @@ class Compilation:
     # Whether `entries` is the whole scope, so that any other goes.
     is_complete: bool = True
     requires: UUID | None = None
+    # None leaves it as it is, unless the compilation is complete.
+    requires_version: int | None = None
     # Outside names that were never looked up. While there are any, the entries are not fit to publish.
     missing_lookups: set[str] = field(default_factory=set)
 

@@ -13,9 +13,11 @@ from selvedge.fleet.models import Entry
 from selvedge.organizations.models import Organization
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
+from selvedge_workers.compile.access import compile_access_rules
 from selvedge_workers.compile.challenges import compile_challenges
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.entries import QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
+from selvedge_workers.compile.firewall import compile_firewall
 from selvedge_workers.compile.tls import compile_tls
 
 _ZONE = f"""
@@ -44,6 +46,8 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_names(zone, topics, compilation, quick=quick)
         compile_tls(zone, topics, compilation, quick=quick)
         compile_challenges(zone, topics, compilation)
+        compile_access_rules(zone_id, topics, compilation, quick=quick)
+        compile_firewall(zone, topics, compilation)
     else:
         # Without its names, so that nothing in them can keep a zone from being switched off.
         _refuse_large_removal(zone_id, quick)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from selvedge_workers.digest import EMPTY
+from selvedge_workers.push.older_edges import CURRENT, Release
 from selvedge_workers.push.parcels import Want
 from selvedge_workers.push.targets import Target, Targets
 
@@ -31,9 +32,13 @@ UNKNOWN = Held(0, b"?")
 
 
 class Backlog:
-    def __init__(self, targets: Targets, held: dict[UUID, Held], zones: set[UUID]) -> None:
+    def __init__(self, targets: Targets, held: dict[UUID, Held], zones: set[UUID], release: Release = CURRENT) -> None:
         self._targets = targets
         self._held = held
+        self.release = release
+        # For an edge without a firewall: the scopes that have one, and those that it holds without their origins.
+        self._with_firewall = {scope_id for scope_id, target in targets.by_scope.items() if target.has_firewall}
+        self._held_bare: set[UUID] = set()
         # Where the edge holds all that it can of a version, but not all of it: the digest that it has for that.
         self._partial: dict[UUID, bytes] = {}
         self._queues: dict[Lane, dict[UUID, None]] = {lane: {} for lane in Lane}  # dicts keep their order
@@ -54,7 +59,24 @@ class Backlog:
         return self._held.get(scope_id, NOTHING)
 
     def is_current(self, scope_id: UUID) -> bool:
-        return scope_id not in self._in_flight and self.held(scope_id).digest == self._targets[scope_id].digest
+        return scope_id not in self._in_flight and self._holds_target(scope_id)
+
+    def _holds_target(self, scope_id: UUID) -> bool:
+        is_alike = self.held(scope_id).digest == self._targets[scope_id].digest
+        return is_alike and (scope_id in self._held_bare) == self._is_firewalled(scope_id)
+
+    def _is_firewalled(self, scope_id: UUID) -> bool:
+        if self.release.knows_firewall:
+            return False
+        target = self._targets[scope_id]
+        return target.has_firewall or (target.requires is not None and self._is_firewalled(target.requires))
+
+    def _has_reached(self, scope_id: UUID, version: int) -> bool:
+        """A version that compiled to what the edge held already was never sent."""
+        held = self.held(scope_id).version
+        if 0 < held < version:
+            return self.is_current(scope_id) and self._targets[scope_id].version >= version
+        return held > 0
 
     def is_settled(self) -> bool:
         """Whether the edge holds all that is published, and nothing else."""
@@ -70,12 +92,19 @@ class Backlog:
         for queue in self._queues.values():
             queue.pop(scope_id, None)
         target, held = self._targets[scope_id], self.held(scope_id)
-        if scope_id in self._in_flight or held.digest == target.digest:
+        if not self.release.knows_firewall and target.has_firewall != (scope_id in self._with_firewall):
+            self._with_firewall ^= {scope_id}
+            affected = [key for key in self._held if (key in self._held_bare) != self._is_firewalled(key)]
+            self._add_all((key for key in affected if key != scope_id), Lane.BULK)
+        if scope_id in self._in_flight:
+            return
+        if self._holds_target(scope_id):
+            self._wake_those_waiting_for(scope_id)
             return
         if self._refused.get(scope_id) == target.version or (scope_id in self._withheld and target.digest == EMPTY):
             return
         self._withheld.discard(scope_id)
-        if target.requires and self.held(target.requires).version == 0:
+        if target.requires and not self._has_reached(target.requires, target.requires_version):
             self._waiting_for.setdefault(target.requires, set()).add(scope_id)
             return
         if held.version >= target.version:
@@ -92,15 +121,19 @@ class Backlog:
             if is_alone or (wants and (len(wants) == MAX_SCOPES_IN_PARCEL or size > MAX_PARCEL_BYTES)):
                 break
             version, digest = self.held(scope_id)
-            base = () if scope_id in self._wanted_whole else (version, self._partial.get(scope_id, digest))
-            wants.append(Want(scope_id, target.version, *base))
+            base = (0, b"") if scope_id in self._wanted_whole else (version, self._partial.get(scope_id, digest))
+            wants.append(Want(scope_id, target.version, *base, target.requires_version, self._is_firewalled(scope_id)))
         for want in wants:
             del queue[want.scope_id]
             self._in_flight.add(want.scope_id)
         return tuple(wants)
 
-    def applied(self, scope_id: UUID, target: Target, digest: bytes | None = None) -> None:
-        """`digest` is the update's, in case entries were left out of it."""
+    def applied(self, scope_id: UUID, target: Target, digest: bytes | None = None, *, is_bare: bool = False) -> None:
+        """`digest` is the update's, in case entries were left out of it. A bare scope was sent without its origins."""
+        if is_bare and target.digest != EMPTY:
+            self._held_bare.add(scope_id)
+        else:
+            self._held_bare.discard(scope_id)
         self._partial.pop(scope_id, None)
         if digest and digest != target.digest:
             self._partial[scope_id] = digest
@@ -111,8 +144,14 @@ class Backlog:
         else:
             self._held[scope_id] = Held(target.version, target.digest)
         self._land(scope_id, Lane.QUICK)
+        self._wake_those_waiting_for(scope_id)
+
+    def _wake_those_waiting_for(self, scope_id: UUID) -> None:
         waiting = self._waiting_for.pop(scope_id, set())
         self._add_all(waiting, Lane.BULK if len(waiting) > MAX_SCOPES_IN_PARCEL else Lane.QUICK)
+
+    def premature(self, scope_id: UUID) -> None:
+        self._land(scope_id, Lane.QUICK)
 
     def too_large(self, scope_id: UUID) -> None:
         self._land(scope_id, Lane.BULK)

@@ -10,6 +10,7 @@ from selvedge.api import sql
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
+from selvedge_workers.push.older_edges import Release
 
 LEASE = timedelta(seconds=4)
 RENEW_SECONDS = 1
@@ -66,8 +67,9 @@ class Holder:
     def report_up(self, edge_id: UUID, withheld: int) -> None:
         self._report(edge_id, link_is_up=True, link_problem="", withheld_removals=withheld, removals_confirmed=False)
 
-    def report_version(self, edge_id: UUID, knows_tls: bool) -> None:
-        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(predates_https=not knows_tls)
+    def report_version(self, edge_id: UUID, release: Release) -> None:
+        lacks = {"predates_https": not release.knows_tls, "predates_firewall": not release.knows_firewall}
+        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(**lacks)
 
     def report_down(self, edge_id: UUID, problem: str) -> None:
         self._report(edge_id, link_is_up=False, link_problem=problem)

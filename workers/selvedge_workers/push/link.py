@@ -18,7 +18,8 @@ from selvedge_workers.push.connection import Connection, ProtocolError
 from selvedge_workers.push.dialer import Dialer, Redial
 from selvedge_workers.push.keyring import Keyring
 from selvedge_workers.push.ledger import Ledger, Note, write_inventory, write_late_arrivals
-from selvedge_workers.push.parcels import Packer, Want
+from selvedge_workers.push.older_edges import Release
+from selvedge_workers.push.parcels import Packer, Parcel, Want
 from selvedge_workers.push.targets import Target, Targets
 
 logger = logging.getLogger(__name__)
@@ -109,7 +110,7 @@ class Link:
             backlog = await self._take_stock(reply)
             self._failures, self._problem = 0, ""
             keyring = Keyring(self.lease.name, self._services.database, self._services.targets, backlog)
-            self._keyring = keyring if reply.inventory.knows_tls else None
+            self._keyring = keyring if backlog.release.knows_tls else None
             async with asyncio.TaskGroup() as lanes:
                 lanes.create_task(self._quick_lane(connection, backlog))
                 lanes.create_task(self._bulk_lane(backlog))
@@ -121,13 +122,14 @@ class Link:
             raise ProtocolError("it sent no valid inventory")
         held = {UUID(bytes=scope.id): Held(scope.version, scope.digest) for scope in scopes}
         await services.targets.poll()
-        backlog = Backlog(services.targets, held, {UUID(bytes=scope.id) for scope in scopes if scope.is_zone})
+        zones = {UUID(bytes=scope.id) for scope in scopes if scope.is_zone}
+        backlog = Backlog(services.targets, held, zones, Release.of(reply.inventory))
         known = dict(services.targets.by_scope)
         notes = [self._note(backlog, scope_id) for scope_id in known]
         await services.ledger.flush()
         await services.bulk_database.run(write_inventory, notes)
         # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
-        await services.database.run(services.holder.report_version, self.lease.edge_id, reply.inventory.knows_tls)
+        await services.database.run(services.holder.report_version, self.lease.edge_id, backlog.release)
         await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
         self._backlog = backlog
         for scope_id, target in services.targets.by_scope.items():
@@ -202,7 +204,10 @@ class Link:
             self._is_sending_bulk = False
 
     async def _deliver(self, connection: Connection, backlog: Backlog, lane: Lane) -> None:
-        parcel = await self._services.packers[lane].pack(backlog.take(lane), knows_tls=bool(self._keyring))
+        parcel = await self._services.packers[lane].pack(backlog.take(lane), backlog.release)
+        for want, target in parcel.premature:
+            self._services.targets.learn(want.scope_id, target)
+            backlog.premature(want.scope_id)
         for want in parcel.too_large:
             backlog.too_large(want.scope_id)
         for want, target in parcel.contents:
@@ -220,13 +225,13 @@ class Link:
                     backlog.unanswered(want.scope_id)
                 raise
             for (want, target), result in zip(parcel.contents, results, strict=True):
-                self._settle(backlog, want, target, parcel.digests[want.scope_id], result)
+                self._settle(backlog, want, target, parcel, result)
         self._wake_lanes()
 
-    def _settle(self, backlog: Backlog, want: Want, target: Target, digest: bytes, result: edge_pb2.Result) -> None:
+    def _settle(self, backlog: Backlog, want: Want, target: Target, parcel: Parcel, result: edge_pb2.Result) -> None:
         scope_id, ledger = want.scope_id, self._services.ledger
         if result.outcome == edge_pb2.Result.APPLIED:
-            backlog.applied(scope_id, target, digest)
+            backlog.applied(scope_id, target, parcel.digests[scope_id], is_bare=scope_id in parcel.firewalled)
             ledger.note(Note(self.lease.edge_id, scope_id, target.digest, target.version))
         elif result.outcome == edge_pb2.Result.WRONG_BASE and want.base_digest:
             backlog.wrong_base(scope_id)

@@ -1,6 +1,7 @@
-"""An edge from before HTTPS cannot ask for a client certificate, so it gets no origins for hosts that require one."""
+"""An older edge gets no entry that it does not know, and no origins for a host that such an entry would guard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from selvedge.api import sql
@@ -17,11 +18,37 @@ _NAMES = """
         key = ANY(%s) OR EXISTS (SELECT FROM unnest(%s::bytea[]) AS base WHERE position(base IN key) > 2)
     )
 """
+_ALL_NAMES = "SELECT key, value FROM fleet_entry WHERE scope_id = %s AND get_byte(key, 0) = %s AND value IS NOT NULL"
 
 
-def withhold_guarded_origins(updates: edge_pb2.Updates) -> None:
-    """In the snapshot that the updates came from. One that lifts a requirement misses its digest, and is sent whole."""
+class Release(NamedTuple):
+    """What an edge's version understands."""
+
+    newest_kind: int = max(edge_pb2.EntryKind.values())
+
+    @classmethod
+    def of(cls, inventory: edge_pb2.Inventory) -> Self:
+        return cls(min(max(inventory.newest_entry_kind, edge_pb2.NAME), CURRENT.newest_kind))
+
+    @property
+    def knows_tls(self) -> bool:
+        return self.newest_kind >= edge_pb2.HTTP_CHALLENGE
+
+    @property
+    def knows_firewall(self) -> bool:
+        return self.newest_kind >= edge_pb2.CHALLENGE_KEYS
+
+
+CURRENT = Release()
+
+
+def withhold_guarded_origins(updates: edge_pb2.Updates, release: Release, firewalled: Set[UUID]) -> None:
+    """In the snapshot that the updates came from. One that lifts a guard misses its digest, and is sent whole."""
     by_scope = {UUID(bytes=update.scope_id): update for update in updates.updates}
+    for scope_id in firewalled:
+        _remove_origins(by_scope.pop(scope_id), dict(sql.run(_ALL_NAMES, scope_id, edge_pb2.NAME)))
+    if release.knows_tls:
+        return
     for scope_id, policy in sql.run(_POLICIES, list(by_scope), bytes([edge_pb2.ZONE_TLS])):
         asking = edge_pb2.ZoneTls.FromString(policy).client_certificate_hosts
         if hosts := [each.host for each in asking if each.is_required]:

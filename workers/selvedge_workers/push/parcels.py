@@ -11,7 +11,7 @@ from selvedge.api import sql
 from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.digest import adjusted
-from selvedge_workers.push.older_edges import withhold_guarded_origins
+from selvedge_workers.push.older_edges import CURRENT, Release, withhold_guarded_origins
 from selvedge_workers.push.targets import ABSENT, Target
 
 SMALL_ENTRIES = 1000
@@ -25,6 +25,10 @@ class Want(NamedTuple):
     # What the edge holds. Without a digest, the whole scope is wanted.
     base_version: int = 0
     base_digest: bytes = b""
+    # The version of the required scope that the edge is known to hold.
+    requires_version: int = 0
+    # Whether a firewall applies to it that the edge would ignore.
+    is_firewalled: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,13 @@ class Parcel:
     # In the order of the request's updates.
     contents: list[tuple[Want, Target]]
     too_large: list[Want]
+    # Published again meanwhile, and now requiring more than the edge is known to hold.
+    premature: list[tuple[Want, Target]]
+    # Sent without origins.
+    firewalled: set[UUID]
     # The keys that its values are sealed under.
     sealing_keys: set[UUID]
-    # What the edge will hold. An edge from before HTTPS holds less than is published.
+    # What the edge will hold. An older edge holds less than is published.
     digests: dict[UUID, bytes]
 
 
@@ -45,14 +53,14 @@ class Packer:
     def __init__(self, database: DatabaseThreads, *, only_small: bool) -> None:
         self._database = database
         self._only_small = only_small
-        self._packing: dict[tuple[tuple[Want, ...], bool], asyncio.Task[Parcel]] = {}
+        self._packing: dict[tuple[tuple[Want, ...], Release], asyncio.Task[Parcel]] = {}
 
-    async def pack(self, wants: tuple[Want, ...], *, knows_tls: bool = True) -> Parcel:
-        """An edge from before HTTPS refuses an update with an entry that it does not know, so it gets none."""
-        order = wants, knows_tls
+    async def pack(self, wants: tuple[Want, ...], release: Release) -> Parcel:
+        """An edge refuses an update with an entry that it does not know, so it gets none."""
+        order = wants, release
         if order not in self._packing:
-            pack = _pack if knows_tls else _pack_for_an_older_edge
-            self._packing[order] = asyncio.create_task(self._database.run(pack, wants, self._only_small))
+            pack = _pack if release == CURRENT else _pack_for_an_older_edge
+            self._packing[order] = asyncio.create_task(self._database.run(pack, wants, self._only_small, release))
             self._packing[order].add_done_callback(lambda _: self._packing.pop(order))
         return await asyncio.shield(self._packing[order])
 
@@ -60,7 +68,7 @@ class Packer:
 # One statement, so that the entries and the digest come from one snapshot.
 _ENTRIES = """
     SELECT want.scope_id, publication.version, publication.digest, publication.size, publication.requires,
-           entries.keys, entries.contents, unknown.hashes
+           publication.requires_version, publication.has_firewall, entries.keys, entries.contents, unknown.hashes
     FROM unnest(%s::uuid[], %s::bigint[]) AS want (scope_id, base_version)
     JOIN fleet_publication publication USING (scope_id),
     LATERAL (
@@ -81,22 +89,25 @@ _ENTRIES = """
 """
 
 
-def _pack_for_an_older_edge(wants: tuple[Want, ...], only_small: bool) -> Parcel:
+def _pack_for_an_older_edge(wants: tuple[Want, ...], only_small: bool, release: Release) -> Parcel:
     with transaction.atomic():
         sql.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        return _pack(wants, only_small, knows_tls=False)
+        return _pack(wants, only_small, release)
 
 
-def _pack(wants: tuple[Want, ...], only_small: bool, *, knows_tls: bool = True) -> Parcel:
-    first_unknown = 0xFF if knows_tls else edge_pb2.PLATFORM_TLS
+def _pack(wants: tuple[Want, ...], only_small: bool, release: Release) -> Parcel:
+    first_unknown = release.newest_kind + 1
     scope_ids, bases = [want.scope_id for want in wants], [want.base_version for want in wants]
     most = SMALL_ENTRIES if only_small else None
     rows = sql.run(_ENTRIES, scope_ids, bases, first_unknown, most, bytes([first_unknown]))
-    found = {row[0]: (Target(*row[1:5]), row[5] or [], row[6] or [], row[7] or []) for row in rows}
+    found = {row[0]: (Target(*row[1:-3]), row[-3] or [], row[-2] or [], row[-1] or []) for row in rows}
     request = edge_pb2.Request(updates=edge_pb2.Updates())
-    contents, too_large, sealing_keys = [], [], set[UUID]()
+    contents, too_large, premature, sealing_keys = [], [], [], set[UUID]()
     for want in wants:
         target, keys, values, left_out = found.get(want.scope_id, (ABSENT, [], [], []))
+        if target.requires_version not in (0, want.requires_version):
+            premature.append((want, target))
+            continue
         if only_small and (len(keys) == SMALL_ENTRIES or sum(map(len, filter(None, values))) > SMALL_BYTES):
             too_large.append(want)
             continue
@@ -113,10 +124,13 @@ def _pack(wants: tuple[Want, ...], only_small: bool, *, knows_tls: bool = True) 
                 update.puts.add(key=key, value=value)
                 sealing_keys.update(UUID(bytes=sealed.key_id) for sealed in _sealed_in(key, value))
         contents.append((want, target))
-    if not knows_tls:
-        withhold_guarded_origins(request.updates)
+    firewalled = set[UUID]()
+    if release != CURRENT:
+        if not release.knows_firewall:
+            firewalled = {want.scope_id for want, target in contents if want.is_firewalled or target.has_firewall}
+        withhold_guarded_origins(request.updates, release, firewalled)
     digests = {UUID(bytes=update.scope_id): update.digest for update in request.updates.updates}
-    return Parcel(request.SerializeToString(), contents, too_large, sealing_keys, digests)
+    return Parcel(request.SerializeToString(), contents, too_large, premature, firewalled, sealing_keys, digests)
 
 
 def _sealed_in(key: bytes, value: bytes) -> list[edge_pb2.Sealed]:

@@ -23,6 +23,8 @@ class Target(NamedTuple):
     digest: bytes
     size: int
     requires: UUID | None
+    requires_version: int = 0
+    has_firewall: bool = False
 
 
 ABSENT = Target(0, EMPTY, 0, None)

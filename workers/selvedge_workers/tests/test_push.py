@@ -236,7 +236,7 @@ def pushing_as_to_an_older_edge(site, monkeypatch):
         updates.extend(update for update in asked.updates.updates if update.scope_id == site.id.bytes)
         reply = await exchange(connection, request)
         if reply.HasField("inventory"):
-            reply.inventory.knows_tls = False
+            reply.inventory.newest_entry_kind = 0
         return reply
 
     with monkeypatch.context() as older:

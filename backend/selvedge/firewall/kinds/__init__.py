@@ -1,3 +1,3 @@
-from selvedge.firewall.kinds import events, settings
+from selvedge.firewall.kinds import access, events, phases, settings
 
-__all__ = ["events", "settings"]
+__all__ = ["access", "events", "phases", "settings"]

@@ -1,0 +1,3 @@
+from selvedge.rules.kinds import rulesets
+
+__all__ = ["rulesets"]

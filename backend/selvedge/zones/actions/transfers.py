@@ -1,5 +1,6 @@
 """Moving a zone to another organization: one offers it, and the other accepts."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from uuid import UUID
 
@@ -18,6 +19,13 @@ from selvedge.zones.models import Zone, ZoneTransfer
 from selvedge.zones.settings import features
 
 OFFER_LIFETIME = timedelta(days=7)
+
+_followers: list[Callable[[Zone, Actor], None]] = []
+
+
+def follow_moves(follow: Callable[[Zone, Actor], None]) -> None:
+    """For what a zone has, other than settings, that refers to its organization. `follow` may refuse the move."""
+    _followers.append(follow)
 
 
 def offer_zone(zone: Zone, recipient_id: UUID, *, actor: Actor) -> ZoneTransfer:
@@ -70,8 +78,8 @@ def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -
                 zone.former_name_server_labels = sorted(set(labels) - {recipient.name_server_label})
         except IntegrityError:
             raise Invalid(f"{recipient.name} has a zone {zone.name} already. Delete that one first.") from None
-        for feature in features():
-            feature.follow(zone, actor)
+        for follow in (*(feature.follow for feature in features()), *_followers):
+            follow(zone, actor)
         change.summary = f"Moved {zone.name} from {giver.name} to {recipient.name}"
     return zone
 

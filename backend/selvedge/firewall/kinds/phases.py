@@ -1,0 +1,17 @@
+from selvedge.changes.scopes import ScopeKind
+from selvedge.firewall.lowering import load_all_rules
+from selvedge.firewall.phases.managed import as_rulesets
+from selvedge.firewall.phases.names import CUSTOM, MANAGED, RATE_LIMITS
+from selvedge.firewall.phases.rules import lower_rule
+from selvedge.firewall.serializers.rules import FirewallParametersSerializer, RateLimitSerializer
+from selvedge.firewall.topics import FIREWALL
+from selvedge.rules.phases import Phase, register_phase
+
+_PARTS = {"action_parameters": FirewallParametersSerializer, "ratelimit": RateLimitSerializer}
+_EVERYWHERE = (ScopeKind.ZONE, ScopeKind.ORGANIZATION, ScopeKind.PLATFORM)
+
+register_phase(Phase(CUSTOM, "custom rule", FIREWALL, _PARTS, lower_rule, load_all_rules, scopes=_EVERYWHERE))
+register_phase(Phase(RATE_LIMITS, "rate limit", FIREWALL, _PARTS, lower_rule, load_all_rules))
+register_phase(
+    Phase(MANAGED, "managed phase's rule", FIREWALL, _PARTS, lower_rule, load_all_rules, managed=as_rulesets)
+)

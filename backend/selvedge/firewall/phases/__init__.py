@@ -1,0 +1,1 @@
+"""The firewall's three phases: what their rules may say, and the edge's form of each."""

@@ -1,0 +1,71 @@
+"""The expressions of stored rules, which may name their organization's lists."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from uuid import UUID
+
+from selvedge.api.errors import Invalid
+from selvedge.contract import rules_pb2, trial_pb2
+from selvedge.rules.language import Compiled, ExpressionError, NamedList, compile_expression, compile_value
+from selvedge.rules.models.lists import RuleList
+
+
+class Lists:
+    """Finds an organization's lists by name, with one query when it is first asked. The platform has none."""
+
+    def __init__(self, organization_id: UUID | None) -> None:
+        self._organization_id = organization_id
+
+    def __call__(self, name: str) -> NamedList | None:
+        return self._by_name.get(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, NamedList]:
+        rows = RuleList.objects.filter(organization_id=self._organization_id).values_list("name", "id", "kind")
+        return {name: NamedList(list_id, kind) for name, list_id, kind in rows}
+
+
+def fault(place: str, cause: str) -> Invalid:
+    """`place` is a field of a rule, as in `ratelimit.period`."""
+    return Invalid(f"{place}: {cause}", pointer=f"/{place.replace('.', '/')}")
+
+
+def _placed(error: ExpressionError, place: str) -> ExpressionError:
+    placed = fault(place, error.message)
+    error.message, error.pointer = placed.message, placed.pointer
+    return error
+
+
+class Expressions:
+    """Compiles those of one rule, and notes the lists that they use."""
+
+    def __init__(self, lists: Lists) -> None:
+        self.list_ids: set[UUID] = set()
+        self._lists = lists
+
+    def condition(self, text: str, place: str, *, with_response: bool = False) -> rules_pb2.Expression:
+        with self._at(place):
+            return self._noted(compile_expression(text, find_list=self._lists, with_response=with_response))
+
+    def value(self, text: str, place: str) -> rules_pb2.Expression:
+        with self._at(place):
+            return self._noted(compile_value(text))
+
+    def refusal(self, expression: str, refusal: trial_pb2.Refusal) -> Invalid:
+        """The edge's word on the rule that has this expression."""
+        if not refusal.node:
+            return Invalid(f"The edges would refuse this rule: {refusal.reason}")
+        compiled = compile_expression(expression, find_list=self._lists)
+        return _placed(compiled.error_at(refusal.node, refusal.reason), "expression")
+
+    def _noted(self, compiled: Compiled) -> rules_pb2.Expression:
+        self.list_ids.update(compiled.lists)
+        return compiled.message
+
+    @contextmanager
+    def _at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except ExpressionError as error:
+            raise _placed(error, place) from None
