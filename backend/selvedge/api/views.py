@@ -11,6 +11,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
 from selvedge.api.envelope import Message, success
@@ -25,7 +26,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 class Route:
     needs: str
     query: type[Query]
-    body: SerializerClass | None
+    body: type[BaseSerializer[Any]] | None
     sensitive: bool
 
 
@@ -36,7 +37,7 @@ def route(
     result: SerializerClass | None,
     many: bool = False,
     query: type[Query] = Query,
-    body: SerializerClass | None = None,
+    body: type[BaseSerializer[Any]] | None = None,
     sensitive: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Declares a handler's permission, parameters and shapes, for the view to enforce and for the OpenAPI document.

@@ -1,6 +1,6 @@
 """The one way to write: a transaction, the scope's lock, the change record and the outbox."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -77,6 +77,18 @@ class OpenChange:
         after = kind.snapshot(row)
         row.save(update_fields=[name for name in after if after[name] != before[name]])
         self.add(RowEdit(kind, row.pk, before, after))
+
+    def edit_all(self, edits: Sequence[tuple[models.Model, Mapping[str, Any]]]) -> None:
+        """Sets columns of many rows of one model, quickly. No other row may refer to them."""
+        now = timezone.now()
+        for row, columns in edits:
+            kind = kind_of(type(row))
+            before = kind.snapshot(row)
+            vars(row).update(columns, modified_on=now)
+            self.add(RowEdit(kind, row.pk, before, kind.snapshot(row)))
+        if rows := [row for row, _ in edits]:
+            type(rows[0])._default_manager.filter(pk__in=[row.pk for row in rows]).delete()
+            copy_rows(rows)
 
     def delete(self, row: models.Model) -> None:
         """The instance keeps its id. The row must have been read under the lock."""

@@ -9,6 +9,7 @@ from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import Invalid
 from selvedge.api.queries import Page
 from selvedge.api.views import route, tagged
+from selvedge.changes.kinds import find
 from selvedge.tls.actions import issued as actions
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.hosts import clean_host_in
@@ -24,7 +25,6 @@ from selvedge.tls.serializers.issued import (
 )
 from selvedge.tls.settings import CLIENT_CERTIFICATE_HOSTS
 from selvedge.tls.uploads import read_request
-from selvedge.tls.views.base import find
 from selvedge.zones.actions.settings import change_settings
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import read_setting

@@ -13,6 +13,7 @@ from selvedge.api.errors import Invalid
 from selvedge.api.fields import IdSerializer
 from selvedge.api.queries import Page, PagedQuery
 from selvedge.api.views import route, tagged
+from selvedge.changes.kinds import find
 from selvedge.tls.actions import custom as actions
 from selvedge.tls.keys import reveal_key
 from selvedge.tls.models import BundleMethod, CustomCertificate
@@ -25,7 +26,7 @@ from selvedge.tls.serializers.custom import (
 )
 from selvedge.tls.serializers.issued import NO_KEYLESS
 from selvedge.tls.uploads import Upload, read_upload
-from selvedge.tls.views.base import as_messages, find
+from selvedge.tls.views.base import as_messages
 from selvedge.zones.models import Zone
 from selvedge.zones.views.base import ZoneScopedView
 

@@ -12,6 +12,7 @@ from selvedge.api.envelope import success
 from selvedge.api.errors import Invalid
 from selvedge.api.queries import Page
 from selvedge.api.views import route, tagged
+from selvedge.changes.kinds import find
 from selvedge.changes.recording import reload
 from selvedge.tls.actions import issued as actions
 from selvedge.tls.authorities import authority_for
@@ -25,7 +26,7 @@ from selvedge.tls.serializers.issued import (
     RevocationSerializer,
 )
 from selvedge.tls.uploads import read_request
-from selvedge.tls.views.base import as_messages, find
+from selvedge.tls.views.base import as_messages
 from selvedge.zones.models import Zone
 from selvedge.zones.views.base import ZoneScopedView
 

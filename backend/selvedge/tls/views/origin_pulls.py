@@ -13,6 +13,7 @@ from selvedge.api.errors import NotFound
 from selvedge.api.queries import Page, PagedQuery
 from selvedge.api.routing import path
 from selvedge.api.views import route, tagged
+from selvedge.changes.kinds import find
 from selvedge.tls.actions import origin_pulls as actions
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.hosts import clean_host
@@ -28,7 +29,7 @@ from selvedge.tls.serializers.origin_pulls import (
 )
 from selvedge.tls.settings import UPLOADED_PULLS
 from selvedge.tls.uploads import read_upload
-from selvedge.tls.views.base import as_messages, find
+from selvedge.tls.views.base import as_messages
 from selvedge.zones.actions.settings import change_settings
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import read_setting
