@@ -58,8 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Less XML may expand less far, and a cut may fall inside a byte order mark or a preamble. */
     input.is_cut = true;
     input.data.length -= chance % (input.data.length / 2 + 1);
-    bool may_differ = input.format == BODY_XML || input.data.length < 3 ||
-                      (input.format == BODY_MULTIPART && input.data.data[0] != '-');
-    REQUIRE(!parse_within(input, room).fault || whole.fault || may_differ);
+    struct parsed_body cut = parse_within(input, room);
+    bool may_differ =
+        input.format == BODY_XML || input.data.length < 3 || (input.format == BODY_MULTIPART && cut.count == 1);
+    REQUIRE(!cut.fault || whole.fault || may_differ);
     return 0;
 }

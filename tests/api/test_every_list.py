@@ -40,6 +40,10 @@ def add_one_of_each(owner, member, zone, number):
         owner.call("POST", f"{holder}/tokens", token)
     owner.invite(f"guest{number}@example.test", "DNS")
     owner.browser()
+    owner.call("POST", f"{owner.account}/rules/lists", {"name": f"list{number}", "kind": "ip"})
+    for holder in (zone, owner.account):
+        ban = {"mode": "block", "configuration": {"target": "ip", "value": f"192.0.2.{number}"}}
+        owner.call("POST", f"{holder}/firewall/access_rules/rules", ban)
     add_certificates(owner, zone, f"h{number}.shop.test")
     set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
     Connection.objects.create(organization=other.organization, name=f"sso{number}", client_secret=Secret.keep("x"))

@@ -75,6 +75,8 @@ def one_of_everything(owner):
     yield import_zone_file(Zone.objects.get(), ZONE_FILE, proxied=False, actor=owner.actor)
     yield from random_record_edits(owner, f"{zone}/dns_records")
     yield from tls_edits(owner, zone)
+    yield from list_edits(owner)
+    yield from access_rule_edits(owner, zone)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
 
@@ -90,6 +92,22 @@ def tls_edits(owner, zone):
         issued = owner.call("POST", path, order("shop.test"))
         yield
         yield owner.call("DELETE", f"{path}/{issued['id']}")
+
+
+def list_edits(owner):
+    lists = f"{owner.account}/rules/lists"
+    path = f"{lists}/{owner.call('POST', lists, {'name': 'spare', 'kind': 'asn'})['id']}"
+    yield
+    for items in ([{"asn": 1}, {"asn": 2}], [{"asn": 2, "comment": "kept"}, {"asn": 3}]):
+        yield owner.call("PUT", f"{path}/items", items)
+    yield owner.call("DELETE", path)
+
+
+def access_rule_edits(owner, zone):
+    rules = f"{zone}/firewall/access_rules/rules"
+    rule = owner.call("POST", rules, {"mode": "block", "configuration": {"target": "asn", "value": "1"}})
+    yield
+    yield owner.call("PATCH", f"{rules}/{rule['id']}", {"mode": "challenge"})
 
 
 def random_record_edits(owner, records):

@@ -1,3 +1,3 @@
-from selvedge.rules.kinds import rulesets
+from selvedge.rules.kinds import lists, rulesets
 
-__all__ = ["rulesets"]
+__all__ = ["lists", "rulesets"]
