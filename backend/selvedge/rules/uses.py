@@ -17,7 +17,7 @@ def record_uses(lists_by_rule: Mapping[UUID, Set[UUID]]) -> None:
     ListUse.objects.filter(rule_id__in=lists_by_rule).delete()
     if not (wanted := list(set[UUID]().union(*lists_by_rule.values()))):
         return
-    if len(sql.run("SELECT FROM rules_rulelist WHERE id = ANY(%s) FOR KEY SHARE", wanted)) < len(wanted):
+    if len(sql.run("SELECT id FROM rules_rulelist WHERE id = ANY(%s) FOR KEY SHARE", wanted)) < len(wanted):
         raise Invalid("A list that these rules use has just been deleted.")
     ListUse.objects.bulk_create(
         ListUse(rule_id=rule_id, rule_list_id=list_id) for rule_id, used in lists_by_rule.items() for list_id in used

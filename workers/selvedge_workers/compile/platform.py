@@ -17,6 +17,7 @@ from selvedge_workers.compile.challenge_keys import CHALLENGE_KEYS_KEY, challeng
 from selvedge_workers.compile.challenges import delegated_challenges
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY, Compilation, Compiled, address_ranges, name_key
 from selvedge_workers.compile.firewall import compile_firewall
+from selvedge_workers.compile.managed import managed_entries
 from selvedge_workers.compile.sealing import ticket_seeds
 from selvedge_workers.compile.zones import apex_sets
 
