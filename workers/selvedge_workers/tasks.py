@@ -22,6 +22,7 @@ from selvedge.zones.models import Zone
 from selvedge_workers import lookups, mailing, moves, proof, publishing
 from selvedge_workers.celery import SWEEP_SECONDS, app
 from selvedge_workers.certificates import leftovers, schedule
+from selvedge_workers.collect import pruning
 from selvedge_workers.managed import refreshing
 
 # The next sweep sends another message, so an old one that is still queued can go.
@@ -94,6 +95,11 @@ def refresh_managed_sets() -> None:
     refreshing.refresh_managed_sets()
 
 
+@app.task(name="prune_logbooks")
+def prune_logbooks() -> None:
+    pruning.prune_due()
+
+
 @app.task(name="reseal")
 def reseal() -> None:
     sealing.reseal()
@@ -155,6 +161,8 @@ def sweep() -> None:
         rotate_challenge_keys.apply_async(expires=EXPIRY_SECONDS)
     if SealingKey.objects.filter(due_on__lte=now).exists():
         reseal.apply_async(expires=EXPIRY_SECONDS)
+    if pruning.due_logbooks().exists():
+        prune_logbooks.apply_async(expires=EXPIRY_SECONDS)
     for mail_id in mailing.due_mail(MAILS_PER_SWEEP):
         send_mail.apply_async((mail_id.hex,), expires=EXPIRY_SECONDS)
     # Only a worker discards expired messages, and after an upgrade this queue may long be without one.

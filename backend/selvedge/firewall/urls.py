@@ -1,8 +1,10 @@
 from selvedge.api.routing import path
 from selvedge.firewall.views.access import AccessRulesView, AccessRuleView
+from selvedge.firewall.views.events import EventsView, EventView, ExceptionView
+from selvedge.firewall.views.figures import GroupsView, HitsView, TimelineView
 from selvedge.firewall.views.managed import ManagedSetsView
 from selvedge.firewall.views.normalization import UrlNormalizationView
-from selvedge.rules.views.levels import ORGANIZATION, ZONE
+from selvedge.rules.views.levels import OPERATOR, ORGANIZATION, ZONE
 
 urlpatterns = [
     *(
@@ -11,5 +13,11 @@ urlpatterns = [
         for rest, view in (("", AccessRulesView), ("/<id:rule_id>", AccessRuleView))
     ),
     path("zones/<id:zone_id>/url_normalization", UrlNormalizationView.as_view()),
+    path("zones/<id:zone_id>/security/events", EventsView.as_view()),
+    path("zones/<id:zone_id>/security/events/<id:event_id>", EventView.as_view()),
+    path("zones/<id:zone_id>/security/events/<id:event_id>/exception", ExceptionView.as_view()),
+    path("zones/<id:zone_id>/security/groups", GroupsView.as_view()),
+    path("zones/<id:zone_id>/security/timeline", TimelineView.as_view()),
+    *(path(f"{level.path}/security/hits", HitsView.at(level, "rule")) for level in (ZONE, ORGANIZATION, OPERATOR)),
     path("firewall/managed_sets", ManagedSetsView.as_view()),
 ]

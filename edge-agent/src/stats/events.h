@@ -15,8 +15,9 @@ enum {
 struct verdict {
     Selvedge__Verdict__Source source;
     Selvedge__Action action;
-    struct bytes ruleset_id; /* These two have 16 bytes, or none. */
+    struct bytes ruleset_id; /* These three have 16 bytes, or none. */
     struct bytes rule_id;
+    struct bytes executor_id;
     const struct match *matches;
     size_t match_count;
     uint32_t score;

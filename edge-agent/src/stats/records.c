@@ -32,7 +32,8 @@ enum {
     VERDICT_MATCH,
     VERDICT_SCORE,
     VERDICT_THRESHOLD,
-    VERDICT_PASSAGE
+    VERDICT_PASSAGE,
+    VERDICT_EXECUTOR
 };
 enum {
     MATCH_RULE = 1,
@@ -119,6 +120,7 @@ void write_verdict(struct writer *out, const struct verdict *verdict)
     wire_number(out, VERDICT_SCORE, verdict->score);
     wire_number(out, VERDICT_THRESHOLD, verdict->threshold);
     wire_number(out, VERDICT_PASSAGE, verdict->passage);
+    wire_bytes(out, VERDICT_EXECUTOR, verdict->executor_id);
 }
 
 static void write_facts(struct writer *out, uint64_t microseconds, const struct visit *visit)

@@ -27,10 +27,10 @@ class LeaseLost(Exception):
 
 async def run_forever(from_files: ssl.SSLContext | None) -> None:
     """After any doubt about the database, all that was remembered is dropped and read again."""
-    database, bulk_database = DatabaseThreads(4), DatabaseThreads(2)
+    database, bulk_database, records_database = DatabaseThreads(4), DatabaseThreads(2), DatabaseThreads(1)
     while True:
         try:
-            await Fleet(from_files, database, bulk_database).run()
+            await Fleet(from_files, database, bulk_database, records_database).run()
         except* (DatabaseError, LeaseLost, SetBack) as group:
             logger.warning("Starting over: %s", _first(group))
         except* Exception:
@@ -44,13 +44,19 @@ def _first(error: BaseException) -> BaseException:
 
 class Fleet:
     def __init__(
-        self, from_files: ssl.SSLContext | None, database: DatabaseThreads, bulk_database: DatabaseThreads
+        self,
+        from_files: ssl.SSLContext | None,
+        database: DatabaseThreads,
+        bulk_database: DatabaseThreads,
+        records_database: DatabaseThreads,
     ) -> None:
         self._links: dict[UUID, Link] = {}
         packers = {Lane.QUICK: Packer(database, only_small=True), Lane.BULK: Packer(bulk_database, only_small=False)}
         targets = Targets(database, self._on_published)
         holder, ledger = leases.Holder(), Ledger(database)
-        self._services = Services(from_files, holder, database, bulk_database, targets, ledger, packers)
+        self._services = Services(
+            from_files, holder, database, bulk_database, records_database, targets, ledger, packers
+        )
 
     def _on_published(self, scope_id: UUID) -> None:
         for link in self._links.values():

@@ -12,6 +12,7 @@ from cryptography.fernet import InvalidToken
 
 from selvedge.contract import edge_pb2
 from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.collect.collector import Collector
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Backlog, Held, Lane
 from selvedge_workers.push.connection import Connection, ProtocolError
@@ -44,6 +45,7 @@ class Services:
     holder: leases.Holder
     database: DatabaseThreads
     bulk_database: DatabaseThreads
+    records_database: DatabaseThreads
     targets: Targets
     ledger: Ledger
     packers: dict[Lane, Packer]
@@ -114,6 +116,8 @@ class Link:
             async with asyncio.TaskGroup() as lanes:
                 lanes.create_task(self._quick_lane(connection, backlog))
                 lanes.create_task(self._bulk_lane(backlog))
+                if backlog.release.knows_firewall:
+                    lanes.create_task(Collector(self._dialer, self._services.records_database).run())
 
     async def _take_stock(self, reply: edge_pb2.Reply) -> Backlog:
         """Corrects the record of what the edge holds, and only then calls it connected."""

@@ -190,6 +190,7 @@ class Migration(migrations.Migration):
                 ),
                 ("ruleset_id", models.UUIDField(null=True)),
                 ("rule_id", models.UUIDField(null=True)),
+                ("executor_id", models.UUIDField(null=True)),
                 ("score", models.BigIntegerField()),
                 ("threshold", models.BigIntegerField()),
                 ("matches", models.JSONField()),

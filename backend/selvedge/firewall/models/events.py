@@ -1,5 +1,7 @@
 """What the edges tell of a zone's traffic. It is bookkeeping, so the workers write it directly."""
 
+from uuid import UUID
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
@@ -77,6 +79,8 @@ class SecurityEvent(Record):
     passage = models.TextField(choices=Passage, blank=True)
     ruleset_id = models.UUIDField(null=True)
     rule_id = models.UUIDField(null=True)
+    # For a managed rule, the rule that executed its set.
+    executor_id = models.UUIDField(null=True)
     score = models.BigIntegerField()
     threshold = models.BigIntegerField()
     # Each has rule_id, field, text and score.
@@ -99,6 +103,14 @@ class SecurityEvent(Record):
             models.Index(fields=["logbook", "occurred_at", "id"], name="events_by_time"),
             models.Index(fields=["logbook", "ray"], name="events_by_ray"),
         ]
+
+    @property
+    def public_id(self) -> UUID:
+        return UUID(int=self.id)
+
+    @property
+    def ray_id(self) -> str:
+        return f"{self.ray}-{self.edge}"
 
 
 class Tally(Record):

@@ -1,0 +1,1 @@
+"""Brings what the edges have recorded into PostgreSQL, and keeps it within bounds there."""

@@ -1,0 +1,55 @@
+"""Asks one edge for its records, on a connection of its own so that no change waits for them."""
+
+import asyncio
+import logging
+
+from django.db import Error as DatabaseError
+
+from selvedge.contract import edge_pb2, events_pb2
+from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.collect.storing import read_bookmark, store
+from selvedge_workers.push.connection import Connection, ProtocolError
+from selvedge_workers.push.dialer import Dialer
+
+logger = logging.getLogger(__name__)
+INTERVAL_SECONDS = 1
+REPLY_SECONDS = 60
+MAX_PAUSE_SECONDS = 8
+
+
+class Collector:
+    def __init__(self, dialer: Dialer, database: DatabaseThreads) -> None:
+        self._dialer, self._database = dialer, database
+        self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
+        self._failures = 0
+
+    async def run(self) -> None:
+        """Until cancelled. None of its failures ends it, since pushing matters more."""
+        while True:
+            await asyncio.sleep(min(INTERVAL_SECONDS * 2**self._failures, MAX_PAUSE_SECONDS))
+            try:
+                async with self._dialer.dial() as connection:
+                    await self._follow(connection)
+            except (OSError, ProtocolError, DatabaseError) as error:
+                logger.warning("Cannot collect from %s: %s", self._name, str(error) or "it did not answer in time")
+            except Exception:
+                logger.exception("Collecting from %s failed", self._name)
+            self._failures = min(self._failures + 1, MAX_PAUSE_SECONDS)
+
+    async def _follow(self, connection: Connection) -> None:
+        """While there are no records, it leaves the database alone."""
+        bookmark = await self._database.run(read_bookmark, self._edge_id)
+        while True:
+            collected = await _collect(connection, bookmark)
+            if collected.records:
+                bookmark = await self._database.run(store, self._edge_id, self._name, bookmark, collected)
+            self._failures = 0
+            await asyncio.sleep(0 if collected.records and collected.has_more else INTERVAL_SECONDS)
+
+
+async def _collect(connection: Connection, bookmark: events_pb2.Collect) -> events_pb2.Collected:
+    async with asyncio.timeout(REPLY_SECONDS):
+        reply = await connection.exchange(edge_pb2.Request(collect=bookmark).SerializeToString())
+    if not reply.HasField("collected"):
+        raise ProtocolError("it sent no records")
+    return reply.collected

@@ -1,0 +1,92 @@
+"""Stores one collection and moves the edge's bookmark past it: both or neither."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from uuid import UUID
+
+from django.db import transaction
+
+from selvedge.api import sql
+from selvedge.changes.bulk import copy_values
+from selvedge.contract import events_pb2
+from selvedge.firewall.events.retention import PRUNE_AFTER_ROWS, PRUNE_INTERVAL
+from selvedge.firewall.events.samples import IS_UNSAMPLED
+from selvedge.firewall.models.events import Bookmark, Record, Sample, SecurityEvent
+from selvedge_workers.collect.reading import Batch, Owner, Row, politely, read_batch
+from selvedge_workers.push.connection import ProtocolError
+
+MAX_POSITIONS = 10_000
+
+# Zones that are gone, or are now another organization's, get no logbook. The order keeps collections from deadlock.
+_OPEN_LOGBOOKS = """
+    INSERT INTO firewall_logbook AS logbook (zone_id, organization_id, added_rows, prune_on)
+    SELECT zone.id, zone.organization_id, news.count, now() + %s
+    FROM unnest(%s::uuid[], %s::uuid[], %s::integer[]) AS news (zone_id, organization_id, count)
+    JOIN zones_zone zone ON (zone.id, zone.organization_id) = (news.zone_id, news.organization_id) ORDER BY zone.id
+    ON CONFLICT (zone_id, organization_id) DO UPDATE SET
+        added_rows = least(logbook.added_rows + excluded.added_rows, %s),
+        prune_on = CASE WHEN logbook.added_rows + excluded.added_rows < %s THEN logbook.prune_on
+                        ELSE least(logbook.prune_on, now()) END
+    RETURNING zone_id, organization_id, id
+"""
+_UNSAMPLED = f"SELECT id FROM zones_zone WHERE id = ANY(%s) AND {IS_UNSAMPLED}"
+
+# `{}` gives rows of these columns.
+ADD_TALLIES = """
+    INSERT INTO firewall_tally AS tally (logbook_id, occurred_at, source, action, rule_id, hits, verdicts, dropped)
+    SELECT logbook_id, occurred_at, source, action, rule_id, sum(hits), sum(verdicts), sum(dropped)
+    FROM {} AS addend (logbook_id, occurred_at, source, action, rule_id, hits, verdicts, dropped) GROUP BY 1, 2, 3, 4, 5
+    ON CONFLICT (logbook_id, occurred_at, source, action, rule_id) DO UPDATE SET
+        hits = tally.hits + excluded.hits,
+        verdicts = tally.verdicts + excluded.verdicts,
+        dropped = tally.dropped + excluded.dropped
+"""
+_TALLY_COLUMNS = ("logbook_id", "occurred_at", "source", "action", "rule_id", "hits", "verdicts", "dropped")
+_TALLY_TYPES = ("bigint", "timestamptz", "text", "text", "uuid", "bigint", "bigint", "bigint")
+_ADD_NEW_TALLIES = ADD_TALLIES.format(f"unnest({', '.join(f'%s::{kind}[]' for kind in _TALLY_TYPES)})")
+
+
+def read_bookmark(edge_id: UUID) -> events_pb2.Collect:
+    bookmark, _ = Bookmark.objects.get_or_create(edge_id=edge_id)
+    return events_pb2.Collect(run=bytes(bookmark.run), positions=bookmark.positions)
+
+
+def store(edge_id: UUID, name: str, asked: events_pb2.Collect, collected: events_pb2.Collected) -> events_pb2.Collect:
+    """Returns what to ask next. If another worker has moved the bookmark since `asked`, it stores nothing."""
+    positions = list(collected.positions)
+    if len(collected.run) != 16 or len(positions) > MAX_POSITIONS or any(each >> 63 for each in positions):
+        raise ProtocolError("its records have no valid position")
+    batch = read_batch(name, collected.records)
+    with transaction.atomic():
+        unmoved = Bookmark.objects.filter(edge_id=edge_id, run=asked.run, positions=list(asked.positions))
+        if not unmoved.update(run=collected.run, positions=positions):
+            return read_bookmark(edge_id)
+        _store_batch(batch)
+    return events_pb2.Collect(run=collected.run, positions=positions)
+
+
+def _store_batch(batch: Batch) -> None:
+    logbooks = _open_logbooks(Counter(owner for owner, _ in (*batch.tallies, *batch.events, *batch.samples)))
+    if tallies := _filed(batch.tallies, logbooks):
+        sql.run(_ADD_NEW_TALLIES, *([row[column] for row in tallies] for column in _TALLY_COLUMNS))
+    _copy(SecurityEvent, _filed(batch.events, logbooks))
+    if batch.samples:
+        unsampled = {zone_id for (zone_id,) in sql.run(_UNSAMPLED, [owner.zone_id for owner in logbooks])}
+        sampled = {owner: logbook_id for owner, logbook_id in logbooks.items() if owner.zone_id not in unsampled}
+        _copy(Sample, _filed(batch.samples, sampled))
+
+
+def _open_logbooks(counts: Counter[Owner]) -> dict[Owner, int]:
+    """They stay locked until the transaction ends."""
+    news = [owner.zone_id for owner in counts], [owner.organization_id for owner in counts], list(counts.values())
+    rows = sql.run(_OPEN_LOGBOOKS, PRUNE_INTERVAL, *news, PRUNE_AFTER_ROWS, PRUNE_AFTER_ROWS)
+    return {Owner(zone_id, organization_id): logbook_id for zone_id, organization_id, logbook_id in rows}
+
+
+def _filed(rows: Sequence[tuple[Owner, Row]], logbooks: Mapping[Owner, int]) -> list[Row]:
+    return [row | {"logbook_id": logbooks[owner]} for owner, row in rows if owner in logbooks]
+
+
+def _copy(model: type[Record], rows: Sequence[Row]) -> None:
+    if rows:
+        copy_values(model, list(rows[0]), (list(row.values()) for row in politely(rows)))
