@@ -8,6 +8,7 @@
 
 #include "base/address.h"
 #include "base/arena.h"
+#include "challenge/spent.h"
 #include "http/message.h"
 #include "keys/calls.h"
 
@@ -26,6 +27,7 @@ struct challenge_visit {
     uint32_t clearance_seconds; /* As in FirewallSettings. */
     bool accepts_privacy_pass;
 
+    uint64_t now;
     bool is_judged;
     bool is_passed;
     struct bytes zone_name;
@@ -40,6 +42,9 @@ enum challenge_progress {
     CHALLENGE_WAITING,
     CHALLENGE_FAILED, /* For lack of memory or of keys. The request must not go on. */
 };
+
+/* For the life of a server, which must have connected to its keyholder. */
+void challenge_start(struct loop *loop, struct store *store, struct spent_set *spent);
 
 /*
  * Comes before all else, and before any rule sees the request: it takes a token out of the request's fields. False

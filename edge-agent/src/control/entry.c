@@ -159,6 +159,8 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_dns_challenge(message, problem);
     case KIND_HTTP_CHALLENGE:
         return validate_http_challenge(message, problem);
+    case KIND_CHALLENGE_KEYS:
+        return validate_challenge_keys(context, message, problem);
     case KIND_ACCESS_RULE:
         return validate_access_rule(message, problem);
     default:

@@ -2,7 +2,7 @@
 
 #include "base/certificate.h"
 #include "control/validate.h"
-#include "keys/private_key.h"
+#include "keys/challenge_keys.h"
 #include "store/format.h"
 
 #include <openssl/err.h>
@@ -62,13 +62,44 @@ static bool unseal(const struct entry_context *context, const Selvedge__Sealed *
     }
 }
 
-static bool validate_seed(const struct entry_context *context, const Selvedge__Sealed *sealed, struct problem *problem)
+static bool validate_seed(const struct entry_context *context, const Selvedge__Sealed *sealed, const char *use,
+                          struct problem *problem)
 {
     uint8_t buffer[MAX_SEALED_SIZE];
     struct writer seed = writer_on(buffer, sizeof buffer);
     bool is_open = unseal(context, sealed, &seed, problem);
     OPENSSL_cleanse(buffer, seed.length);
-    return is_open && (seed.length == SECRET_SIZE || refuse(problem, "a ticket seed is not %d bytes", SECRET_SIZE));
+    return is_open && (seed.length == SECRET_SIZE || refuse(problem, "a %s seed is not %d bytes", use, SECRET_SIZE));
+}
+
+static bool validate_token_key(const struct entry_context *context, const Selvedge__Sealed *sealed,
+                               struct problem *problem)
+{
+    uint8_t buffer[MAX_SEALED_SIZE];
+    struct writer plain = writer_on(buffer, sizeof buffer);
+    struct private_key key = {0};
+    bool is_valid = unseal(context, sealed, &plain, problem) &&
+                    (token_key_parse(writer_bytes(&plain), &key) ||
+                     refuse(problem, "a token key is not RSA of 2,048 bits with the exponent 65,537"));
+    private_key_free(&key);
+    OPENSSL_cleanse(buffer, plain.length);
+    ERR_clear_error();
+    return is_valid;
+}
+
+bool validate_challenge_keys(const struct entry_context *context, const Selvedge__ChallengeKeys *keys,
+                             struct problem *problem)
+{
+    if (keys->n_keys > MAX_CHALLENGE_KEYS)
+        return refuse(problem, "there are more than %d", MAX_CHALLENGE_KEYS);
+    for (size_t i = 0; i < keys->n_keys; i++) {
+        if (i && keys->keys[i]->not_before < keys->keys[i - 1]->not_before)
+            return refuse(problem, "they are not in ascending order of time");
+        if (!validate_seed(context, keys->keys[i]->seed, "challenge", problem) ||
+            !validate_token_key(context, keys->keys[i]->token_key, problem))
+            return false;
+    }
+    return true;
 }
 
 bool validate_platform_tls(const struct entry_context *context, const Selvedge__PlatformTls *platform,
@@ -81,7 +112,7 @@ bool validate_platform_tls(const struct entry_context *context, const Selvedge__
     for (size_t i = 0; i < platform->n_ticket_seeds; i++) {
         if (i && platform->ticket_seeds[i]->not_before < platform->ticket_seeds[i - 1]->not_before)
             return refuse(problem, "its ticket seeds are not in ascending order of time");
-        if (!validate_seed(context, platform->ticket_seeds[i]->secret, problem))
+        if (!validate_seed(context, platform->ticket_seeds[i]->secret, "ticket", problem))
             return false;
     }
     return validate_authorities(platform->origin_authorities, platform->n_origin_authorities, problem);

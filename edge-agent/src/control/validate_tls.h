@@ -1,8 +1,10 @@
-/* What the edge demands of the entries from PLATFORM_TLS on. */
+/* What the edge demands of the entries from PLATFORM_TLS to HTTP_CHALLENGE, and of all that are sealed. */
 #pragma once
 
 #include "control/entry.h"
 
+bool validate_challenge_keys(const struct entry_context *context, const Selvedge__ChallengeKeys *keys,
+                             struct problem *problem);
 bool validate_platform_tls(const struct entry_context *context, const Selvedge__PlatformTls *platform,
                            struct problem *problem);
 bool validate_zone_tls(const Selvedge__ZoneTls *zone, struct problem *problem);

@@ -1,6 +1,6 @@
 #include "http/failure.h"
 
-#include "base/writer.h"
+#include "http/page_parts.h"
 
 enum {
     PAGE_SIZE_LIMIT = 4096
@@ -153,30 +153,6 @@ static const struct {
     [ORIGIN] = {"Origin", "The edge is working, but the origin failed."},
 };
 
-static const char page_start[] =
-    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
-    ":root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}\n"
-    "body{max-width:40rem;margin:12vh auto;padding:0 1.25rem}\n"
-    "h1{font-size:2rem;line-height:1.2;margin:0 0 .5rem}h1 span,footer{opacity:.7;font-weight:400}\n"
-    "ol{display:flex;gap:.5rem;margin:2rem 0;padding:0;list-style:none}\n"
-    "li{flex:1;padding:.75rem;border-top:3px solid #888;background:#8881}li b{display:block}\n"
-    ".good{border-color:#2f9e44}.bad{border-color:#e03131;background:#e0313120}\n"
-    "footer{margin-top:2rem;font-size:.875rem;overflow-wrap:anywhere}\n</style>\n";
-
-static void write_escaped(struct writer *page, struct bytes text)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (strchr("<>&\"'", text.data[i])) {
-            write_text(page, "&#");
-            write_decimal(page, text.data[i]);
-            write_text(page, ";");
-        } else {
-            write_u8(page, text.data[i]);
-        }
-    }
-}
-
 static void write_element(struct writer *page, const char *start, const char *text, const char *end)
 {
     write_text(page, start);
@@ -186,7 +162,7 @@ static void write_element(struct writer *page, const char *start, const char *te
 
 static void write_page(struct writer *page, const struct explanation *explanation, const struct http_request *request)
 {
-    write_text(page, page_start);
+    page_write_start(page);
     write_element(page, "<title>", explanation->title, "</title>\n<h1><span>");
     write_decimal(page, explanation->status);
     write_element(page, "</span> ", explanation->title, "</h1>\n");
@@ -199,11 +175,8 @@ static void write_page(struct writer *page, const struct explanation *explanatio
         else
             write_element(page, "<li><b>", parties[party].name, "</b> Not tried</li>\n");
     }
-    write_element(page, "</ol>\n<p>", explanation->detail, "</p>\n<footer>");
-    write_escaped(page, request->host);
-    write_text(page, request->host.length ? " &middot; Ray ID <code>" : "Ray ID <code>");
-    write_escaped(page, request->ray);
-    write_text(page, "</code> &middot; Selvedge</footer>\n</html>\n");
+    write_element(page, "</ol>\n<p>", explanation->detail, "</p>\n");
+    page_write_end(page, request);
 }
 
 bool http_explain_failure(enum http_failure failure, const struct http_request *request, struct arena *arena,

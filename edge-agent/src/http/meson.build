@@ -52,6 +52,7 @@ edge_sources += files(
   'origin/roots.c',
   'origin/session.c',
   'origin/trust.c',
+  'page_parts.c',
   'pages.c',
   'phases.c',
   'proxy.c',

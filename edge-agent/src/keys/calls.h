@@ -4,7 +4,7 @@
 #include "base/loop.h"
 #include "keys/protocol.h"
 
-/* It lives on the stack of the paused handshake. The caller fills in the first four. */
+/* It lives on the stack of a paused handshake, or in a request. The caller fills in the first four. */
 struct key_call {
     struct key_request request;
     bool is_slow; /* It costs the keyholder a millisecond or so, where P-256 costs 30 microseconds. */

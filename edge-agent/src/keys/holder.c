@@ -1,6 +1,7 @@
 #include "keys/holder.h"
 
 #include "base/log.h"
+#include "keys/challenge_keys.h"
 #include "keys/seeds.h"
 
 #include <errno.h>
@@ -14,20 +15,45 @@ static void write_output(struct writer *answer, struct bytes output)
     write_bytes(answer, output);
 }
 
+static void list_ticket_keys(const struct keyholder *holder, const struct store_view *view, struct writer *answer)
+{
+    struct ticket_keys keys;
+    bool is_listed = seeds_list_ticket_keys(view, &holder->wrapper, (uint64_t)time(NULL), &keys);
+    write_output(answer, bytes_of(&keys, is_listed ? sizeof keys : 0));
+}
+
+static uint64_t today(void)
+{
+    return (uint64_t)time(NULL) / DAY_SECONDS;
+}
+
+static void list_challenge_keys(const struct keyholder *holder, const struct store_view *view, struct writer *answer)
+{
+    struct challenge_keys keys;
+    bool is_listed = challenge_keys_list(view, &holder->wrapper, today(), &keys);
+    write_output(answer, bytes_of(&keys, is_listed ? sizeof keys : 0));
+}
+
+static size_t sign(struct keyholder *holder, const struct store_view *view, const struct key_request *request,
+                   uint8_t signature[static KEY_MAX_SIGNATURE])
+{
+    if (request->operation == KEY_SIGN_BLINDED)
+        return challenge_keys_sign(view, &holder->wrapper, today(), request->input, signature) ? TOKEN_MODULUS_SIZE : 0;
+    const struct private_key *key =
+        key_cache_open(holder->cache, view, &holder->wrapper, request->zone_id, request->certificate_id);
+    return key ? private_key_sign(key, request->operation, request->input, signature) : 0;
+}
+
 static void answer_request(struct keyholder *holder, const struct store_view *view, const struct key_request *request,
                            struct writer *answer)
 {
-    if (request->operation == KEY_LIST_TICKET_KEYS) {
-        struct ticket_keys keys;
-        bool is_listed = seeds_list_ticket_keys(view, &holder->wrapper, (uint64_t)time(NULL), &keys);
-        write_output(answer, bytes_of(&keys, is_listed ? sizeof keys : 0));
-        return;
-    }
-    const struct private_key *key =
-        key_cache_open(holder->cache, view, &holder->wrapper, request->zone_id, request->certificate_id);
     uint8_t signature[KEY_MAX_SIGNATURE];
-    size_t length = key ? private_key_sign(key, request->operation, request->input, signature) : 0;
-    write_output(answer, bytes_of(signature, length));
+    if (request->operation == KEY_LIST_TICKET_KEYS)
+        list_ticket_keys(holder, view, answer);
+    else if (request->operation == KEY_LIST_CHALLENGE_KEYS)
+        list_challenge_keys(holder, view, answer);
+    else
+        write_output(answer, bytes_of(signature, sign(holder, view, request, signature)));
 }
 
 bool keyholder_answer(struct keyholder *holder, struct bytes batch, struct writer *answer)

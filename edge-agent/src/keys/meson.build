@@ -1,5 +1,6 @@
 edge_sources += files(
   'calls.c',
+  'challenge_keys.c',
   'holder.c',
   'key_cache.c',
   'keyring.c',

@@ -10,6 +10,7 @@
 
 #include "base/reader.h"
 #include "base/writer.h"
+#include "keys/keyring.h"
 #include "store/digest.h"
 #include "store/store.h"
 
@@ -18,6 +19,8 @@ enum key_operation {
     KEY_SIGN_PKCS1,     /* From a DigestInfo to a signature. */
     KEY_SIGN_PSS,       /* From a block that is already encoded to a signature. */
     KEY_LIST_TICKET_KEYS,
+    KEY_LIST_CHALLENGE_KEYS,
+    KEY_SIGN_BLINDED, /* From a day (4) and a blinded message to a signature under that day's token key. */
 };
 
 enum {
@@ -32,6 +35,12 @@ enum {
     MAX_TICKET_SEEDS = 8,
     /* The hours that tickets live, the present one, the next for edges whose clock is ahead, and changes of seed. */
     MAX_TICKET_KEYS = TICKET_LIFETIME_SECONDS / TICKET_KEY_SECONDS + 2 + MAX_TICKET_SEEDS,
+
+    DAY_SECONDS = 24 * 3600,
+    MAX_CHALLENGE_KEYS = 16,
+    CHALLENGE_DAYS = 2 + 365, /* Tomorrow, today, and as far back as a clearance can be from. */
+    TOKEN_DAYS = 2 + 1,
+    TOKEN_MODULUS_SIZE = 2048 / 8,
 };
 
 /* The supervisor keeps these open, so that either side can be restarted alone. */
@@ -61,6 +70,15 @@ struct ticket_keys {
     uint64_t hour;
     uint64_t count;
     struct ticket_key items[MAX_TICKET_KEYS]; /* In ascending order of `not_before`. */
+};
+
+/* The output of KEY_LIST_CHALLENGE_KEYS, likewise. Both lists start with tomorrow and go back. */
+struct challenge_keys {
+    struct digest source; /* The hash of the ChallengeKeys entry. */
+    uint64_t today;
+    uint64_t count;
+    struct secret days[CHALLENGE_DAYS];
+    uint8_t token_moduli[TOKEN_DAYS][TOKEN_MODULUS_SIZE];
 };
 
 void write_key_request(struct writer *writer, const struct key_request *request);

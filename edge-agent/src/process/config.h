@@ -32,5 +32,11 @@ struct config {
     struct http_options http_options;
 };
 
+/* Only then are there keyholders. */
+static inline bool config_proxies(const struct config *config)
+{
+    return config->http.count || config->https.count;
+}
+
 /* Exits after --help and --version, and with status 2 after saying what is wrong. */
 void config_parse(int argc, char **argv, struct config *config);

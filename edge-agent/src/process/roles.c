@@ -141,7 +141,7 @@ int run_server(const struct config *config, size_t core, const struct server_soc
     if (!loop || !dns_udp_start(loop, store, sockets->dns_udp, config->dns.count) ||
         !dns_tcp_start(loop, store, sockets->dns_tcp, config->dns.count))
         return cannot_start();
-    if (config->https.count && !keyholder_connect(loop, store, &sockets->line))
+    if (config_proxies(config) && !keyholder_connect(loop, store, &sockets->line))
         return cannot_start();
     if ((config->http.count || config->https.count) && !start_http(config, loop, store, sockets, roots))
         return EXIT_FAILURE;

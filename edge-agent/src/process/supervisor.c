@@ -70,7 +70,7 @@ static size_t first_keyholder(const struct supervisor *supervisor)
 
 static size_t child_count(const struct supervisor *supervisor)
 {
-    return first_keyholder(supervisor) + (supervisor->config->https.count ? supervisor->config->cores : 0);
+    return first_keyholder(supervisor) + (config_proxies(supervisor->config) ? supervisor->config->cores : 0);
 }
 
 static size_t core_of(const struct supervisor *supervisor, size_t index)
