@@ -25,7 +25,7 @@ def challenge_key(seed=CHALLENGE_SEED, not_before=0, kind="rsa"):
 
 
 def challenge_keys(*keys):
-    return {bytes([pb.CHALLENGE_KEYS]): pb.ChallengeKeys(keys=keys or [challenge_key()])}
+    return {bytes([pb.CHALLENGE_KEYS]): pb.ChallengeKeys(keys=keys or [challenge_key()]).SerializeToString()}
 
 
 def puzzle_in(page):
