@@ -22,6 +22,7 @@ RUN ./generate-contract proto backend/selvedge/contract \
     && /opt/selvedge/bin/pip install --no-deps .
 
 FROM python:3.11-slim-bookworm
+RUN apt-get update && apt-get install --yes --no-install-recommends modsecurity-crs && rm -r /var/lib/apt/lists
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --system --uid 900 --user-group selvedge \
     && install --directory --owner selvedge --mode 700 /keys /fleet/authority /fleet/workers /fleet/edge

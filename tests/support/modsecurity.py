@@ -47,8 +47,10 @@ SecStatusEngine Off
 SecAuditEngine Off
 SecRequestBodyAccess On
 SecResponseBodyAccess Off
-SecRule REQUEST_HEADERS:Content-Type "@rx ^[^;]*xml\s*(?:;|$)" "id:1,phase:1,pass,nolog,t:lowercase,ctl:requestBodyProcessor=XML"
-SecRule REQUEST_HEADERS:Content-Type "@rx ^[^;]*json\s*(?:;|$)" "id:2,phase:1,pass,nolog,t:lowercase,ctl:requestBodyProcessor=JSON"
+SecRule REQUEST_HEADERS:Content-Type "@rx ^[^;]*xml\s*(?:;|$)" \
+    "id:1,phase:1,pass,nolog,t:lowercase,ctl:requestBodyProcessor=XML"
+SecRule REQUEST_HEADERS:Content-Type "@rx ^[^;]*json\s*(?:;|$)" \
+    "id:2,phase:1,pass,nolog,t:lowercase,ctl:requestBodyProcessor=JSON"
 SecAction "id:3,phase:1,pass,nolog,setvar:tx.paranoia_level={level},setvar:tx.blocking_paranoia_level={level}"
 """
 

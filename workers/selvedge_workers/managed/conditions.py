@@ -32,11 +32,11 @@ COMPARISONS = {
     "gt": Condition.NUMBER_GREATER,
     "ge": Condition.NUMBER_GREATER_OR_EQUAL,
 }
-TRANSFORMATIONS = {name.replace("_", "").lower(): value for name, value in Condition.Transformation.items() if value}
+TRANSFORMATIONS = {name.replace("_", "").lower(): name for name, value in Condition.Transformation.items() if value}
 COLLECTIONS = {
-    **{name: value for name, value in Selector.Collection.items() if Selector.ARGS <= value < Selector.XML_TEXT},
-    "MATCHED_VAR": Selector.MATCHED,
-    "MATCHED_VARS": Selector.MATCHED,
+    **{name: name for name, value in Selector.Collection.items() if Selector.ARGS <= value < Selector.XML_TEXT},
+    "MATCHED_VAR": "MATCHED",
+    "MATCHED_VARS": "MATCHED",
 }
 XML_PATHS = {"/*": Selector.XML_TEXT, "//@*": Selector.XML_ATTRIBUTES}
 # In phase 1 the body has not been read.
@@ -90,7 +90,7 @@ class _Chain:
         self.conditions: list[Condition] = []
         self._rule = rule
         self._variables = Variables(variables.constants, dict(variables.derived))
-        self._previous: Link | None = None
+        self._last_read: list[Variable] = []
         # Whether the latest pattern is also the one whose groups TX:0 to TX:9 hold.
         self._has_captures = False
         self._counts_repeats = False
@@ -128,10 +128,10 @@ class _Chain:
         self._counts_repeats = True
 
     def _targets(self, link: Link) -> list[Selector]:
-        previous = self._previous
-        if previous and link.variables == previous.variables and link.variables[0].collection == "TX":
-            if not self._has_captures and not self.conditions[-1].transformations:
-                return [Selector(collection=Selector.MATCHED)]
+        # The link before read the same group, and its own pattern now stands between.
+        rereads = link.variables == self._last_read and link.variables[0].collection == "TX"
+        if rereads and not self._has_captures and not self.conditions[-1].transformations:
+            return [Selector(collection=Selector.MATCHED)]
         return [self._target(variable) for variable in link.variables if not variable.is_excluded]
 
     def _target(self, variable: Variable) -> Selector:
@@ -175,7 +175,7 @@ class _Chain:
         )
         self._set_argument(condition, link)
         self.conditions.append(condition)
-        self._previous = link
+        self._last_read = link.variables
         if condition.comparison == Condition.REGEX and not link.is_negated:
             self._has_captures = bool(link.values("capture"))
 
@@ -196,8 +196,8 @@ class _Chain:
                 condition.argument_tail.CopyFrom(self._target(tail))
 
 
-def _transformations(link: Link) -> list["Condition.Transformation.ValueType"]:
-    steps: list[Condition.Transformation.ValueType] = []
+def _transformations(link: Link) -> list[str]:
+    steps: list[str] = []
     for written in link.values("t"):
         name = written.lower().replace("normalise", "normalize")
         if name == "none":
@@ -212,8 +212,9 @@ def _transformations(link: Link) -> list["Condition.Transformation.ValueType"]:
 def _phrases_in(folder: Path, name: str) -> list[bytes]:
     if not re.fullmatch(r"[\w.-]+\.data", name):
         raise Unsupported("Its phrases must be in a file beside it whose name ends in .data.")
-    lines = read_lines(folder / name)
-    return [to_bytes(line) for line in lines if line.strip(" \t") and not line.lstrip(" \t").startswith("#")]
+    if not (lines := [line for line in read_lines(folder / name) if line.lstrip(" \t")[:1] not in ("", "#")]):
+        raise Unsupported(f"{name} has no phrases.")
+    return list(map(to_bytes, lines))
 
 
 def _listed_bytes(text: str) -> bytes:

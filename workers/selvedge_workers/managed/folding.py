@@ -1,26 +1,24 @@
 """Runs a script's request phases once, without a request. What depends on one is left over, and is the compiled set.
 
-Each rule ends as a detection, as an exemption, folded (it only set up, steered or added up others), or listed with a reason.
+Each rule ends as a detection, as an exemption, listed with a reason, or folded: it only set up, steered or added up
+others, or spared rules that do not run here.
 """
 
 import re
-from dataclasses import dataclass
 from uuid import UUID
 
 from selvedge.contract import firewall_pb2
 from selvedge.contract.managed_pb2 import Condition, ManagedRule
-from selvedge.firewall.managed import DEFAULT_THRESHOLD, SCORE_RULE, rule_id
+from selvedge.firewall.managed import SCORE_RULE, rule_id
 from selvedge_workers.managed import describing
 from selvedge_workers.managed.conditions import conditions_of, refuse_outside_knowledge, within_limit
 from selvedge_workers.managed.errors import SourceError, Unsupported
 from selvedge_workers.managed.exemptions import Detection, Exempting, controls, opposite
 from selvedge_workers.managed.seclang import by_number
+from selvedge_workers.managed.stretches import Stretch, guarded_by
 from selvedge_workers.managed.syntax import Marker, Rule, Script
 from selvedge_workers.managed.variables import (
-    LEVELS,
     MACRO,
-    PROFILE_SWITCH,
-    THRESHOLD,
     Assignment,
     Derived,
     Variables,
@@ -41,21 +39,6 @@ KNOWN_ACTIONS = {
 }
 
 
-@dataclass
-class Stretch:
-    """The rules between a `skipAfter` and its marker."""
-
-    marker: str
-    level: int = 1
-    profile: str = ""
-    # The number of a rule that skips them for every request.
-    skipped_by: int = 0
-    # One that skips them for some.
-    skipping: Exempting | None = None
-    # Under which they are reached. None if that cannot be expressed.
-    reached_if: list[Condition] | None = None
-
-
 class Folding:
     def __init__(self, set_id: UUID, script: Script, refused: dict[int, str]) -> None:
         self.variables = Variables()
@@ -69,7 +52,7 @@ class Folding:
         for phase in REQUEST_PHASES:
             self._run(phase)
         for rule in script.rules:
-            if rule.phase not in REQUEST_PHASES and not _guard(rule):
+            if rule.phase not in REQUEST_PHASES and not guarded_by(rule):
                 self.reasons[rule.number] = "It runs on the response, and responses are not inspected."
 
     def _run(self, phase: int) -> None:
@@ -94,7 +77,7 @@ class Folding:
             raise Unsupported(self.reasons[rule.number])
         if rule.is_removed:
             raise Unsupported("The set's own files remove it.")
-        if stretch := _guard(rule):
+        if stretch := guarded_by(rule):
             self._stretches.append(stretch)
         elif _reads_the_score(rule):
             self._take_arithmetic(rule)
@@ -149,7 +132,7 @@ class Folding:
         self._stretches += [Stretch(marker, skipped_by=rule.number) for marker in rule.values("skipafter")]
         changed, choices = [], []
         for setting in settings_of(rule):
-            if _is_zones_choice(setting):
+            if setting.is_zones_choice:
                 choices.append(setting.name)
             elif MACRO.search(self.variables.expand(setting.value)):
                 self.variables.derived[setting.name] = Derived([], setting.value)
@@ -173,19 +156,20 @@ class Folding:
             raise Unsupported(f"In ctl:ruleRemoveById, {error}.") from None
 
     def _take_conditional(self, rule: Rule) -> None:
+        if any(setting.is_zones_choice or is_tally(setting.name) for setting in settings_of(rule)):
+            raise Unsupported("It changes the level, the threshold or the score for some requests. Use overrides.")
         changed = [setting for setting in settings_of(rule) if self._is_setting(setting.name)]
         steers = bool(changed or controls(rule) or rule.has("skipafter"))
         if self._detects(rule) or not (steers or rule.has("nolog", "setvar")):
             self._detect(rule)
-        else:
-            for setting in settings_of(rule):
-                if setting not in changed:
-                    self.variables.derived[setting.name] = Derived(rule.links, setting.value)
         if steers:
             conditions = conditions_of(rule, self.variables)
             exempting = self._exempt(rule, conditions, changed)
             for marker in rule.values("skipafter"):
                 self._stretches.append(Stretch(marker, skipping=exempting, reached_if=opposite(conditions)))
+        for setting in settings_of(rule):
+            if setting not in changed:
+                self.variables.derived[setting.name] = Derived(rule.links, setting.value)
 
     def _is_setting(self, name: str) -> bool:
         """Whether some rule compares the request with it."""
@@ -216,9 +200,12 @@ class Folding:
         if points and points != points_of(rule.links[-1]):
             raise Unsupported("It scores before the end of its chain.")
         denies = rule.has("deny", "drop") or (rule.has("block") and rule.phase in self._script.denying_phases)
-        score = 0 if denies else sum(to_number(self.variables.expand(setting.value)) for setting in points)
-        levels = [stretch.level for stretch in self._stretches] + [int(setting.name[-1]) for setting in points]
-        level = max(levels, default=1)
+        amounts = [self.variables.expand(setting.value) for setting in points]
+        if any(map(MACRO.search, amounts)):
+            raise Unsupported("Its score depends on the request.")
+        score = 0 if denies else sum(map(to_number, amounts))
+        levels = [stretch.level for stretch in self._stretches] + [to_number(setting.name[-1]) for setting in points]
+        level = max([1, *levels])
         graded = [describing.level_category(level)] if points or level > 1 else []
         compiled = ManagedRule(
             id=rule_id(self._set_id, rule.number).bytes,
@@ -232,30 +219,5 @@ class Folding:
         self.detections.append(Detection(rule, compiled))
 
 
-def _is_zones_choice(setting: Assignment) -> bool:
-    if LEVELS.fullmatch(setting.name):
-        return setting.value != "1" and not MACRO.fullmatch(setting.value)
-    if PROFILE_SWITCH.fullmatch(setting.name):
-        return setting.value != "0"
-    return setting.name == THRESHOLD and setting.value != str(DEFAULT_THRESHOLD)
-
-
 def _reads_the_score(rule: Rule) -> bool:
     return any(variable.collection == "TX" and is_tally(variable.key.lower()) for variable in rule.links[0].variables)
-
-
-def _guard(rule: Rule) -> Stretch | None:
-    """For a rule that skips to a marker below some paranoia level, or without some profile."""
-    link = rule.links[0]
-    if (
-        len(rule.links) > 1
-        or not rule.has("skipafter")
-        or {variable.collection for variable in link.variables} != {"TX"}
-    ):
-        return None
-    marker, name = rule.values("skipafter")[0], link.variables[0].key.lower()
-    if LEVELS.fullmatch(name) and link.operator == "lt" and link.argument in ("1", "2", "3", "4"):
-        return Stretch(marker, level=int(link.argument), reached_if=[])
-    if (switch := PROFILE_SWITCH.fullmatch(name)) and (link.operator, link.argument) == ("eq", "0"):
-        return Stretch(marker, profile=switch[1], reached_if=[])
-    return None

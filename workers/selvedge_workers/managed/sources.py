@@ -33,8 +33,10 @@ def virtual_patches() -> Source:
 
 def core_rule_set(folder: Path) -> Source:
     """`folder` is laid out as Debian's package is, or as an unpacked release."""
-    if not any(folder.glob("rules/*.conf")):
+    if not (rules := _matching(folder / "rules/*.conf")):
         raise SourceError(f"There is no Core Rule Set in {folder}: no file matches rules/*.conf.")
+    if empty := next((path for path in rules if not _read(path)), None):
+        raise SourceError(f"{empty} is empty, as a failed copy leaves a file. Restore it or remove it.")
     index = folder / DEBIAN_INDEX
     return Source([*(_included_by(index) if index.exists() else _of_release(folder)), OWN_RULES / "bodies.conf"])
 

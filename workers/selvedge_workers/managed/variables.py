@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from selvedge.firewall.managed import DEFAULT_THRESHOLD
 from selvedge_workers.managed.errors import Unsupported
 from selvedge_workers.managed.syntax import Link, Rule, Variable
 
 MACRO = re.compile(r"%\{(\w+)(?:[.:]([\w.:-]+))?\}")
 # Where rules add their points. CRS 3 and CRS 4 differ in their names.
-POINTS = re.compile(r"(?:inbound_)?anomaly_score_pl([1-4])")
+POINTS = re.compile(r"(?:inbound_)?anomaly_score(?:_pl[1-4])?")
 LEVELS = re.compile(r"(?:executing_|blocking_|detection_)?paranoia_level")
 PROFILE_SWITCH = re.compile(r"crs_exclusions_(\w+)")
 THRESHOLD = "inbound_anomaly_score_threshold"
@@ -40,6 +41,15 @@ class Assignment(NamedTuple):
         """The edge keeps the one score that counts. The others only feed ModSecurity's log."""
         return is_tally(self.name) and (self.value.startswith(("+", "%")) or self.value == "0")
 
+    @property
+    def is_zones_choice(self) -> bool:
+        """Whether it departs from a default that only a zone's overrides may change."""
+        if LEVELS.fullmatch(self.name):
+            return self.value != "1" and not MACRO.fullmatch(self.value)
+        if PROFILE_SWITCH.fullmatch(self.name):
+            return self.value != "0"
+        return self.name == THRESHOLD and self.value != str(DEFAULT_THRESHOLD)
+
 
 class Derived(NamedTuple):
     """A variable that gets its value from the request, once `links` have matched."""
@@ -58,7 +68,9 @@ def assignments(holder: Link | Rule) -> list[Assignment]:
 
 
 def points_of(holder: Link | Rule) -> list[Assignment]:
-    return [setting for setting in assignments(holder) if POINTS.fullmatch(setting.name) and setting.value[:1] == "+"]
+    """Without the sums of other scores."""
+    added = [setting for setting in assignments(holder) if POINTS.fullmatch(setting.name) and setting.value[:1] == "+"]
+    return [setting for setting in added if not any(is_tally(name.lower()) for _, name in MACRO.findall(setting.value))]
 
 
 def settings_of(holder: Link | Rule) -> list[Assignment]:
