@@ -43,6 +43,11 @@ static inline bool bytes_equal(struct bytes a, struct bytes b)
     return a.length == b.length && bytes_start_with(a, b);
 }
 
+static inline bool bytes_end_with(struct bytes bytes, struct bytes suffix)
+{
+    return bytes.length >= suffix.length && bytes_equal(bytes_after(bytes, bytes.length - suffix.length), suffix);
+}
+
 static inline uint8_t ascii_lower(uint8_t byte)
 {
     return (uint8_t)(byte - 'A') < 26 ? byte | 0x20 : byte;
@@ -65,6 +70,23 @@ static inline bool bytes_take_prefix_ignoring_case(struct bytes *text, struct by
         return false;
     *text = bytes_after(*text, prefix.length);
     return true;
+}
+
+/* Takes what comes before `separator`, or everything, and drops the separator. */
+static inline struct bytes bytes_take_until(struct bytes *text, uint8_t separator)
+{
+    const uint8_t *found = text->length ? (const uint8_t *)memchr(text->data, separator, text->length) : NULL;
+    struct bytes taken = bytes_of(text->data, found ? (size_t)(found - text->data) : text->length);
+    *text = bytes_after(*text, taken.length + !!found);
+    return taken;
+}
+
+/* -1 for any other byte. */
+static inline int hex_digit_value(uint8_t digit)
+{
+    if ((uint8_t)(digit - '0') < 10)
+        return digit - '0';
+    return (uint8_t)(ascii_lower(digit) - 'a') < 6 ? ascii_lower(digit) - 'a' + 10 : -1;
 }
 
 /* Orders as memcmp does, with a prefix before what it starts. */

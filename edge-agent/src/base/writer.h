@@ -94,3 +94,12 @@ static inline void write_hex(struct writer *writer, struct bytes bytes)
         write_u8(writer, (uint8_t) "0123456789abcdef"[bytes.data[i] & 15]);
     }
 }
+
+static inline void write_utf8(struct writer *writer, uint32_t point)
+{
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    write_u8(writer, (uint8_t)(leads[following] | point >> 6 * following));
+    while (following--)
+        write_u8(writer, 0x80 | (point >> 6 * following & 0x3f));
+}

@@ -24,22 +24,13 @@ struct bytes parser_percent_decode(struct body_parser *parser, struct bytes text
     return bytes_of(decoded, length);
 }
 
-/* Takes what comes before `separator`, or everything, and drops the separator. */
-static struct bytes take_until(struct bytes *text, uint8_t separator)
-{
-    const uint8_t *found = memchr(text->data, separator, text->length);
-    struct bytes taken = bytes_of(text->data, found ? (size_t)(found - text->data) : text->length);
-    *text = bytes_after(*text, taken.length + !!found);
-    return taken;
-}
-
 void parse_form(struct body_parser *parser)
 {
     for (struct bytes rest = parser->input.data; rest.length;) {
-        struct bytes pair = take_until(&rest, '&');
+        struct bytes pair = bytes_take_until(&rest, '&');
         if (!pair.length)
             continue;
-        struct bytes name = parser_percent_decode(parser, take_until(&pair, '='), true);
+        struct bytes name = parser_percent_decode(parser, bytes_take_until(&pair, '='), true);
         if (!parser_add(parser, ITEM_ARGUMENT, name, parser_percent_decode(parser, pair, true)))
             return;
     }

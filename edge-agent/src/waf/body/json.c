@@ -49,15 +49,6 @@ static int32_t code_unit(struct bytes text)
     return unit;
 }
 
-static void write_utf8(struct writer *writer, uint32_t point)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    write_u8(writer, (uint8_t)(leads[following] | point >> 6 * following));
-    while (following--)
-        write_u8(writer, 0x80 | (point >> 6 * following & 0x3f));
-}
-
 /* Gives the length of the escape that `text` starts with, or 0 if it is none. */
 static size_t write_escaped(struct writer *writer, struct bytes text)
 {

@@ -23,11 +23,3 @@ bool parser_fail(struct body_parser *parser, const char *fault, struct bytes res
 
 /* Undoes percent-encoding, and leaves a `%` alone that starts none. Gives `text` itself if nothing changes. */
 struct bytes parser_percent_decode(struct body_parser *parser, struct bytes text, bool is_plus_space);
-
-/* -1 for any other byte. */
-static inline int hex_digit_value(uint8_t digit)
-{
-    if ((uint8_t)(digit - '0') < 10)
-        return digit - '0';
-    return (uint8_t)(ascii_lower(digit) - 'a') < 6 ? ascii_lower(digit) - 'a' + 10 : -1;
-}
