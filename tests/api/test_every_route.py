@@ -113,8 +113,8 @@ def test_a_browser_has_its_users_roles_and_no_more(ids, owner, colleague):
 def test_a_role_on_another_zone_opens_nothing_here(ids, owner, colleague):
     elsewhere = owner.add_zone("blog.test").removeprefix("/zones/")
     owner.admit(colleague, {"id": owner.role("Super Administrator"), "zones": [elsewhere]})
-    # These lists are narrowed to the other zone rather than refused.
-    narrowed = ("/changes", "logs", "logs/audit")
+    # These are narrowed to the other zone rather than refused.
+    narrowed = ("/changes", "logs", "logs/audit", "/trace")
     among = [found for found in OPERATIONS if of_the_organization(found) and not found.pattern.endswith(narrowed)]
     assert list(faults(colleague, ids, {Permission.ORGANIZATION_READ}, among)) == []
 

@@ -55,3 +55,10 @@ def target_key(target: str, value: str) -> bytes:
         return _COUNTRY + value.encode()
     found = read_range(value)
     return (_IPV4 if len(found.packed) == 4 else _IPV6) + found.packed[: found.prefix_length // 8]
+
+
+def keys_covering(address: bytes, as_number: int, country: str) -> list[bytes]:
+    """Those of all the targets that a visitor is in."""
+    family = _IPV4 if len(address) == 4 else _IPV6
+    ranges = [family + address[: length // 8] for length in _PREFIX_LENGTHS.get(len(address), ())]
+    return [*ranges, _AS_NUMBER + as_number.to_bytes(4), _COUNTRY + country.encode()]

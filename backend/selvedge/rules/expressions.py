@@ -43,23 +43,25 @@ class Expressions:
     def __init__(self, lists: Lists) -> None:
         self.list_ids: set[UUID] = set()
         self._lists = lists
+        self._compiled: list[tuple[Compiled, str]] = []
 
     def condition(self, text: str, place: str, *, with_response: bool = False) -> rules_pb2.Expression:
         with self._at(place):
-            return self._noted(compile_expression(text, find_list=self._lists, with_response=with_response))
+            return self._noted(compile_expression(text, find_list=self._lists, with_response=with_response), place)
 
     def value(self, text: str, place: str) -> rules_pb2.Expression:
         with self._at(place):
-            return self._noted(compile_value(text))
+            return self._noted(compile_value(text), place)
 
-    def refusal(self, expression: str, refusal: trial_pb2.Refusal) -> Invalid:
-        """The edge's word on the rule that has this expression."""
+    def refusal(self, refusal: trial_pb2.Refusal) -> Invalid:
+        """The edge's word on the rule, whose expressions were compiled here in the contract's order."""
         if not refusal.node:
             return Invalid(f"The edges would refuse this rule: {refusal.reason}")
-        compiled = compile_expression(expression, find_list=self._lists)
-        return _placed(compiled.error_at(refusal.node, refusal.reason), "expression")
+        compiled, place = self._compiled[refusal.expression]
+        return _placed(compiled.error_at(refusal.node, refusal.reason), place)
 
-    def _noted(self, compiled: Compiled) -> rules_pb2.Expression:
+    def _noted(self, compiled: Compiled, place: str) -> rules_pb2.Expression:
+        self._compiled.append((compiled, place))
         self.list_ids.update(compiled.lists)
         return compiled.message
 

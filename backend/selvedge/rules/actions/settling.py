@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,6 +13,7 @@ from selvedge.api.errors import Invalid
 from selvedge.changes.edits import RowEdit
 from selvedge.changes.recording import OpenChange
 from selvedge.changes.scopes import ScopeRef
+from selvedge.contract.trial_pb2 import Refusal
 from selvedge.rules.drafts import BEHAVIOUR
 from selvedge.rules.expressions import Expressions, Lists, fault
 from selvedge.rules.limits import KEPT_VERSIONS, MAX_CUSTOM_RULESETS, MAX_RULES, MAX_RULESET_BYTES
@@ -142,5 +144,11 @@ def _require_loadable(scope: ScopeRef, phase: Phase, pointers: Pointers) -> None
     rule = Rule.objects.filter(id=UUID(bytes=refusal.rule_id)).first() if refusal.rule_id else None
     if rule is None:
         raise Invalid(f"The edges would refuse these rules: {refusal.reason}")
+    refuse_for_edge(scope, rule, refusal, pointers)
+
+
+def refuse_for_edge(scope: ScopeRef, rule: Rule, refusal: Refusal, pointers: Pointers) -> NoReturn:
+    expressions = Expressions(Lists(scope.organization_id))
     with blaming(rule, pointers):
-        raise Expressions(Lists(scope.organization_id)).refusal(rule.expression, refusal)
+        phases()[rule.ruleset.phase].lower(rule, scope, expressions)
+        raise expressions.refusal(refusal)

@@ -14,6 +14,10 @@ class Operator:
     types: tuple[Type, ...]
     description: str
 
+    @property
+    def type_names(self) -> list[str]:
+        return [each.value for each in self.types]
+
 
 _SCALARS = (Type.TEXT, Type.INTEGER, Type.ADDRESS)
 _ORDERED = (Type.TEXT, Type.INTEGER)
