@@ -57,7 +57,11 @@ struct rule_facts {
     struct bytes body; /* The prefix. */
     const struct http_response *response;
 
-    struct rule_fact_memo *memo;
+    struct field_memo *memo;
+    uint64_t spent_explaining;
 };
 
 struct geo_place rule_facts_place(struct rule_facts *facts);
+
+/* From the arena, and paid for by the byte. NULL if the budget is exhausted. */
+void *rule_facts_allocate(struct rule_facts *facts, size_t size);

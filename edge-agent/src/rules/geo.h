@@ -21,6 +21,8 @@ struct geo_place {
  */
 struct geo *geo_open(const char *const *paths, size_t count, char reason[static GEO_REASON_SIZE]);
 
-/* These two take NULL. Each part of a place comes from the first file that knows it. */
+/* These take NULL. Each part of a place comes from the first file that knows it. */
 void geo_close(struct geo *geo);
 struct geo_place geo_find(struct geo *geo, const struct ip_address *address);
+bool geo_knows_countries(const struct geo *geo);
+bool geo_knows_as_numbers(const struct geo *geo);

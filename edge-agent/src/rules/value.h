@@ -31,7 +31,7 @@ struct rule_map {
 
 struct rule_value {
     enum rule_value_kind kind;
-    bool ignores_case; /* In the names of a map. */
+    bool folds_names; /* The keys of this map are its names in lower case. */
     union {
         int64_t number;    /* A boolean is 0 or 1. */
         struct bytes text; /* An address is 4 or 16 bytes. */
@@ -50,6 +50,11 @@ static inline struct rule_value boolean_value(bool is_true)
 static inline struct rule_value integer_value(int64_t number)
 {
     return (struct rule_value){.kind = VALUE_INTEGER, .number = number};
+}
+
+static inline struct rule_value size_value(uint64_t size)
+{
+    return integer_value(size > INT64_MAX ? INT64_MAX : (int64_t)size);
 }
 
 static inline struct rule_value text_value(struct bytes text)
