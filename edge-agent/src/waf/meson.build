@@ -1,2 +1,31 @@
-edge_sources += files()
+# Debian has libinjection only inside libmodsecurity. From the static archive the linker takes those objects alone.
+libinjection = cc.find_library('modsecurity', static: true, required: false)
+if not libinjection.found() or not cc.has_function('libinjection_sqli', dependencies: libinjection)
+  error('libinjection is missing. It comes in libmodsecurity.a: install libmodsecurity-dev.')
+endif
+edge_dependencies += [libinjection, dependency('libpcre2-8')]
+
+edge_sources += files(
+  'chain.c',
+  'clauses.c',
+  'collections.c',
+  'comparison.c',
+  'escapes.c',
+  'inspect.c',
+  'inspection.c',
+  'loader.c',
+  'matcher.c',
+  'outline.c',
+  'phrases.c',
+  'plan.c',
+  'prefilter.c',
+  'report.c',
+  'selector.c',
+  'set.c',
+  'sieve.c',
+  'symbols.c',
+  'transform.c',
+  'work.c',
+)
+
 subdir('body')

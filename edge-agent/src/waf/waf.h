@@ -3,11 +3,11 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/writer.h"
 #include "http/message.h"
 #include "proto/firewall.pb-c.h"
 
 enum {
+    WAF_ID_LENGTH = 16,
     WAF_MAX_VERDICTS = 8,
     WAF_MAX_MATCHES = 16, /* In one verdict. */
     WAF_MAX_FIELD = 128,
@@ -23,8 +23,15 @@ struct waf_set;
 /* A set with the overrides and profiles of one Execute resolved: a few hundred bytes. */
 struct waf_plan;
 
-/* `entry` is untrusted, and no pointer into it is kept. On failure, NULL and the reason in `problem`. */
-struct waf_set *waf_set_load(struct bytes entry, struct writer *problem);
+struct waf_problem {
+    char reason[256];
+    bool lacked_memory; /* Then the entry may well be sound. */
+    bool is_in_rule;
+    uint8_t rule_id[WAF_ID_LENGTH];
+};
+
+/* `entry` is untrusted, and no pointer into it is kept. NULL if there is a problem. */
+struct waf_set *waf_set_load(struct bytes entry, struct waf_problem *problem);
 void waf_set_release(struct waf_set *set);
 
 /* Holds a reference to `set` and nothing of `execute`. Rules, categories and profiles that the set lacks are passed

@@ -1,0 +1,179 @@
+#include "waf/prefilter.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_STATES = UINT16_MAX,
+    FIRST_CAPACITY = 256,
+    STRETCH = 256,
+};
+
+/* For each of the clauses, the rules for which it is met. */
+struct evidence {
+    struct rule_mask clauses[CLAUSES_PER_RULE];
+};
+
+struct prefilter {
+    uint16_t (*moves)[SYMBOL_COUNT];
+    uint16_t *findings; /* For each state, a position in `evidence`, or 0 if no run ends there. */
+    size_t state_count;
+    size_t state_capacity;
+    struct evidence *evidence; /* The first is for the clauses that rules do not have, which any text meets. */
+    size_t evidence_count;
+    size_t evidence_capacity;
+};
+
+static bool grow_states(struct prefilter *prefilter)
+{
+    size_t capacity = prefilter->state_capacity ? prefilter->state_capacity * 2 : FIRST_CAPACITY;
+    void *moves = reallocarray(prefilter->moves, capacity, sizeof *prefilter->moves);
+    if (!moves)
+        return false;
+    prefilter->moves = moves;
+    void *findings = reallocarray(prefilter->findings, capacity, sizeof *prefilter->findings);
+    if (!findings)
+        return false;
+    prefilter->findings = findings;
+    prefilter->state_capacity = capacity;
+    return true;
+}
+
+static bool add_state(struct prefilter *prefilter)
+{
+    if (prefilter->state_count == MAX_STATES ||
+        (prefilter->state_count == prefilter->state_capacity && !grow_states(prefilter)))
+        return false;
+    memset(prefilter->moves[prefilter->state_count], 0, sizeof *prefilter->moves);
+    prefilter->findings[prefilter->state_count++] = 0;
+    return true;
+}
+
+static bool add_evidence(struct prefilter *prefilter)
+{
+    if (prefilter->evidence_count == prefilter->evidence_capacity) {
+        size_t capacity = prefilter->evidence_capacity ? prefilter->evidence_capacity * 2 : FIRST_CAPACITY;
+        struct evidence *evidence = reallocarray(prefilter->evidence, capacity, sizeof *evidence);
+        if (!evidence)
+            return false;
+        prefilter->evidence = evidence;
+        prefilter->evidence_capacity = capacity;
+    }
+    prefilter->evidence[prefilter->evidence_count++] = (struct evidence){0};
+    return true;
+}
+
+struct prefilter *prefilter_create(void)
+{
+    struct prefilter *prefilter = calloc(1, sizeof *prefilter);
+    if (!prefilter || !add_state(prefilter) || !add_evidence(prefilter)) {
+        prefilter_destroy(prefilter);
+        return NULL;
+    }
+    memset(prefilter->evidence, 0xff, sizeof *prefilter->evidence);
+    return prefilter;
+}
+
+void prefilter_destroy(struct prefilter *prefilter)
+{
+    if (!prefilter)
+        return;
+    free(prefilter->moves);
+    free(prefilter->findings);
+    free(prefilter->evidence);
+    free(prefilter);
+}
+
+static struct evidence *evidence_of_run(struct prefilter *prefilter, const struct run *run)
+{
+    size_t state = 0;
+    for (size_t i = 0; i < run->length; i++) {
+        if (!prefilter->moves[state][run->symbols[i]]) {
+            if (!add_state(prefilter))
+                return NULL;
+            prefilter->moves[state][run->symbols[i]] = (uint16_t)(prefilter->state_count - 1);
+        }
+        state = prefilter->moves[state][run->symbols[i]];
+    }
+    if (!prefilter->findings[state]) {
+        if (!add_evidence(prefilter))
+            return NULL;
+        prefilter->findings[state] = (uint16_t)(prefilter->evidence_count - 1);
+    }
+    return &prefilter->evidence[prefilter->findings[state]];
+}
+
+void prefilter_require(struct prefilter *prefilter, size_t rule, const struct run *runs, size_t count)
+{
+    size_t clause = 0;
+    while (!mask_has(&prefilter->evidence[0].clauses[clause], rule))
+        if (++clause == CLAUSES_PER_RULE)
+            return;
+    for (size_t i = 0; i < count; i++) {
+        struct evidence *evidence = evidence_of_run(prefilter, &runs[i]);
+        if (!evidence)
+            return;
+        mask_set(&evidence->clauses[clause], rule, true);
+    }
+    mask_set(&prefilter->evidence[0].clauses[clause], rule, false);
+}
+
+static void add_to_evidence(struct evidence *evidence, const struct evidence *more)
+{
+#pragma GCC unroll 4
+    for (size_t clause = 0; clause < CLAUSES_PER_RULE; clause++)
+        mask_add(&evidence->clauses[clause], &more->clauses[clause]);
+}
+
+/* Each state, the shallowest first, takes over the findings and the missing moves of the longest suffix that is one. */
+bool prefilter_finish(struct prefilter *prefilter)
+{
+    struct waiting {
+        uint16_t state;
+        uint16_t suffix;
+    } *queue = calloc(prefilter->state_count, sizeof *queue);
+    if (!queue)
+        return false;
+    for (size_t head = 0, tail = 1; head < tail; head++) {
+        uint16_t state = queue[head].state;
+        uint16_t suffix = queue[head].suffix;
+        uint16_t inherited = prefilter->findings[suffix];
+        if (!prefilter->findings[state])
+            prefilter->findings[state] = inherited;
+        else if (inherited)
+            add_to_evidence(&prefilter->evidence[prefilter->findings[state]], &prefilter->evidence[inherited]);
+        for (size_t symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
+            uint16_t fallback = state ? prefilter->moves[suffix][symbol] : 0;
+            if (prefilter->moves[state][symbol])
+                queue[tail++] = (struct waiting){prefilter->moves[state][symbol], fallback};
+            else
+                prefilter->moves[state][symbol] = fallback;
+        }
+    }
+    free(queue);
+    return true;
+}
+
+symbol_set prefilter_scan(const struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates)
+{
+    struct evidence evidence = prefilter->evidence[0];
+    symbol_set symbols = 0;
+    size_t state = 0;
+    for (size_t at = 0; at < text.length;) {
+        /* Findings are noted without a branch, since no processor could predict them. */
+        uint16_t found[STRETCH];
+        size_t count = 0;
+        for (size_t end = text.length - at < STRETCH ? text.length : at + STRETCH; at < end; at++) {
+            unsigned symbol = symbol_of[text.data[at]];
+            symbols |= SYMBOL_BIT(symbol);
+            state = prefilter->moves[state][symbol];
+            found[count] = prefilter->findings[state];
+            count += prefilter->findings[state] != 0;
+        }
+        for (size_t i = 0; i < count; i++)
+            add_to_evidence(&evidence, &prefilter->evidence[found[i]]);
+    }
+    *candidates = evidence.clauses[0];
+    for (size_t clause = 1; clause < CLAUSES_PER_RULE; clause++)
+        mask_keep(candidates, &evidence.clauses[clause]);
+    return symbols;
+}
