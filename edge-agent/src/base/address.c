@@ -24,6 +24,31 @@ const char *ip_address_format(const struct ip_address *address, char text[static
     return inet_ntop(address->length == 4 ? AF_INET : AF_INET6, address->bytes, text, INET6_ADDRSTRLEN);
 }
 
+struct ip_address ip_address_unmapped(struct ip_address address)
+{
+    static const uint8_t prefix[] = {[10] = 0xff, [11] = 0xff};
+    struct ip_address plain = address;
+    if (address.length == 16 && memcmp(address.bytes, prefix, sizeof prefix) == 0)
+        ip_address_from_bytes(bytes_of(address.bytes + sizeof prefix, 4), &plain);
+    return plain;
+}
+
+bool ip_range_parse(const char *text, struct ip_range *range)
+{
+    char host[INET6_ADDRSTRLEN] = "";
+    size_t length = strcspn(text, "/");
+    if (length >= sizeof host)
+        return false;
+    memcpy(host, text, length);
+    if (!ip_address_parse(host, &range->address))
+        return false;
+    uint64_t bits = (uint64_t)range->address.length * 8;
+    if (text[length] && !bytes_to_number(bytes_of_text(text + length + 1), bits, &bits))
+        return false;
+    range->prefix_length = (uint8_t)bits;
+    return true;
+}
+
 bool ip_range_contains(const struct ip_range *range, const struct ip_address *address)
 {
     size_t whole_bytes = range->prefix_length / 8;

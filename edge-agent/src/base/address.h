@@ -37,6 +37,12 @@ bool ip_address_from_bytes(struct bytes bytes, struct ip_address *address);
 bool ip_address_parse(const char *text, struct ip_address *address);
 const char *ip_address_format(const struct ip_address *address, char text[static INET6_ADDRSTRLEN]);
 
+/* The IPv4 address that one such as ::ffff:192.0.2.1 stands for. Any other as it is. */
+struct ip_address ip_address_unmapped(struct ip_address address);
+
+/* Reads "192.0.2.0/24", "2001:db8::/32" or a single address. */
+bool ip_range_parse(const char *text, struct ip_range *range);
+
 /* An IPv4 range holds no IPv6 address, not even a mapped one. */
 bool ip_range_contains(const struct ip_range *range, const struct ip_address *address);
 bool ip_ranges_contain(struct ip_ranges ranges, const struct ip_address *address);

@@ -86,6 +86,14 @@ static inline void write_decimal(struct writer *writer, uint64_t number)
     write_bytes(writer, bytes_of(digits + start, sizeof digits - start));
 }
 
+/* As in a URL, with capitals. */
+static inline void write_percent_escape(struct writer *writer, uint8_t byte)
+{
+    write_u8(writer, '%');
+    write_u8(writer, (uint8_t) "0123456789ABCDEF"[byte >> 4]);
+    write_u8(writer, (uint8_t) "0123456789ABCDEF"[byte & 15]);
+}
+
 /* Two lower-case digits for each byte. */
 static inline void write_hex(struct writer *writer, struct bytes bytes)
 {

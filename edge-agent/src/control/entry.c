@@ -12,7 +12,7 @@
 
 enum {
     MAX_VALUE_MIB = 4,
-    MAX_BULKY_VALUE_MIB = 32,
+    MAX_BULKY_VALUE_MIB = MAX_VETTED_MIB,
     SCRATCH_LIMIT = 1 << 30,
 };
 
@@ -130,7 +130,7 @@ static bool validate_place(const struct entry_context *context, const struct kin
 }
 
 static bool validate(const struct entry_context *context, struct bytes stored_key, const void *message,
-                     struct problem *problem)
+                     struct bytes packed, struct problem *problem)
 {
     uint8_t kind = stored_key.data[STORE_ID_SIZE];
     struct bytes path = bytes_after(stored_key, ENTRY_KEY_HEAD);
@@ -163,8 +163,12 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_challenge_keys(context, message, problem);
     case KIND_ACCESS_RULE:
         return validate_access_rule(message, problem);
+    case KIND_FIREWALL:
+        return validate_firewall(context, message, packed, problem);
+    case KIND_LIST:
+        return validate_list(packed, problem);
     default:
-        return true;
+        return vet_entry(context->vetter, kind, packed, problem);
     }
 }
 
@@ -216,7 +220,7 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
     struct digest hash;
     if (!writer.data || !digest_of_entry(bytes_of_field(entry->key), value, &hash))
         return out_of_memory(problem);
-    if (!validate(context, stored_key, message, problem))
+    if (!validate(context, stored_key, message, value, problem))
         return false;
     encode(&writer, kind, message, value);
     write_bytes(&writer, digest_bytes(&hash));

@@ -3,12 +3,14 @@
 
 #include "base/arena.h"
 #include "control/problem.h"
+#include "control/vetter.h"
 #include "keys/keyring.h"
 
 /* What an entry is judged against. */
 struct entry_context {
     const struct store_view *view;
     const struct secret *wrapper; /* The keyring's. */
+    const struct vetter_line *vetter;
     const uint8_t *scope_id;
     bool has_zone;
     struct bytes apex;   /* A path. */

@@ -11,5 +11,6 @@ edge_sources += files(
   'validate.c',
   'validate_firewall.c',
   'validate_tls.c',
+  'vetter.c',
 )
 edge_dependencies += dependency('libssl', version: '>=3.0')

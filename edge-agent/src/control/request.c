@@ -39,11 +39,13 @@ static Selvedge__HeldScope *describe_scope(const struct store_view *view, struct
     return held;
 }
 
-static struct bytes list_scopes(const struct store_view *view, struct arena *arena)
+static struct bytes list_scopes(const struct control *control, const struct store_view *view, struct arena *arena)
 {
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
     inventory.newest_entry_kind = SELVEDGE__ENTRY_KIND__CHALLENGE_KEYS;
+    inventory.knows_countries = control->knows_countries;
+    inventory.knows_as_numbers = control->knows_as_numbers;
     size_t count = table_size(view, TABLE_SCOPES);
     if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
         return give_up("out of memory");
@@ -60,13 +62,13 @@ static struct bytes list_scopes(const struct store_view *view, struct arena *are
     return pack(&reply, arena);
 }
 
-static struct bytes answer_hello(struct store *store, struct arena *arena)
+static struct bytes answer_hello(const struct control *control, struct arena *arena)
 {
-    const struct store_view *view = store_view_begin(store);
+    const struct store_view *view = store_view_begin(control->store);
     if (!view)
         return give_up("the store cannot be read");
-    struct bytes reply = list_scopes(view, arena);
-    store_view_end(store);
+    struct bytes reply = list_scopes(control, view, arena);
+    store_view_end(control->store);
     return reply;
 }
 
@@ -105,7 +107,7 @@ static struct bytes answer_updates(const struct control *control, const Selvedge
         results.results[i] = &each[i];
         selvedge__result__init(&each[i]);
         struct problem problem;
-        if (update_apply(control->store, view, &control->wrapper, updates->updates[i], &problem))
+        if (update_apply(control, view, updates->updates[i], &problem))
             each[i].outcome = SELVEDGE__RESULT__OUTCOME__APPLIED;
         else
             report(updates->updates[i], &problem, &each[i], arena);
@@ -176,7 +178,7 @@ struct bytes control_respond(const struct control *control, struct bytes request
         return give_up(lacked_room ? "out of memory" : "the request cannot be parsed");
     switch (message->body_case) {
     case SELVEDGE__REQUEST__BODY_HELLO:
-        return answer_hello(control->store, arena);
+        return answer_hello(control, arena);
     case SELVEDGE__REQUEST__BODY_UPDATES:
         return answer_updates(control, message->updates, arena);
     case SELVEDGE__REQUEST__BODY_PING:

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "control/identity.h"
+#include "control/vetter.h"
 #include "keys/keyring.h"
 #include "stats/journal.h"
 
@@ -20,6 +21,9 @@ struct control {
     struct secret wrapper; /* The keyring's. */
     struct identity *identity;
     struct journals *journals;
+    const struct vetter_line *vetter;
+    bool knows_countries;
+    bool knows_as_numbers;
 };
 
 /*

@@ -163,17 +163,21 @@ static void write_plan(struct store *store, const struct plan *plan)
         table_put(store, TABLE_SCOPES, scope_id, writer_bytes(&writer));
 }
 
-bool update_apply(struct store *store, const struct store_view *view, const struct secret *wrapper,
-                  const Selvedge__Update *update, struct problem *problem)
+bool update_apply(const struct control *control, const struct store_view *view, const Selvedge__Update *update,
+                  struct problem *problem)
 {
     struct arena arena = arena_with_limit(PLAN_LIMIT);
     struct plan plan = {
-        .context = {.view = view, .wrapper = wrapper, .scope_id = update->scope_id.data, .arena = &arena},
+        .context = {.view = view,
+                    .wrapper = &control->wrapper,
+                    .vetter = control->vetter,
+                    .scope_id = update->scope_id.data,
+                    .arena = &arena},
         .is_delta = update->base_digest.len > 0,
     };
     bool is_sound = make_plan(&plan, update, problem);
     if (is_sound)
-        write_plan(store, &plan);
+        write_plan(control->store, &plan);
     arena_clear(&arena);
     return is_sound;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "control/problem.h"
-#include "keys/keyring.h"
+#include "control/request.h"
 
 /* Writes one update into the open transaction that `view` belongs to. If it finds a problem, it writes nothing. */
-bool update_apply(struct store *store, const struct store_view *view, const struct secret *wrapper,
-                  const Selvedge__Update *update, struct problem *problem);
+bool update_apply(const struct control *control, const struct store_view *view, const Selvedge__Update *update,
+                  struct problem *problem);

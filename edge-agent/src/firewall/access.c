@@ -1,11 +1,6 @@
 #include "firewall/access.h"
 
-enum {
-    TARGET_IPV4 = 1,
-    TARGET_IPV6,
-    TARGET_AS_NUMBER,
-    TARGET_COUNTRY,
-};
+#include "firewall/check.h"
 
 static bool is_in_country_code(uint8_t byte)
 {
@@ -31,9 +26,14 @@ bool access_target_is_valid(struct bytes target)
     }
 }
 
+unsigned access_rank(Selvedge__Action action)
+{
+    if (action == SELVEDGE__ACTION__ALLOW)
+        return 3;
+    return action == SELVEDGE__ACTION__BLOCK ? 2 : action_is_challenge(action);
+}
+
 bool access_rule_is_valid(const Selvedge__AccessRule *rule)
 {
-    return rule->id.len == 16 &&
-           (rule->action == SELVEDGE__ACTION__ALLOW ||
-            (rule->action >= SELVEDGE__ACTION__BLOCK && rule->action <= SELVEDGE__ACTION__MANAGED_CHALLENGE));
+    return rule->id.len == FIREWALL_ID_SIZE && access_rank(rule->action);
 }

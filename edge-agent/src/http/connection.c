@@ -17,8 +17,8 @@ struct connection *connection_accept(struct proxy *proxy, int fd, const union en
         free(connection);
         return NULL;
     }
-    struct ip_address address = endpoint_address(peer);
-    ip_address_format(&address, connection->address);
+    connection->peer = ip_address_unmapped(endpoint_address(peer));
+    ip_address_format(&connection->peer, connection->address);
     proxy->visitor_count++;
     return connection;
 }

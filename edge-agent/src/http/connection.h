@@ -16,7 +16,9 @@ struct redirect_run {
 struct connection {
     struct proxy *proxy;
     struct stream stream;
-    char address[INET6_ADDRSTRLEN];
+    struct ip_address peer;
+    char address[INET6_ADDRSTRLEN]; /* The peer's. */
+    uint16_t port;                  /* The edge's. */
     bool is_secure;
     struct tls_terms tls; /* If it is secure. */
     struct redirect_run redirects;

@@ -1,6 +1,7 @@
 #include "http/exchange.h"
 
 #include "http/phases.h"
+#include "http/screening.h"
 
 /* Enough for the largest request, with the largest response and as many interim ones as are let through. */
 enum {
@@ -17,6 +18,7 @@ void exchange_init(struct exchange *exchange, struct connection *connection, str
         .proxy = proxy,
         .connection = connection,
         .earlier_redirects = connection->redirects,
+        .client = connection->peer,
         .fetch.proxy = proxy,
         .fetch.wake = wake,
         .fetch.arena = &exchange->arena,
@@ -35,6 +37,8 @@ void exchange_init(struct exchange *exchange, struct connection *connection, str
 void exchange_destroy(struct exchange *exchange)
 {
     fetch_stop(&exchange->fetch);
+    prefix_release(exchange);
+    screening_end(exchange);
     if (exchange->route.tenant) {
         exchange->route.tenant->requests--;
         tenant_release(exchange->route.tenant);
@@ -53,6 +57,7 @@ void exchange_start(struct exchange *exchange)
 void exchange_fail(struct exchange *exchange, enum http_failure failure)
 {
     fetch_stop(&exchange->fetch);
+    prefix_release(exchange);
     bool is_explained = !exchange->has_responded && http_explain_failure(failure, &exchange->request, &exchange->arena,
                                                                          &exchange->response, &exchange->page);
     exchange->source = is_explained ? EXCHANGE_FROM_PAGE : EXCHANGE_BROKEN;
@@ -60,17 +65,31 @@ void exchange_fail(struct exchange *exchange, enum http_failure failure)
 
 size_t exchange_upload_room(const struct exchange *exchange)
 {
-    return fetch_upload_room(&exchange->fetch);
+    return exchange->prefix.is_unsent ? prefix_room(&exchange->prefix) : fetch_upload_room(&exchange->fetch);
 }
 
 void exchange_upload(struct exchange *exchange, struct bytes data, bool is_last)
 {
-    fetch_upload(&exchange->fetch, data, is_last);
+    if (exchange->prefix.is_filling)
+        prefix_fill(exchange, data, is_last);
+    else
+        fetch_upload(&exchange->fetch, data, is_last);
+}
+
+static bool resume(struct exchange *exchange)
+{
+    if (exchange->source != EXCHANGE_PAUSED || exchange->prefix.is_filling)
+        return false;
+    exchange->source = EXCHANGE_FROM_ORIGIN;
+    exchange_start(exchange);
+    return exchange->source != EXCHANGE_PAUSED || exchange->prefix.is_filling;
 }
 
 bool exchange_advance(struct exchange *exchange)
 {
-    return fetch_advance(&exchange->fetch);
+    bool has_moved = resume(exchange);
+    has_moved |= prefix_send(exchange);
+    return fetch_advance(&exchange->fetch) || has_moved;
 }
 
 static enum http_event next_from_page(struct exchange *exchange, size_t room, struct bytes *data)
@@ -86,7 +105,7 @@ static enum http_event next_from_page(struct exchange *exchange, size_t room, st
 
 enum http_event exchange_next(struct exchange *exchange, size_t room, struct bytes *data)
 {
-    enum http_event event = HTTP_EVENT_BROKEN;
+    enum http_event event = exchange->source == EXCHANGE_PAUSED ? HTTP_EVENT_NONE : HTTP_EVENT_BROKEN;
     if (exchange->source == EXCHANGE_FROM_ORIGIN) {
         event = fetch_next(&exchange->fetch, room, data);
         enum http_failure objection = event == HTTP_EVENT_HEAD ? check_origin_response(exchange) : FAILURE_NONE;

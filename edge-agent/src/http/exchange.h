@@ -9,11 +9,13 @@
 
 #include "http/connection.h"
 #include "http/origin/fetch.h"
-#include "tls/policy.h"
+#include "http/prefix.h"
+#include "tls/client_certificate.h"
 
 enum exchange_source {
     EXCHANGE_FROM_ORIGIN,
     EXCHANGE_FROM_PAGE,
+    EXCHANGE_PAUSED, /* A phase waits for the prefix, or for `wake`. It will be run again. */
     EXCHANGE_BROKEN,
 };
 
@@ -30,6 +32,11 @@ struct exchange {
     enum exchange_source source;
     const struct store_view *view; /* Only while the request's phases run. */
     struct tls_policy *policy;     /* NULL until the site is found. */
+    size_t phase;                  /* The next of the request's. */
+    struct ip_address client;      /* The peer, unless that is a trusted proxy. */
+    enum client_verdict client_verdict;
+    struct screening *screening; /* NULL where no firewall applies. */
+    struct body_prefix prefix;
     struct route route;
     struct fetch fetch;
     struct bytes page; /* What remains of it. */
@@ -49,7 +56,7 @@ void exchange_fail(struct exchange *exchange, enum http_failure failure);
 size_t exchange_upload_room(const struct exchange *exchange);
 void exchange_upload(struct exchange *exchange, struct bytes data, bool is_last);
 
-/* Connects and sends. Tells whether anything changed. */
+/* Goes on with phases that paused, connects and sends. Tells whether anything changed. */
 bool exchange_advance(struct exchange *exchange);
 
 /*

@@ -9,7 +9,8 @@ enum {
 enum party {
     VISITOR,
     EDGE,
-    ORIGIN
+    ORIGIN,
+    FIREWALL, /* It stands in the edge's place. */
 };
 
 struct explanation {
@@ -53,6 +54,9 @@ static const struct explanation explanations[] = {
                                          "Your client certificate has expired, or is not yet valid."},
     [FAILURE_CERTIFICATE_REVOKED] = {403, VISITOR, "Client Certificate Not Accepted", ERROR_TYPE(http_request_denied),
                                      "Your client certificate has been revoked, or was issued for another site."},
+    [FAILURE_AMBIGUOUS_PATH] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
+                                "Web servers would disagree on what this path names: it has a broken escape, an "
+                                "escaped NUL, or a hidden dot segment."},
 
     [FAILURE_UNKNOWN_HOST] = {404, EDGE, "Site Not Found", ERROR_TYPE(destination_not_found),
                               "No site is served under this name. If it is yours, check that its zone is active and "
@@ -67,6 +71,14 @@ static const struct explanation explanations[] = {
     [FAILURE_LOOP] = {508, EDGE, "Loop Detected", ERROR_TYPE(proxy_loop_detected),
                       "The request keeps coming back to the edge. If the site is yours, point it at the web server "
                       "itself."},
+    [FAILURE_BLOCKED] = {403, FIREWALL, "Request Blocked", ERROR_TYPE(http_request_denied),
+                         "If you think that this is a mistake, send the site's owner the Ray ID below. It leads to the "
+                         "rule that was applied."},
+    [FAILURE_RATE_LIMITED] = {429, FIREWALL, "Too Many Requests", ERROR_TYPE(http_request_denied),
+                              "This site limits how often it may be asked. Wait a little, and try again."},
+    [FAILURE_FIREWALL_UNAVAILABLE] = {503, EDGE, "Service Unavailable", ERROR_TYPE(proxy_configuration_error),
+                                      "The site's firewall cannot check requests just now, and lets none through "
+                                      "unchecked. Try again in a moment."},
 
     [FAILURE_REDIRECT_LOOP] = {508, ORIGIN, "Redirect Loop", ERROR_TYPE(proxy_loop_detected),
                                "The site's web server redirects this address to itself. It insists on HTTPS, but the "
@@ -151,6 +163,7 @@ static const struct {
     [VISITOR] = {"Your request", "The edge could not accept the request."},
     [EDGE] = {"Edge", "The edge stopped the request before it reached the origin."},
     [ORIGIN] = {"Origin", "The edge is working, but the origin failed."},
+    [FIREWALL] = {"Firewall", "This site's firewall stopped the request."},
 };
 
 static void write_element(struct writer *page, const char *start, const char *text, const char *end)
@@ -167,11 +180,14 @@ static void write_page(struct writer *page, const struct explanation *explanatio
     write_decimal(page, explanation->status);
     write_element(page, "</span> ", explanation->title, "</h1>\n");
     write_element(page, "<p>", parties[explanation->blame].verdict, "</p>\n<ol>\n");
+    bool is_verdict = explanation->blame == FIREWALL;
+    enum party last = is_verdict ? EDGE : explanation->blame;
     for (enum party party = VISITOR; party <= ORIGIN; party++) {
-        if (party < explanation->blame)
+        if (party < last)
             write_element(page, "<li class=\"good\"><b>", parties[party].name, "</b> Working</li>\n");
-        else if (party == explanation->blame)
-            write_element(page, "<li class=\"bad\"><b>", parties[party].name, "</b> Error</li>\n");
+        else if (party == last)
+            write_element(page, "<li class=\"bad\"><b>", parties[explanation->blame].name,
+                          is_verdict ? "</b> Blocked</li>\n" : "</b> Error</li>\n");
         else
             write_element(page, "<li><b>", parties[party].name, "</b> Not tried</li>\n");
     }

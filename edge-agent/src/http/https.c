@@ -130,9 +130,16 @@ enum http_failure https_check_client_certificate(struct exchange *exchange)
     if (!rule)
         return FAILURE_NONE;
     struct client_certificate *certificate = exchange->connection->tls.client_certificate;
-    enum client_verdict verdict = client_certificate_judge(certificate, exchange->policy, exchange->view);
-    if (rule->is_required && verdict != CLIENT_VALID)
-        return refusals[verdict];
+    exchange->client_verdict = client_certificate_judge(certificate, exchange->policy, exchange->view);
+    return rule->is_required ? refusals[exchange->client_verdict] : FAILURE_NONE;
+}
+
+enum http_failure https_describe_client_certificate(struct exchange *exchange)
+{
+    if (!tls_policy_client_rule(exchange->policy, exchange->request.host))
+        return FAILURE_NONE;
+    struct client_certificate *certificate = exchange->connection->tls.client_certificate;
+    enum client_verdict verdict = exchange->client_verdict;
     tell_origin(exchange, BYTES("Cf-Cert-Presented"), truth(verdict != CLIENT_ABSENT));
     tell_origin(exchange, BYTES("Cf-Cert-Verified"), truth(verdict == CLIENT_VALID));
     tell_origin(exchange, BYTES("Cf-Cert-Revoked"), truth(verdict == CLIENT_REVOKED));

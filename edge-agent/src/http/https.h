@@ -10,5 +10,6 @@ enum http_failure https_answer_challenge(struct exchange *exchange);
 enum http_failure https_refuse_misdirected(struct exchange *exchange);
 enum http_failure https_redirect_to_scheme(struct exchange *exchange);
 enum http_failure https_check_client_certificate(struct exchange *exchange);
+enum http_failure https_describe_client_certificate(struct exchange *exchange);
 
 void https_add_security_fields(struct exchange *exchange);

@@ -18,10 +18,11 @@ static const struct known_field known_fields[][5] = {
     [9] = {{"forwarded", FIELD_FORWARDING}, {"x-real-ip", FIELD_FORWARDING}},
     [10] = {{"connection", FIELD_CONNECTION}, {"keep-alive", FIELD_HOP_BY_HOP}, {"cf-visitor", FIELD_FORWARDING}},
     [12] = {{"content-type", FIELD_CONTENT_TYPE}},
-    [13] = {{"authorization", FIELD_AUTHORIZATION}},
+    [13] = {{"authorization", FIELD_AUTHORIZATION}, {"x-rewrite-url", FIELD_PATH_OVERRIDE}},
     [14] = {{"content-length", FIELD_CONTENT_LENGTH},
             {"http2-settings", FIELD_HOP_BY_HOP},
-            {"true-client-ip", FIELD_FORWARDING}},
+            {"true-client-ip", FIELD_FORWARDING},
+            {"x-original-url", FIELD_PATH_OVERRIDE}},
     [15] = {{"x-forwarded-for", FIELD_FORWARDING}},
     [16] = {{"cf-connecting-ip", FIELD_FORWARDING},
             {"proxy-connection", FIELD_HOP_BY_HOP},
@@ -114,13 +115,18 @@ const struct http_field *http_fields_named(const struct http_fields *fields, str
     return NULL;
 }
 
-void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value)
+void http_fields_remove_named(struct http_fields *fields, struct bytes name)
 {
     size_t kept = 0;
     for (size_t i = 0; i < fields->count; i++)
         if (!bytes_equal_ignoring_case(fields->items[i].name, name))
             fields->items[kept++] = fields->items[i];
     fields->count = kept;
+}
+
+void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value)
+{
+    http_fields_remove_named(fields, name);
     http_fields_add(fields, FIELD_OTHER, name, value);
 }
 

@@ -23,8 +23,9 @@ enum field_kind {
     FIELD_RAY = 1 << 9,
     FIELD_TRANSFER_ENCODING = 1 << 10,
     FIELD_UPGRADE = 1 << 11,
-    FIELD_FORWARDING = 1 << 12, /* What a proxy says about the visitor. */
-    FIELD_HOP_BY_HOP = 1 << 13, /* Never passed on, and of no use here. */
+    FIELD_FORWARDING = 1 << 12,    /* What a proxy says about the visitor. */
+    FIELD_HOP_BY_HOP = 1 << 13,    /* Never passed on, and of no use here. */
+    FIELD_PATH_OVERRIDE = 1 << 14, /* Some frameworks route by it, in place of the target. */
 };
 
 struct http_field {
@@ -49,10 +50,11 @@ struct http_body {
 /* Host, framing and all else that concerns one hop is held in members, and is not among `fields`. */
 struct http_request {
     struct bytes method;
-    struct bytes scheme; /* How the visitor reached the edge. */
-    struct bytes host;   /* In lower case, without the port or a final dot. */
-    struct bytes port;   /* Digits, if the visitor named one. */
-    struct bytes target; /* The path and the query, or "*". */
+    struct bytes scheme;  /* How the visitor reached the edge. */
+    struct bytes host;    /* In lower case, without the port or a final dot. */
+    struct bytes port;    /* Digits, if the visitor named one. */
+    struct bytes target;  /* The path and the query, or "*". */
+    struct bytes version; /* As in "HTTP/1.1" and "HTTP/2". */
     struct http_fields fields;
     struct http_body body;
     bool wants_websocket;
@@ -85,8 +87,9 @@ void http_fields_add(struct http_fields *fields, enum field_kind kind, struct by
 void http_fields_remove(struct http_fields *fields, unsigned kinds);
 size_t http_fields_count(const struct http_fields *fields, enum field_kind kind);
 
-/* These two are for names that have no kind of their own. The first gives the first so named, or NULL. */
+/* These three are for names that have no kind of their own. The first gives the first so named, or NULL. */
 const struct http_field *http_fields_named(const struct http_fields *fields, struct bytes name);
+void http_fields_remove_named(struct http_fields *fields, struct bytes name);
 void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value);
 
 /* The first one's value, or nothing. */

@@ -27,6 +27,7 @@ struct http_options http_options_default(void)
         .timeouts.pool = 60 * SECOND,
         .limits.connections = 16384,
         .limits.pool = 1024,
+        .limits.held_mib = 256,
     };
 }
 
@@ -85,6 +86,7 @@ bool http_options_set_limit(struct http_options *options, const char *setting)
         {"connections", &options->limits.connections},
         {"zone-requests", &options->limits.zone_requests},
         {"pool", &options->limits.pool},
+        {"held-mib", &options->limits.held_mib},
     };
     return set(known, COUNT_OF(known), setting, read_count);
 }

@@ -22,6 +22,7 @@ struct http_limits {
     uint32_t connections;
     uint32_t zone_requests; /* 0 for half of `connections`. */
     uint32_t pool;
+    uint32_t held_mib; /* Of bodies that rules look at. */
 };
 
 struct http_options {

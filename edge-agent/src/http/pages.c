@@ -3,7 +3,7 @@
 static enum http_failure show(struct exchange *exchange, unsigned status, struct bytes reason, struct http_field field,
                               struct bytes body)
 {
-    size_t capacity = 1 + HTTP_SPARE_FIELDS;
+    size_t capacity = 2 + HTTP_SPARE_FIELDS;
     struct http_field *items = arena_allocate(&exchange->arena, capacity * sizeof *items);
     if (!items)
         return FAILURE_EDGE_BUSY;
@@ -25,6 +25,15 @@ enum http_failure page_show_text(struct exchange *exchange, struct bytes text)
     struct bytes body = arena_copy(&exchange->arena, text);
     struct http_field type = {BYTES("Content-Type"), BYTES("text/plain"), FIELD_CONTENT_TYPE};
     return body.data ? show(exchange, 200, BYTES("OK"), type, body) : FAILURE_EDGE_BUSY;
+}
+
+enum http_failure page_show_refusal(struct exchange *exchange, unsigned status, struct bytes type, struct bytes content)
+{
+    struct http_field field = {BYTES("Content-Type"), type.length ? type : BYTES("text/plain"), FIELD_CONTENT_TYPE};
+    enum http_failure failure = show(exchange, status, BYTES("Request Blocked"), field, content);
+    if (!failure)
+        http_fields_add(&exchange->response.fields, FIELD_OTHER, BYTES("Cache-Control"), BYTES("no-store"));
+    return failure;
 }
 
 static struct bytes reason_of_redirect(unsigned status)

@@ -2,6 +2,7 @@
 
 #include "http/https.h"
 #include "http/redirect_loop.h"
+#include "http/screening.h"
 
 #define LOOP_MARK BYTES("selvedge")
 
@@ -12,10 +13,13 @@ enum {
 
 static enum http_failure stop_loops(struct exchange *exchange)
 {
-    struct http_fields *fields = &exchange->request.fields;
-    if (http_fields_count_token(fields, FIELD_CDN_LOOP, LOOP_MARK) >= MAX_PASSES)
-        return FAILURE_LOOP;
-    http_fields_add(fields, FIELD_CDN_LOOP, BYTES("CDN-Loop"), LOOP_MARK);
+    size_t passes = http_fields_count_token(&exchange->request.fields, FIELD_CDN_LOOP, LOOP_MARK);
+    return passes < MAX_PASSES ? FAILURE_NONE : FAILURE_LOOP;
+}
+
+static enum http_failure mark_pass(struct exchange *exchange)
+{
+    http_fields_add(&exchange->request.fields, FIELD_CDN_LOOP, BYTES("CDN-Loop"), LOOP_MARK);
     return FAILURE_NONE;
 }
 
@@ -30,6 +34,7 @@ static enum http_failure copy_route(struct exchange *exchange, struct store_rout
     struct bytes origins = bytes_of(found->origins, found->origin_count * sizeof found->origins[0]);
     route->origins = (const void *)arena_copy(&exchange->arena, origins).data;
     route->origin_count = found->origin_count;
+    route->is_unsampled = found->is_unsampled;
     memcpy(route->organization_id, found->organization_id, STORE_ID_SIZE);
     if (!route->origins || !(route->tenant = tenant_find(&exchange->proxy->tenants, found->zone_id)))
         return FAILURE_EDGE_BUSY;
@@ -57,7 +62,7 @@ static enum http_failure keep_zone_to_its_share(struct exchange *exchange)
     return is_over ? FAILURE_ZONE_BUSY : FAILURE_NONE;
 }
 
-/* No proxy in front of the edge is trusted, so nothing that a visitor says about itself is passed on. */
+/* The origin is told the one address that rules saw, and nothing that a visitor says about itself. */
 static enum http_failure identify_visitor(struct exchange *exchange)
 {
     struct http_request *request = &exchange->request;
@@ -102,14 +107,26 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
     https_refuse_misdirected,
     stop_loops,
     https_redirect_to_scheme,
-    identify_visitor,
     https_check_client_certificate,
     keep_zone_to_its_share,
     choose_origin_terms,
+
+    screening_find_policies,
+    screening_find_client,
+    screening_normalize,
+    screening_read_clearance, /* From here on a phase may pause, and those after it then see a later store. */
+    screening_take_sample,
+    screening_judge,
+    screening_answer_for_challenge,
+
+    mark_pass, /* Rules must see the visitor's own fields, so the edge adds its own last. */
+    identify_visitor,
+    https_describe_client_certificate,
 };
 
 static void (*const response_phases[])(struct exchange *) = {
     https_add_security_fields,
+    screening_add_fields,
     stamp_date,
     stamp_ray,
 };
@@ -119,8 +136,10 @@ enum http_failure run_request_phases(struct exchange *exchange)
     if (!(exchange->view = store_view_begin(exchange->proxy->store)))
         return FAILURE_EDGE_BUSY;
     enum http_failure failure = FAILURE_NONE;
-    for (size_t i = 0; i < COUNT_OF(request_phases) && !failure && exchange->source == EXCHANGE_FROM_ORIGIN; i++)
-        failure = request_phases[i](exchange);
+    while (exchange->phase < COUNT_OF(request_phases) && !failure && exchange->source == EXCHANGE_FROM_ORIGIN) {
+        failure = request_phases[exchange->phase](exchange);
+        exchange->phase += exchange->source != EXCHANGE_PAUSED;
+    }
     store_view_end(exchange->proxy->store);
     exchange->view = NULL;
     if (!failure && exchange->source == EXCHANGE_FROM_ORIGIN)
@@ -130,6 +149,7 @@ enum http_failure run_request_phases(struct exchange *exchange)
 
 enum http_failure check_origin_response(struct exchange *exchange)
 {
+    screening_count_response(exchange);
     return stop_redirect_loop(exchange);
 }
 

@@ -3,7 +3,10 @@
 
 #include "http/exchange.h"
 
-/* The first phase that fails or shows a page ends the request. If none does, the origin is being asked. */
+/*
+ * The first phase that fails or shows a page ends the request. If none does, the origin is being asked. After a pause,
+ * call it again.
+ */
 enum http_failure run_request_phases(struct exchange *exchange);
 
 /* For the origin's final head. After a failure, its page takes the response's place. */

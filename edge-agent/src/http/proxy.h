@@ -1,9 +1,12 @@
 /* What all requests on one server share. */
 #pragma once
 
+#include "firewall/counters.h"
+#include "firewall/stored.h"
 #include "http/options.h"
 #include "http/origin/names.h"
 #include "http/origin/pool.h"
+#include "stats/events.h"
 #include "tls/server.h"
 
 enum {
@@ -35,6 +38,13 @@ struct proxy {
     struct origin_tls origin_tls;
     struct names names;
     struct origin_memo memos[4096];
+
+    struct ip_ranges trusted_proxies;
+    struct stored_firewalls firewalls;
+    struct counters *counters;
+    struct geo *geo;
+    struct recorder *recorder;
+    struct holdings prefixes;
 
     uint64_t ray_counter;
     uint64_t secret;

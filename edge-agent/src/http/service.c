@@ -21,6 +21,7 @@ struct entrance {
     struct listener listener;
     struct http_service *service;
     bool is_secure;
+    uint16_t port;
 };
 
 struct http_service {
@@ -52,9 +53,12 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
         return;
     }
     struct connection *connection = connection_accept(proxy, fd, peer);
-    if (connection && entrance->is_secure)
+    if (!connection)
+        return;
+    connection->port = entrance->port;
+    if (entrance->is_secure)
         handshake_start(connection);
-    else if (connection)
+    else
         visitor_start(connection);
 }
 
@@ -67,6 +71,18 @@ static void fit_to_descriptors(struct http_limits *limits)
     http_limits_fit(limits, descriptors.rlim_cur - descriptors.rlim_cur / 8);
     if (limits->connections < wanted)
         log_info("the limit on open files leaves room for %u HTTP connections", limits->connections);
+}
+
+static bool set_up_firewall(struct proxy *proxy, const struct http_service_setup *setup, uint64_t seed)
+{
+    proxy->trusted_proxies = setup->trusted_proxies;
+    proxy->counters = setup->counters;
+    proxy->geo = setup->geo;
+    list_init(&proxy->prefixes.items);
+    stored_firewalls_init(&proxy->firewalls, seed);
+    if (!(proxy->recorder = recorder_create(setup->loop, setup->journal)))
+        log_error("no memory for recording events");
+    return proxy->recorder;
 }
 
 static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
@@ -91,6 +107,8 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     list_init(&proxy->pool.idle.items);
     list_init(&proxy->names.all.items);
     tls_server_init(&proxy->tls, setup->store, random[2]);
+    if (!set_up_firewall(proxy, setup, random[2]))
+        return false;
     if (setup->secure_socket_count && !tls_server_prepare_handshakes(&proxy->tls))
         return false;
     if (setup->secure_socket_count && !origin_tls_start(&proxy->origin_tls, &proxy->tls, setup->roots))
@@ -98,6 +116,13 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     tzset(); /* The first date would otherwise have libc open a file. */
     proxy->names.client = dns_client_create(setup->loop, setup->resolver);
     return proxy->names.client != NULL;
+}
+
+static uint16_t port_of(int fd)
+{
+    union endpoint endpoint = {.v6 = {0}};
+    getsockname(fd, &endpoint.any, &(socklen_t){sizeof endpoint});
+    return endpoint_port(&endpoint);
 }
 
 struct http_service *http_service_start(const struct http_service_setup *setup)
@@ -116,8 +141,12 @@ struct http_service *http_service_start(const struct http_service_setup *setup)
         bool is_secure = i >= setup->socket_count;
         int fd = is_secure ? setup->secure_sockets[i - setup->socket_count] : setup->sockets[i];
         struct entrance *entrance = &service->entrances[i];
-        *entrance =
-            (struct entrance){.listener.on_connection = on_connection, .service = service, .is_secure = is_secure};
+        *entrance = (struct entrance){
+            .listener.on_connection = on_connection,
+            .service = service,
+            .is_secure = is_secure,
+            .port = port_of(fd),
+        };
         stream_limit_unsent(fd);
         if (!listener_start(&entrance->listener, setup->loop, fd)) {
             log_error("cannot watch an HTTP socket: %s", strerror(errno));

@@ -3,8 +3,11 @@
 
 #include "base/address.h"
 #include "base/loop.h"
+#include "firewall/counters.h"
 #include "http/options.h"
 #include "http/origin/roots.h"
+#include "rules/geo.h"
+#include "stats/journal.h"
 #include "store/store.h"
 
 struct http_service;
@@ -16,6 +19,10 @@ struct http_service_setup {
     const union endpoint *resolver; /* NULL for the system's. */
     struct public_roots *roots;     /* Needed only for HTTPS. */
     struct http_options options;
+    struct ip_ranges trusted_proxies; /* They must stay. */
+    struct counters *counters;
+    struct geo *geo; /* May be NULL. */
+    struct journal *journal;
     const int *sockets; /* Listening and non-blocking. */
     size_t socket_count;
     const int *secure_sockets; /* Likewise, for HTTPS. */

@@ -14,6 +14,7 @@ struct tenant *tenant_find(struct table *tenants, const uint8_t zone_id[static S
     memcpy(tenant->zone_id, zone_id, STORE_ID_SIZE);
     list_init(&tenant->idle_links.items);
     list_init(&tenant->names.items);
+    list_init(&tenant->prefixes.items);
     table_add(tenants, &tenant->entry, bytes_of(tenant->zone_id, STORE_ID_SIZE));
     return tenant;
 }

@@ -26,6 +26,8 @@ struct tenant {
     size_t requests;
     struct holdings idle_links;
     struct holdings names;
+    struct holdings prefixes;
+    uint64_t unscreened_in; /* A generation of the store in which no firewall applies to the zone. */
 };
 
 /* Returns a new reference, or NULL without memory. */

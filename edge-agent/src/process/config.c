@@ -30,12 +30,17 @@ static const char usage[] =
     "  --cores N                    how many servers to run (default: one for each CPU)\n"
     "  --resolver ADDR:PORT         where to look up origins' names (default: as the system does)\n"
     "  --origin-roots FILE          the authorities that strict mode trusts, in PEM (default: the system's)\n"
+    "  --trusted-proxy RANGE        believe X-Forwarded-For from these addresses; may be repeated\n"
+    "  --geoip FILE                 countries or AS numbers, in MaxMind's format; may be repeated\n"
     "  --user NAME                  whom to run as, when started as root (default: nobody)\n"
     "  --http-timeout NAME=SECONDS  change one of the proxy's timeouts; may be repeated\n"
     "  --http-limit NAME=COUNT      change one of the proxy's limits; may be repeated\n"
     "  --help, --version\n"
     "\n"
-    "An IPv6 address goes in brackets: [::1]:53.\n";
+    "An IPv6 address goes in brackets: [::1]:53.\n"
+    "\n"
+    "Usage: selvedge-edge try [--user NAME]\n"
+    "Tries rules for the control plane: reads a Trial, and writes its report.\n";
 
 static const struct option options[] = {
     {"name", required_argument, NULL, 'n'},
@@ -55,6 +60,8 @@ static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {"https", required_argument, NULL, 'W'},
+    {"trusted-proxy", required_argument, NULL, 'P'},
+    {"geoip", required_argument, NULL, 'G'},
     {0},
 };
 
@@ -82,6 +89,14 @@ static void add_endpoint(struct endpoints *endpoints, const char *flag, const ch
     if (endpoints->count == MAX_ENDPOINTS)
         reject("--%s may be given at most %d times", flag, MAX_ENDPOINTS);
     endpoints->items[endpoints->count++] = parse_endpoint(flag, text);
+}
+
+static void add_trusted_proxy(struct config *config, const char *text)
+{
+    if (config->trusted_proxy_count == MAX_TRUSTED_PROXIES)
+        reject("--trusted-proxy may be given at most %d times", MAX_TRUSTED_PROXIES);
+    if (!ip_range_parse(text, &config->trusted_proxies[config->trusted_proxy_count++]))
+        reject("--trusted-proxy needs an IP address or a range, such as 10.0.0.0/8, not '%s'", text);
 }
 
 static size_t parse_cores(const char *text)
@@ -159,6 +174,14 @@ static void take_option(struct config *config, int option, const char *value)
     case 'u':
         config->account = find_account(value);
         break;
+    case 'P':
+        add_trusted_proxy(config, value);
+        break;
+    case 'G':
+        if (config->geoip_count == GEO_MAX_FILES)
+            reject("--geoip may be given at most %d times", GEO_MAX_FILES);
+        config->geoip[config->geoip_count++] = value;
+        break;
     case 'T':
         if (!http_options_set_timeout(&config->http_options, value))
             reject("--http-timeout needs a timeout's name and seconds, such as idle=60, not '%s'", value);
@@ -184,8 +207,20 @@ static void require(bool is_given, const char *flag)
         reject("%s is required", flag);
 }
 
+static void parse_trial(int argc, char **argv, struct config *config)
+{
+    bool names_user = argc == 4 && strcmp(argv[2], "--user") == 0;
+    if (argc > 2 && !names_user)
+        reject("try takes no option but --user NAME");
+    *config = (struct config){.is_trial = true, .account = find_account(names_user ? argv[3] : NULL)};
+}
+
 void config_parse(int argc, char **argv, struct config *config)
 {
+    if (argc > 1 && strcmp(argv[1], "try") == 0) {
+        parse_trial(argc, argv, config);
+        return;
+    }
     size_t cpus = cpus_count();
     *config = (struct config){.cores = cpus < MAX_CORES ? cpus : MAX_CORES, .http_options = http_options_default()};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)

@@ -5,10 +5,12 @@
 #include "control/tls.h"
 #include "http/options.h"
 #include "process/sandbox.h"
+#include "rules/geo.h"
 
 enum {
     MAX_ENDPOINTS = 32,
     MAX_CORES = 512,
+    MAX_TRUSTED_PROXIES = 256,
 };
 
 struct endpoints {
@@ -17,6 +19,7 @@ struct endpoints {
 };
 
 struct config {
+    bool is_trial; /* Then only `account` is set. */
     const char *name;
     const char *store;
     struct endpoints dns;
@@ -30,6 +33,10 @@ struct config {
     union endpoint resolver;
     struct account account;
     struct http_options http_options;
+    const char *geoip[GEO_MAX_FILES];
+    size_t geoip_count;
+    struct ip_range trusted_proxies[MAX_TRUSTED_PROXIES];
+    size_t trusted_proxy_count;
 };
 
 /* Only then are there keyholders. */

@@ -1,6 +1,7 @@
 #include "process/roles.h"
 
 #include "base/log.h"
+#include "challenge/challenge.h"
 #include "control/service.h"
 #include "dns/tcp.h"
 #include "dns/udp.h"
@@ -68,9 +69,15 @@ int run_checker(const struct config *config)
     return is_sound ? EXIT_SUCCESS : EXIT_DAMAGED_STORE;
 }
 
-int run_control(const struct config *config, int listening_socket, const struct store_pins *pins)
+int run_control(const struct config *config, int listening_socket, const struct store_pins *pins,
+                const struct shared *shared)
 {
-    struct control control;
+    struct control control = {
+        .journals = shared->journals,
+        .vetter = &shared->vetter,
+        .knows_countries = shared->knows_countries,
+        .knows_as_numbers = shared->knows_as_numbers,
+    };
     int status = open_control(config, &control);
     if (status != EXIT_SUCCESS)
         return status;
@@ -78,6 +85,14 @@ int run_control(const struct config *config, int listening_socket, const struct 
     if (!loop || !store_heed_pins(control.store, pins) || !control_service_start(loop, &control, listening_socket))
         return cannot_start();
     return serve(config, SANDBOX_CONTROL, loop);
+}
+
+int run_vetter(const struct config *config, const struct vetter_line *line)
+{
+    close_inherited_files();
+    if (sandbox_enter(SANDBOX_TRIAL, config->account))
+        vetter_serve(line);
+    return EXIT_FAILURE;
 }
 
 /* Edges on one machine tend to be numbered, and this way numbers in a row get CPUs in a row. */
@@ -107,7 +122,8 @@ int run_keyholder(const struct config *config, size_t core, int socket)
 }
 
 static bool start_http(const struct config *config, struct loop *loop, struct store *store,
-                       const struct server_sockets *sockets, struct public_roots *roots)
+                       const struct server_sockets *sockets, struct public_roots *roots, const struct shared *shared,
+                       struct journal *journal)
 {
     struct http_service_setup setup = {
         .loop = loop,
@@ -116,6 +132,10 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .resolver = config->has_resolver ? &config->resolver : NULL,
         .roots = roots,
         .options = config->http_options,
+        .trusted_proxies = {config->trusted_proxies, config->trusted_proxy_count},
+        .counters = shared->counters,
+        .geo = shared->geo,
+        .journal = journal,
         .sockets = sockets->http,
         .socket_count = config->http.count,
         .secure_sockets = sockets->https,
@@ -129,10 +149,11 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
 }
 
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
-               struct public_roots *roots, struct store_pin *pin)
+               struct public_roots *roots, const struct shared *shared, struct store_pin *pin)
 {
     cpus_pin(first_cpu(config) + core);
     close_inherited_files();
+    struct journal *journal = journals_keep_one(shared->journals, core);
     struct store *store;
     int status = exit_status_of(store_open_pinned(config->store, pin, &store));
     if (status != EXIT_SUCCESS)
@@ -143,7 +164,8 @@ int run_server(const struct config *config, size_t core, const struct server_soc
         return cannot_start();
     if (config_proxies(config) && !keyholder_connect(loop, store, &sockets->line))
         return cannot_start();
-    if ((config->http.count || config->https.count) && !start_http(config, loop, store, sockets, roots))
+    challenge_start(loop, store, shared->spent);
+    if (config_proxies(config) && !start_http(config, loop, store, sockets, roots, shared, journal))
         return EXIT_FAILURE;
     return serve(config, SANDBOX_SERVER, loop);
 }

@@ -21,10 +21,11 @@
 enum {
     CHECKER = 1 << SANDBOX_CHECKER,
     KEYHOLDER = 1 << SANDBOX_KEYHOLDER,
+    TRIAL = 1 << SANDBOX_TRIAL,
     CONTROL = 1 << SANDBOX_CONTROL,
     SERVER = 1 << SANDBOX_SERVER,
     NETWORKED = CONTROL | SERVER,
-    EVERYONE = CHECKER | KEYHOLDER | NETWORKED,
+    EVERYONE = CHECKER | KEYHOLDER | TRIAL | NETWORKED,
 };
 
 /* Who may make a call. With a mask, only if those bits of that argument have that value. */
@@ -61,7 +62,9 @@ static const struct permission {
     {NETWORKED, .call = SCMP_SYS(epoll_pwait)},
     {NETWORKED, .call = SCMP_SYS(epoll_wait)},
     {NETWORKED, .call = SCMP_SYS(getsockopt)},
-    {NETWORKED | KEYHOLDER, .call = SCMP_SYS(read)},
+    {NETWORKED | KEYHOLDER | TRIAL, .call = SCMP_SYS(read)},
+
+    {TRIAL, .call = SCMP_SYS(setitimer)},
 
     {CONTROL, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETLK},
     {CONTROL, .call = SCMP_SYS(fdatasync)},

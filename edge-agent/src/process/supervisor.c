@@ -23,6 +23,7 @@
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -35,6 +36,7 @@ enum role {
     PREPARER,
     CHECKER,
     CONTROL,
+    VETTER,
     SERVER, /* The first of them, as an index into `children`. Their keyholders follow the last. */
 };
 
@@ -53,6 +55,7 @@ struct supervisor {
     struct sockets sockets;
     struct public_roots *roots;
     struct store_pins pins;
+    struct shared shared;
     struct loop *loop;
     struct watch signals;
     int store_lock;
@@ -78,6 +81,15 @@ static size_t core_of(const struct supervisor *supervisor, size_t index)
     return (index - SERVER) % supervisor->config->cores;
 }
 
+static enum sharer sharer_of(const struct supervisor *supervisor, size_t index)
+{
+    if (index == CONTROL)
+        return SHARER_CONTROL;
+    if (index == VETTER)
+        return SHARER_VETTER;
+    return index >= SERVER && index < first_keyholder(supervisor) ? SHARER_SERVER : SHARER_NONE;
+}
+
 static int run_child(struct supervisor *supervisor, size_t index)
 {
     const struct config *config = supervisor->config;
@@ -89,6 +101,7 @@ static int run_child(struct supervisor *supervisor, size_t index)
     log_identify(config->name, supervisor->children[index].name);
     prctl(PR_SET_NAME, supervisor->children[index].name);
     sockets_close_others(config, &supervisor->sockets, kept);
+    shared_keep(&supervisor->shared, sharer_of(supervisor, index));
     close(supervisor->signals.fd);
     close(supervisor->store_lock);
     loop_destroy(supervisor->loop);
@@ -105,11 +118,13 @@ static int run_child(struct supervisor *supervisor, size_t index)
     case CHECKER:
         return run_checker(config);
     case CONTROL:
-        return run_control(config, supervisor->sockets.control, &supervisor->pins);
+        return run_control(config, supervisor->sockets.control, &supervisor->pins, &supervisor->shared);
+    case VETTER:
+        return run_vetter(config, &supervisor->shared.vetter);
     default:
         if (kept.keyholder)
             return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
-        return run_server(config, core_of(supervisor, index), kept.server, supervisor->roots,
+        return run_server(config, core_of(supervisor, index), kept.server, supervisor->roots, &supervisor->shared,
                           &supervisor->pins.items[core_of(supervisor, index)]);
     }
 }
@@ -201,7 +216,7 @@ static void start_afresh(struct supervisor *supervisor)
 
 static void on_prepared(struct supervisor *supervisor)
 {
-    for (size_t index = SERVER; index < child_count(supervisor); index++)
+    for (size_t index = VETTER; index < child_count(supervisor); index++)
         ensure_started(&supervisor->children[index]);
     ensure_started(&supervisor->children[CHECKER]);
     log_info("serving on %zu core%s", supervisor->config->cores, supervisor->config->cores == 1 ? "" : "s");
@@ -235,6 +250,9 @@ static void on_child_end(struct supervisor *supervisor, size_t index, int status
         start_afresh(supervisor);
     } else if (index == PREPARER && !supervisor->has_served) {
         finish(supervisor, EXIT_FAILURE);
+    } else if (index == VETTER && WIFSIGNALED(status)) {
+        /* An entry did this, and control is waiting to hear so. */
+        timer_start(supervisor->loop, &child->restart, FIRST_BACK_OFF_MS);
     } else {
         restart_later(child);
         if (suggests_damage(status))
@@ -326,7 +344,8 @@ static void raise_descriptor_limit(void)
 
 static void name_children(struct supervisor *supervisor)
 {
-    static const char *const names[] = {[PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control"};
+    static const char *const names[] = {
+        [PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control", [VETTER] = "vetter"};
     for (size_t index = 0; index < child_count(supervisor); index++) {
         struct child *child = &supervisor->children[index];
         *child = (struct child){.supervisor = supervisor, .restart.on_expiry = on_restart};
@@ -357,10 +376,11 @@ int supervise(const struct config *config)
         return EXIT_FAILURE;
     }
     name_children(&supervisor);
-    if (!watch_alarms(&supervisor))
+    if (!watch_alarms(&supervisor) || !shared_create(config, supervisor.store_lock, &supervisor.shared))
         return EXIT_FAILURE;
     ensure_started(&supervisor.children[PREPARER]);
     while (!supervisor.is_done)
         loop_turn(supervisor.loop);
+    spent_save(supervisor.shared.spent, supervisor.store_lock, time(NULL));
     return supervisor.exit_status;
 }

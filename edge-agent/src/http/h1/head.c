@@ -62,9 +62,10 @@ static enum http_failure copy_head(struct bytes head, enum llhttp_type type, str
     size_t done = 0;
     for (; writer.length + head.length - done < size; done++) {
         uint8_t byte = line.data[done];
-        const uint8_t encoded[] = {'%', (uint8_t) "0123456789ABCDEF"[byte >> 4],
-                                   (uint8_t) "0123456789ABCDEF"[byte & 15]};
-        write_bytes(&writer, byte >= 0x80 ? bytes_of(encoded, sizeof encoded) : bytes_of(&byte, 1));
+        if (byte < 0x80)
+            write_u8(&writer, byte);
+        else
+            write_percent_escape(&writer, byte);
     }
     write_bytes(&writer, bytes_after(head, done));
     *copy = writer_bytes(&writer);

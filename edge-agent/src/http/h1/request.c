@@ -64,6 +64,7 @@ static enum http_failure interpret(struct h1_parser *parser, struct h1_head *hea
 {
     enum llhttp_method method = parser->llhttp.method;
     request->method = bytes_of_text(llhttp_method_name(method));
+    request->version = parser->is_http_1_0 ? BYTES("HTTP/1.0") : BYTES("HTTP/1.1");
     if (!is_plain_request_line(head, request->method))
         return FAILURE_MALFORMED;
     if (method == HTTP_CONNECT || method == HTTP_TRACE)

@@ -119,6 +119,7 @@ enum http_failure h2_head_read(struct h2_head *head, bool is_whole, struct arena
         if (h1_read_request(&parser, &input, arena, request) != H1_DONE || input.length)
             failure = parser.failure ? parser.failure : FAILURE_MALFORMED;
     }
+    request->version = BYTES("HTTP/2");
     buffer_clear(&text);
     return failure;
 }

@@ -14,6 +14,7 @@ struct route {
     uint64_t generation;
     struct tenant *tenant;
     uint8_t organization_id[STORE_ID_SIZE];
+    bool is_unsampled;
     const struct store_origin *origins;
     size_t origin_count;
     const struct origin_terms *terms; /* NULL for plain HTTP. */

@@ -1,0 +1,23 @@
+/* One spelling for each path, so that a rule and the origin mean the same by it. */
+#pragma once
+
+#include "base/arena.h"
+
+enum normalization {
+    NORMALIZED,
+    NORMALIZATION_REFUSED, /* Servers disagree on what such a path names. */
+    NORMALIZATION_LACKED_ROOM,
+};
+
+/* Each is the target that was given, unless that had to change. They are never longer, and differ only in the query. */
+struct normal_target {
+    struct bytes for_rules;
+    struct bytes for_origin; /* Its query is as it arrived, since signatures often cover that. */
+};
+
+/*
+ * As in RFC 3986, 6.2.2. `merges_slashes` first makes each run of slashes and backslashes one slash. Refuses a path
+ * with a broken escape, with %00, or with a dot segment that only some servers would see, as in `..%2F` and `..;`.
+ */
+enum normalization normalize_target(struct bytes target, bool merges_slashes, struct arena *arena,
+                                    struct normal_target *normal);

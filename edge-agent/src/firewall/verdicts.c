@@ -1,0 +1,63 @@
+#include "firewall/steps.h"
+
+#include "store/format.h"
+
+enum {
+    MAX_EVIDENCE = 4
+};
+
+enum ruling pronounce(struct judgement *judgement, struct verdict *verdict)
+{
+    enum ruling ruling = verdict->action == SELVEDGE__ACTION__BLOCK ? RULING_BLOCK : RULING_PASS;
+    if (action_is_challenge(verdict->action)) {
+        if (judgement->heeds_only_blocks)
+            return RULING_PASS;
+        verdict->passage = judgement->host->find_passage(judgement);
+        ruling = verdict->passage ? RULING_PASS : RULING_CHALLENGE;
+        /* Under attack, every request of every welcome visitor would otherwise be an event. */
+        verdict->is_unlogged = verdict->source == SELVEDGE__VERDICT__SOURCE__SECURITY_LEVEL &&
+                               verdict->passage == SELVEDGE__VERDICT__PASSAGE__BY_CLEARANCE;
+    }
+    judgement->host->report(judgement, verdict);
+    return ruling;
+}
+
+static struct verdict verdict_of(const struct placed_rule *placed)
+{
+    const Selvedge__Rule *rule = placed->rule->message;
+    return (struct verdict){
+        .source = placed->source,
+        .action = rule->action,
+        .ruleset_id = bytes_of_field(rule->ruleset_id),
+        .rule_id = bytes_of_field(rule->id),
+    };
+}
+
+enum ruling pronounce_rule(struct judgement *judgement, const struct placed_rule *placed)
+{
+    const Selvedge__Rule *rule = placed->rule->message;
+    struct match matches[MAX_EVIDENCE];
+    struct verdict verdict = verdict_of(placed);
+    verdict.is_unlogged = rule->is_unlogged && rule->action == SELVEDGE__ACTION__SKIP;
+    verdict.matches = matches;
+    if (!verdict.is_unlogged)
+        verdict.match_count =
+            rule_run_explain(run_of(judgement, placed->scope), placed->condition, matches, MAX_EVIDENCE);
+    enum ruling ruling = pronounce(judgement, &verdict);
+    if (ruling == RULING_BLOCK)
+        judgement->response = rule->response;
+    return ruling;
+}
+
+enum ruling pronounce_exhaustion(struct judgement *judgement, const struct placed_rule *placed)
+{
+    if (judgement->has_reported_exhaustion)
+        return RULING_PASS;
+    judgement->has_reported_exhaustion = true;
+    Selvedge__Action chosen = firewall_settings(judgement->policies[SCOPE_ZONE])->exhausted_action;
+    struct verdict verdict = verdict_of(placed);
+    verdict.source = SELVEDGE__VERDICT__SOURCE__WORK_BUDGET;
+    /* No zone's setting opens a way past the operator's rules. */
+    verdict.action = chosen && placed->scope != SCOPE_PLATFORM ? chosen : SELVEDGE__ACTION__BLOCK;
+    return pronounce(judgement, &verdict);
+}

@@ -1,0 +1,254 @@
+#include "http/screening.h"
+
+#include "firewall/normalize.h"
+#include "http/client.h"
+#include "http/pages.h"
+#include "http/screening_host.h"
+#include "store/format.h"
+
+static void release_policies(struct firewall_policy *const policies[static SCOPE_COUNT])
+{
+    for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++)
+        if (policies[scope])
+            cached_release(&policies[scope]->cached);
+}
+
+static bool find_policies(struct exchange *exchange, struct firewall_policy *policies[static SCOPE_COUNT])
+{
+    const uint8_t *ids[] = {platform_scope_id, exchange->route.organization_id, exchange->route.tenant->zone_id};
+    for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        /* The platform's own zone has no other scope. */
+        bool is_repeated = scope != SCOPE_PLATFORM && memcmp(ids[scope], platform_scope_id, STORE_ID_SIZE) == 0;
+        if (!is_repeated &&
+            !stored_policy_find(&exchange->proxy->firewalls, exchange->view, ids[scope], &policies[scope]))
+            return false;
+    }
+    return true;
+}
+
+enum http_failure screening_find_policies(struct exchange *exchange)
+{
+    struct tenant *tenant = exchange->route.tenant;
+    if (tenant->unscreened_in == exchange->route.generation)
+        return FAILURE_NONE;
+    struct firewall_policy *policies[SCOPE_COUNT] = {0};
+    bool are_loaded = find_policies(exchange, policies);
+    if (are_loaded && !policies[SCOPE_PLATFORM] && !policies[SCOPE_ORGANIZATION] && !policies[SCOPE_ZONE]) {
+        tenant->unscreened_in = exchange->route.generation;
+        return FAILURE_NONE;
+    }
+    struct screening *screening = are_loaded ? arena_allocate(&exchange->arena, sizeof *screening) : NULL;
+    if (!screening) {
+        release_policies(policies);
+        return FAILURE_FIREWALL_UNAVAILABLE;
+    }
+    *screening = (struct screening){
+        .exchange = exchange,
+        .judgement.host = &screening_host,
+        .judgement.counters = exchange->proxy->counters,
+        .judgement.zone_id = tenant->zone_id,
+        .judgement.arena = &exchange->arena,
+    };
+    memcpy(screening->judgement.policies, policies, sizeof policies);
+    exchange->screening = screening;
+    return FAILURE_NONE;
+}
+
+static const struct firewall_policy *zone_policy(const struct exchange *exchange)
+{
+    return exchange->screening ? exchange->screening->judgement.policies[SCOPE_ZONE] : NULL;
+}
+
+enum http_failure screening_find_client(struct exchange *exchange)
+{
+    struct proxy_trust trust = {exchange->proxy->trusted_proxies, firewall_settings(zone_policy(exchange))};
+    if (!trust.of_edge.count && !trust.of_zone->n_trusted_proxies)
+        return FAILURE_NONE;
+    exchange->client = http_find_client(exchange->client, &exchange->request.fields, trust);
+    char *text = arena_allocate(&exchange->arena, INET6_ADDRSTRLEN);
+    if (!text)
+        return FAILURE_EDGE_BUSY;
+    exchange->request.visitor_address = bytes_of_text(ip_address_format(&exchange->client, text));
+    return FAILURE_NONE;
+}
+
+enum http_failure screening_normalize(struct exchange *exchange)
+{
+    if (!exchange->screening)
+        return FAILURE_NONE;
+    struct normal_target normal;
+    enum normalization outcome = normalize_target(
+        exchange->request.target, firewall_merges_slashes(zone_policy(exchange)), &exchange->arena, &normal);
+    if (outcome != NORMALIZED)
+        return outcome == NORMALIZATION_REFUSED ? FAILURE_AMBIGUOUS_PATH : FAILURE_EDGE_BUSY;
+    struct rule_facts *facts = &exchange->screening->judgement.facts;
+    screening_describe(exchange, facts);
+    facts->target = normal.for_rules;
+    exchange->request.target = normal.for_origin;
+    return FAILURE_NONE;
+}
+
+enum http_failure screening_read_clearance(struct exchange *exchange)
+{
+    if (!exchange->screening)
+        return FAILURE_NONE;
+    struct challenge_visit *challenge = &exchange->screening->challenge;
+    const Selvedge__FirewallSettings *settings = firewall_settings(zone_policy(exchange));
+    challenge->request = &exchange->request;
+    challenge->arena = &exchange->arena;
+    challenge->wake = exchange->fetch.wake;
+    challenge->zone_id = exchange->route.tenant->zone_id;
+    challenge->client = exchange->client;
+    challenge->is_secure = exchange->connection->is_secure;
+    challenge->clearance_seconds = settings->clearance_seconds;
+    challenge->accepts_privacy_pass = settings->accepts_privacy_pass;
+    if (!challenge_prepare(challenge, exchange->view))
+        exchange->source = EXCHANGE_PAUSED;
+    exchange->screening->judgement.heeds_only_blocks = challenge_owns(challenge);
+    return FAILURE_NONE;
+}
+
+enum http_failure screening_take_sample(struct exchange *exchange)
+{
+    struct proxy *proxy = exchange->proxy;
+    struct screening *screening = exchange->screening;
+    if (exchange->route.is_unsampled || (screening && screening->judgement.heeds_only_blocks) ||
+        !recorder_wants_sample(proxy->recorder, exchange->route.tenant->zone_id))
+        return FAILURE_NONE;
+    struct geo_place place = geo_find(proxy->geo, &exchange->client);
+    struct visit visit = screening_visit(exchange, &place);
+    struct http_request as_it_came = exchange->request;
+    visit.request = &as_it_came;
+    if (screening) {
+        as_it_came.target = screening->judgement.facts.raw_target;
+        /* Asking about a token would spend it. */
+        visit.has_clearance = !screening->challenge.token.length && challenge_is_passed(&screening->challenge);
+    }
+    record_sample(proxy->recorder, &visit);
+    return FAILURE_NONE;
+}
+
+static enum http_failure pause_for_body(struct exchange *exchange, size_t wanted)
+{
+    prefix_begin(&exchange->prefix, wanted);
+    exchange->source = EXCHANGE_PAUSED;
+    return FAILURE_NONE;
+}
+
+/* Later phases rewrite the request's fields, and rules that wait for the response must see what the visitor sent. */
+static enum http_failure keep_facts(struct exchange *exchange, struct rule_facts *facts)
+{
+    const struct http_fields *fields = &exchange->request.fields;
+    struct http_request *copy = arena_allocate(&exchange->arena, sizeof *copy);
+    struct bytes items = arena_copy(&exchange->arena, bytes_of(fields->items, fields->count * sizeof *fields->items));
+    if (!copy || !items.data)
+        return FAILURE_EDGE_BUSY;
+    *copy = exchange->request;
+    copy->fields.items = (void *)items.data;
+    facts->request = copy;
+    exchange->prefix.is_kept = true;
+    return FAILURE_NONE;
+}
+
+static enum http_failure let_pass(struct exchange *exchange, struct judgement *judgement)
+{
+    enum http_failure failure =
+        firewall_awaits_response(judgement) ? keep_facts(exchange, &judgement->facts) : FAILURE_NONE;
+    http_fields_remove(&exchange->request.fields, FIELD_PATH_OVERRIDE);
+    return failure;
+}
+
+static enum http_failure block(struct exchange *exchange, const struct judgement *judgement)
+{
+    const Selvedge__BlockResponse *response = judgement->response;
+    if (!response)
+        return judgement->retry_after ? FAILURE_RATE_LIMITED : FAILURE_BLOCKED;
+    return page_show_refusal(exchange, response->status, bytes_of_text(response->content_type),
+                             bytes_of_field(response->content));
+}
+
+enum http_failure screening_judge(struct exchange *exchange)
+{
+    struct screening *screening = exchange->screening;
+    if (!screening)
+        return FAILURE_NONE;
+    struct judgement *judgement = &screening->judgement;
+    if (screening->ruling == RULING_WANTS_BODY) {
+        struct bytes body = prefix_bytes(&exchange->prefix);
+        judgement->facts.has_body = true;
+        judgement->facts.is_body_truncated = body.length > FIREWALL_BODY_PREFIX;
+        judgement->facts.body = bytes_of(body.data, body.length - judgement->facts.is_body_truncated);
+    }
+    judgement->now = loop_now(exchange->proxy->loop);
+    switch (screening->ruling = firewall_judge(judgement)) {
+    case RULING_WANTS_BODY:
+        return pause_for_body(exchange, FIREWALL_BODY_PREFIX);
+    case RULING_BLOCK:
+        return block(exchange, judgement);
+    case RULING_CHALLENGE:
+        return FAILURE_NONE;
+    case RULING_PASS:
+        return let_pass(exchange, judgement);
+    default:
+        return FAILURE_FIREWALL_UNAVAILABLE;
+    }
+}
+
+enum http_failure screening_answer_for_challenge(struct exchange *exchange)
+{
+    struct screening *screening = exchange->screening;
+    if (!screening || (screening->ruling != RULING_CHALLENGE && !screening->judgement.heeds_only_blocks))
+        return FAILURE_NONE;
+    enum challenge_progress progress;
+    if (screening->ruling == RULING_CHALLENGE)
+        progress = challenge_ask(&screening->challenge, &exchange->response, &exchange->page);
+    else if (exchange->request.body.follows && !exchange->prefix.wanted)
+        return pause_for_body(exchange, CHALLENGE_MAX_BODY);
+    else
+        progress = challenge_serve(&screening->challenge, prefix_bytes(&exchange->prefix), &exchange->response,
+                                   &exchange->page);
+    if (progress == CHALLENGE_FAILED)
+        return FAILURE_FIREWALL_UNAVAILABLE;
+    exchange->source = progress == CHALLENGE_WAITING ? EXCHANGE_PAUSED : EXCHANGE_FROM_PAGE;
+    return FAILURE_NONE;
+}
+
+void screening_count_response(struct exchange *exchange)
+{
+    struct judgement *judgement = exchange->screening ? &exchange->screening->judgement : NULL;
+    if (!judgement || !firewall_awaits_response(judgement))
+        return;
+    exchange->view = store_view_begin(exchange->proxy->store);
+    judgement->now = loop_now(exchange->proxy->loop);
+    firewall_see_response(judgement, &exchange->response);
+    if (exchange->view)
+        store_view_end(exchange->proxy->store);
+    exchange->view = NULL;
+    exchange->prefix.is_kept = false;
+    if (!exchange->prefix.is_unsent)
+        prefix_release(exchange);
+}
+
+void screening_add_fields(struct exchange *exchange)
+{
+    const struct screening *screening = exchange->screening;
+    if (!screening)
+        return;
+    struct http_fields *fields = &exchange->response.fields;
+    challenge_add_clearance(&screening->challenge, fields);
+    if (!screening->judgement.retry_after)
+        return;
+    struct writer seconds = writer_on(arena_allocate(&exchange->arena, sizeof "4294967295"), sizeof "4294967295");
+    if (seconds.data) {
+        write_decimal(&seconds, screening->judgement.retry_after);
+        http_fields_add(fields, FIELD_OTHER, BYTES("Retry-After"), writer_bytes(&seconds));
+    }
+}
+
+void screening_end(struct exchange *exchange)
+{
+    if (!exchange->screening)
+        return;
+    challenge_end(&exchange->screening->challenge);
+    release_policies(exchange->screening->judgement.policies);
+}

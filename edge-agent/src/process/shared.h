@@ -1,0 +1,32 @@
+/* What the supervisor makes before it forks, so that it outlives any child. Each child keeps only what it needs. */
+#pragma once
+
+#include "challenge/spent.h"
+#include "control/vetter.h"
+#include "firewall/counters.h"
+#include "process/config.h"
+#include "rules/geo.h"
+#include "stats/journal.h"
+
+struct shared {
+    struct counters *counters; /* The servers'. */
+    struct spent_set *spent;   /* The servers'. */
+    struct journals *journals; /* Each server has its own, and control all. */
+    struct geo *geo;           /* The servers'. NULL without `--geoip`. */
+    bool knows_countries;
+    bool knows_as_numbers;
+    struct vetter_line vetter;
+};
+
+enum sharer {
+    SHARER_NONE,
+    SHARER_CONTROL,
+    SHARER_VETTER,
+    SHARER_SERVER,
+};
+
+/* `store_directory` is open. Logs why it fails. */
+bool shared_create(const struct config *config, int store_directory, struct shared *shared);
+
+/* In a child, before anything else runs there. */
+void shared_keep(struct shared *shared, enum sharer sharer);
