@@ -1,19 +1,24 @@
-/* Whatever a server sends, its keyholder gives back nothing but signatures and ticket keys. */
+/* Whatever a server sends, its keyholder gives back nothing but signatures and short-lived keys. */
 #include "../tests/support/sample_tls.h"
 #include "keys/holder.h"
 #include "seeding.h"
+
+#include <time.h>
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     if (seed % MUTATIONS_PER_SEED)
         return LLVMFuzzerMutate(data, size, max_size);
-    uint8_t input[256] = {[255] = 0xbc};
+    uint8_t input[4 + 256] = {[259] = 0xbc};
+    put_u32(input, (uint32_t)(time(NULL) / DAY_SECONDS));
     struct key_request request = {
-        .operation = 1 + (seed >> 8) % KEY_LIST_TICKET_KEYS,
+        .operation = 1 + (seed >> 8) % KEY_SIGN_BLINDED,
         .zone_id = (const uint8_t *)SAMPLE_ZONE_ID,
         .certificate_id = (const uint8_t *)(seed & 0x1000 ? SAMPLE_RSA_ID : SAMPLE_EC_ID),
-        .input = bytes_of(input, seed & 0x2000 ? sizeof input : 32),
+        .input = bytes_of(input + 4, seed & 0x2000 ? 256 : 32),
     };
+    if (request.operation == KEY_SIGN_BLINDED)
+        request.input = bytes_of(input, sizeof input);
     struct writer batch = writer_on(data, max_size);
     write_u64(&batch, 1);
     write_key_request(&batch, &request);
@@ -26,6 +31,7 @@ static struct keyholder start_keyholder(void)
     struct arena arena = arena_with_limit(1 << 20);
     Selvedge__Update *platform = sample_platform(&arena);
     sample_put_seeds(&arena, platform, (uint64_t[]){0}, 1);
+    sample_put_challenge_keys(&arena, platform, (uint64_t[]){0}, 1);
     Selvedge__Update *zone = sample_tls_zone(&arena);
     sample_put_certificate(&arena, zone, SAMPLE_RSA_ID, sample_rsa_key());
     sample_push_keyring(holder.store);
@@ -45,6 +51,10 @@ static size_t longest_output(enum key_operation operation)
         return (size_t)EVP_PKEY_get_size(sample_rsa_key());
     case KEY_LIST_TICKET_KEYS:
         return sizeof(struct ticket_keys);
+    case KEY_LIST_CHALLENGE_KEYS:
+        return sizeof(struct challenge_keys);
+    case KEY_SIGN_BLINDED:
+        return TOKEN_MODULUS_SIZE;
     default:
         return 0;
     }

@@ -4,6 +4,8 @@ unit_tests += {
   'base-loop': files('base/test_loop.c'),
   'base-memory': files('base/test_memory.c'),
   'base-text': files('base/test_text.c'),
+  'challenge-keys': files('challenge/test_keys.c') + support,
+  'challenge-spent': files('challenge/test_spent.c'),
   'dns-answer': files('dns/test_answer.c') + support,
   'firewall-counters': files('firewall/test_counters.c'),
   'keys-holder': files('keys/test_holder.c') + support,
@@ -17,6 +19,7 @@ unit_tests += {
 }
 
 fuzzers += {
+  'challenge': files('../fuzz/challenge.c') + support,
   'dns-query': files('../fuzz/dns_query.c') + support,
   'key-batch': files('../fuzz/key_batch.c') + support,
   'tls-hello': files('../fuzz/tls_hello.c') + support,

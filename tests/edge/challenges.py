@@ -42,7 +42,7 @@ def solve(page):
     return (puzzle + b"".join(found)).hex().encode()
 
 
-def stamp(purpose, zone_id, time, *, address=bytes(), agent=b"", issuer=bytes(4), day=None, seed=CHALLENGE_SEED):
+def stamp(purpose, zone_id, time, *, address=b"", agent=b"", issuer=bytes(4), day=None, seed=CHALLENGE_SEED):
     """What an edge would have made at that time, as src/challenge/stamp.h describes it."""
     key = hmac.digest(seed, b"selvedge challenge day" + (day or time // DAY).to_bytes(8), "sha256")
     claims = time.to_bytes(4) + issuer + bytes(8)

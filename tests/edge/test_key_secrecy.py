@@ -4,6 +4,7 @@ import hmac
 import os
 import signal
 import ssl
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,11 +12,13 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from selvedge.contract import edge_pb2 as pb
 from selvedge_deploy.pki import read_key
+from tests.edge.challenged_site import ChallengedSite
+from tests.edge.challenges import CHALLENGE_SEED
 from tests.edge.harness import Edge, framed
-from tests.edge.http_peers import HOST
+from tests.edge.http_peers import HOST, Origin
 from tests.edge.key_search import found_in, memory_of, secrets_of
 from tests.edge.tls_origins import PUBLIC_CA, PULL_CA, VISITORS_CA
-from tests.edge.tls_scopes import SEALING_KEY, TICKET_SEED, certificate, zone_tls
+from tests.edge.tls_scopes import SEALING_KEY, TICKET_SEED, certificate, new_key, zone_tls
 from tests.support.waiting import wait_for
 
 
@@ -56,6 +59,16 @@ def test_no_secret_is_in_a_servers_memory_or_the_supervisors_or_the_stores_files
     # A server that is started later inherits this.
     assert found_in(memory_of(edge.pid), secrets) == set()
     assert found_in(edge.log.encode(), secrets) == set()
+
+
+def test_no_secret_of_the_challenges_is_in_a_servers_memory(tmp_path):
+    with Edge(tmp_path, has_https=False) as edge, closing(Origin()) as origin:
+        site = ChallengedSite(edge, origin.listen())
+        assert site.status(site.earn(site.start_earning())) == 200
+        server = memory_of(edge.children()["server-0"])
+    key = new_key("rsa")
+    assert key.public_key().public_numbers().n.to_bytes(256) in server, "the search does not even see the public key"
+    assert found_in(server, {"seed": [CHALLENGE_SEED], "token key": secrets_of(key)}) == set()
 
 
 def test_search_finds_the_secrets_in_files_and_messages_that_hold_them(secure_site):

@@ -75,7 +75,7 @@ SETTINGS = (
 
 def firewall_settings(zone: Zone) -> firewall_pb2.FirewallSettings | None:
     """None if all are at their defaults."""
-    values = read_settings(zone, beside=under_attack.LEVEL)
+    values = under_attack.without_a_past_end(read_settings(zone, beside=under_attack.LEVEL))
     if all(values[each.name] == each.default for each in SETTINGS):
         return None
     return firewall_pb2.FirewallSettings(

@@ -11,8 +11,8 @@ from selvedge.api.fields import Input
 from selvedge.zones.settings import Setting, Values
 
 LEVEL, TERMS, END = "security_level", "under_attack", "under_attack_end"
-# An end is this, a time in ISO format, or None.
-OPEN_ENDED = "when turned off"
+# An end is one of these, or a time in ISO format.
+OFF, OPEN_ENDED = "off", "open"
 MAX_DURATION = 30 * 24 * 3600
 MAX_EXEMPT_PATHS = 50
 
@@ -53,8 +53,8 @@ def _say_terms(terms: Values) -> str:
     return f"let Under Attack mode last {length} with {count} exempt path{'' if count == 1 else 's'}"
 
 
-def _say_end(end: str | None) -> str:
-    if end is None:
+def _say_end(end: str) -> str:
+    if end == OFF:
         return "turned Under Attack mode off"
     return "turned Under Attack mode on" + ("" if end == OPEN_ENDED else f" until {end}")
 
@@ -67,18 +67,22 @@ SETTINGS = (
         field=UnderAttackSerializer(),
         merge=lambda present, sent: present | sent,
     ),
-    Setting(END, default=None, say=_say_end),
+    Setting(END, default=OFF, say=_say_end),
 )
 
 
 def end_for_edges(stored: Values) -> int:
-    if (end := stored[END]) is None:
+    if (end := stored[END]) == OFF:
         return 0
     return 2**64 - 1 if end == OPEN_ENDED else int(datetime.fromisoformat(end).timestamp())
 
 
 def _is_on(stored: Values) -> bool:
     return end_for_edges(stored) > timezone.now().timestamp()
+
+
+def without_a_past_end(stored: Values) -> Values:
+    return stored if _is_on(stored) else {**stored, END: OFF}
 
 
 def as_shown(stored: Values) -> Values:
@@ -94,7 +98,7 @@ def as_shown(stored: Values) -> Values:
 def as_stored(stored: Values, wanted: Values) -> Values:
     """Asking for it again changes nothing, but a new duration counts from now."""
     if wanted.get(LEVEL, "under_attack") != "under_attack":
-        return {**wanted, END: None} if _is_on(stored) else wanted
+        return {**wanted, END: OFF} if _is_on(stored) else wanted
     duration = wanted.get(TERMS, stored[TERMS])["duration"]
     begins = duration != stored[TERMS]["duration"] if _is_on(stored) else LEVEL in wanted
     end = f"{timezone.now() + timedelta(seconds=duration):%Y-%m-%dT%H:%M:%SZ}" if duration else OPEN_ENDED

@@ -97,7 +97,10 @@ function mayReload() {
 async function pass() {
   if (!navigator.cookieEnabled) return stop('That needs a cookie. Please allow cookies for this site.')
   say('Solving the puzzle…', '')
-  const answer = await fetch(`${location.origin}${ENDPOINTS}solution`, { method: 'POST', body: await solve(main.dataset) })
+  const answer = await fetch(`${location.origin}${ENDPOINTS}solution`, {
+    method: 'POST',
+    body: await solve(main.dataset),
+  })
   if (answer.ok && !(await fetch(`${location.origin}${ENDPOINTS}clearance`)).ok)
     return stop('Your browser did not keep the cookie that lets you in. Please allow cookies for this site.')
   if (!('reloads' in main.dataset)) return stop(answer.ok ? 'Done. Please send it once more.' : 'That did not work.')

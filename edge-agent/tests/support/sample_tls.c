@@ -83,20 +83,41 @@ void sample_put_certificate(struct arena *arena, Selvedge__Update *zone, const c
     sample_put(arena, zone, KIND_CERTIFICATE, bytes_of(id, STORE_ID_SIZE), &certificate.base);
 }
 
+static Selvedge__Sealed *seal_seed(struct arena *arena, const Selvedge__Update *platform, uint64_t beginning)
+{
+    struct secret secret = {0};
+    memcpy(secret.bytes, &beginning, sizeof beginning);
+    return seal(arena, platform, bytes_of(&secret, sizeof secret));
+}
+
 void sample_put_seeds(struct arena *arena, Selvedge__Update *platform, const uint64_t *beginnings, size_t count)
 {
     Selvedge__PlatformTls tls = SELVEDGE__PLATFORM_TLS__INIT;
     tls.ticket_seeds = sample_allocate(arena, count * sizeof(Selvedge__TicketSeed *));
     for (size_t i = 0; i < count; i++) {
-        struct secret secret = {0};
-        memcpy(secret.bytes, &beginnings[i], sizeof beginnings[i]);
         Selvedge__TicketSeed *seed = sample_allocate(arena, sizeof *seed);
         selvedge__ticket_seed__init(seed);
-        seed->secret = seal(arena, platform, bytes_of(&secret, sizeof secret));
+        seed->secret = seal_seed(arena, platform, beginnings[i]);
         seed->not_before = beginnings[i];
         tls.ticket_seeds[tls.n_ticket_seeds++] = seed;
     }
     sample_put(arena, platform, KIND_PLATFORM_TLS, BYTES(""), &tls.base);
+}
+
+void sample_put_challenge_keys(struct arena *arena, Selvedge__Update *platform, const uint64_t *beginnings,
+                               size_t count)
+{
+    struct bytes token_key = encode(arena, EVP_PKEY2PKCS8(sample_rsa_key()), ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO));
+    Selvedge__ChallengeKeys keys = SELVEDGE__CHALLENGE_KEYS__INIT;
+    keys.keys = sample_allocate(arena, count * sizeof(Selvedge__ChallengeKey *));
+    for (size_t i = 0; i < count; i++) {
+        Selvedge__ChallengeKey *key = keys.keys[keys.n_keys++] = sample_allocate(arena, sizeof *key);
+        selvedge__challenge_key__init(key);
+        key->not_before = beginnings[i];
+        key->seed = seal_seed(arena, platform, beginnings[i]);
+        key->token_key = seal(arena, platform, token_key);
+    }
+    sample_put(arena, platform, KIND_CHALLENGE_KEYS, BYTES(""), &keys.base);
 }
 
 static void put_settings(struct arena *arena, Selvedge__Update *zone)

@@ -20,5 +20,9 @@ void sample_put_certificate(struct arena *arena, Selvedge__Update *zone, const c
 /* Each seed is made from the time at which it begins. */
 void sample_put_seeds(struct arena *arena, Selvedge__Update *platform, const uint64_t *beginnings, size_t count);
 
+/* Likewise. Each has the sample RSA key for its tokens. */
+void sample_put_challenge_keys(struct arena *arena, Selvedge__Update *platform, const uint64_t *beginnings,
+                               size_t count);
+
 /* The sample zone's apex, with one TLS entry of each kind. Its certificate is SAMPLE_EC_ID. */
 Selvedge__Update *sample_tls_zone(struct arena *arena);
