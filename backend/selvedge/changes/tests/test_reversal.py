@@ -14,6 +14,7 @@ from selvedge.dns.actions import import_zone_file
 from selvedge.fleet.actions import remove_edge, set_edge
 from selvedge.operators.actions.platform import set_sign_up
 from selvedge.organizations.actions import allow_origins, create_organization
+from selvedge.rules.tests.rulesets import put_rules, rule
 from selvedge.sso.actions.connections import ConnectionDraft, save_connection
 from selvedge.zones.models import Zone
 from tests.support.api import policy
@@ -77,6 +78,7 @@ def one_of_everything(owner):
     yield from tls_edits(owner, zone)
     yield from list_edits(owner)
     yield from access_rule_edits(owner, zone)
+    yield from rule_edits(owner, zone)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
 
@@ -92,6 +94,12 @@ def tls_edits(owner, zone):
         issued = owner.call("POST", path, order("shop.test"))
         yield
         yield owner.call("DELETE", f"{path}/{issued['id']}")
+
+
+def rule_edits(owner, zone):
+    ruleset = put_rules(owner, zone, rule(ref="a"), rule(ref="b"))
+    yield
+    yield owner.call("PUT", ruleset["path"], {"name": "New", "rules": [rule("true", "log", ref="b"), rule()]})
 
 
 def list_edits(owner):
