@@ -68,15 +68,6 @@ static void put_number(struct gathering *gathering, unsigned collection, size_t 
     put_text(gathering, collection, writer_bytes(&digits));
 }
 
-/* Returns what comes before `separator`, and leaves in `text` what comes after. */
-static struct bytes split(struct bytes *text, uint8_t separator)
-{
-    const uint8_t *found = text->length ? memchr(text->data, separator, text->length) : NULL;
-    struct bytes before = bytes_of(text->data, found ? (size_t)(found - text->data) : text->length);
-    *text = bytes_after(*text, before.length + (found != NULL));
-    return before;
-}
-
 static struct bytes without_percents(struct gathering *gathering, struct bytes text)
 {
     uint8_t *decoded = text.length && memchr(text.data, '%', text.length) ? allocate(gathering, text.length) : NULL;
@@ -87,7 +78,7 @@ static struct bytes without_percents(struct gathering *gathering, struct bytes t
 static struct bytes gather_line(struct gathering *gathering, const struct waf_request *request)
 {
     struct bytes query = request->target;
-    struct bytes raw_path = split(&query, '?');
+    struct bytes raw_path = bytes_take_until(&query, '?');
     struct bytes path =
         without_percents(gathering, request->normalized_path.length ? request->normalized_path : raw_path);
     size_t folders = path.length;
@@ -117,7 +108,7 @@ static size_t most_cookies_in(struct bytes header)
 {
     size_t count = 0;
     for (; header.length; count++)
-        split(&header, ';');
+        bytes_take_until(&header, ';');
     return count;
 }
 
@@ -125,8 +116,8 @@ static size_t most_cookies_in(struct bytes header)
 static void add_cookies(struct pairs *cookies, struct bytes header)
 {
     while (header.length) {
-        struct bytes text = split(&header, ';');
-        struct bytes name = split(&text, '=');
+        struct bytes text = bytes_take_until(&header, ';');
+        struct bytes name = bytes_take_until(&text, '=');
         while (name.length && is_space(name.data[0]))
             name = bytes_after(name, 1);
         if (name.length || text.length)

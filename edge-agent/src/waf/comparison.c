@@ -105,8 +105,7 @@ static bool holds(const struct comparison *comparison, struct bytes argument, st
     case COMPARISON(BEGINS_WITH):
         return bytes_start_with(text, argument);
     case COMPARISON(ENDS_WITH):
-        return text.length >= argument.length &&
-               bytes_equal(bytes_after(text, text.length - argument.length), argument);
+        return bytes_end_with(text, argument);
     case COMPARISON(WITHIN):
         return contains(argument, text);
     case COMPARISON(NUMBER_EQUAL):

@@ -1,18 +1,11 @@
 #include "waf/escapes.h"
 
-static unsigned digit_value(uint8_t byte)
-{
-    if ((uint8_t)(byte - '0') < 10)
-        return byte - '0';
-    return (uint8_t)(ascii_lower(byte) - 'a') < 6 ? ascii_lower(byte) - 'a' + 10U : 16;
-}
-
 size_t read_digits(struct bytes text, size_t at, unsigned base, size_t most, uint32_t *number)
 {
     size_t count = 0;
     *number = 0;
-    for (; count < most && at + count < text.length && digit_value(text.data[at + count]) < base; count++)
-        *number = *number * base + digit_value(text.data[at + count]);
+    for (; count < most && at + count < text.length && (unsigned)hex_digit_value(text.data[at + count]) < base; count++)
+        *number = *number * base + (unsigned)hex_digit_value(text.data[at + count]);
     return count;
 }
 

@@ -5,7 +5,10 @@
 enum {
     MAX_STATES = UINT16_MAX,
     FIRST_CAPACITY = 256,
-    STRETCH = 256,
+    STRETCH = 1024,
+    PARTS = 3,
+    OVERLAP = LONGEST_RUN - 1, /* Of stretches and of parts, so that every run lies wholly in one. */
+    SHORTEST_IN_PARTS = 24,
 };
 
 /* For each of the clauses, the rules for which it is met. */
@@ -21,6 +24,12 @@ struct prefilter {
     struct evidence *evidence; /* The first is for the clauses that rules do not have, which any text meets. */
     size_t evidence_count;
     size_t evidence_capacity;
+};
+
+struct pass {
+    symbol_set symbols;
+    uint16_t *found;
+    size_t count;
 };
 
 static bool grow_states(struct prefilter *prefilter)
@@ -153,27 +162,48 @@ bool prefilter_finish(struct prefilter *prefilter)
     return true;
 }
 
+/* Findings are noted without a branch, since no processor could predict them. */
+static inline size_t advance(const struct prefilter *prefilter, struct pass *pass, size_t state, uint8_t byte)
+{
+    pass->symbols |= SYMBOL_BIT(symbol_of[byte]);
+    state = prefilter->moves[state][symbol_of[byte]];
+    pass->found[pass->count] = prefilter->findings[state];
+    pass->count += prefilter->findings[state] != 0;
+    return state;
+}
+
+/* Each move waits for the one before it, and so all but a short text is read as several parts at once. */
+static inline void read_stretch(const struct prefilter *prefilter, struct pass *pass, struct bytes text)
+{
+    size_t states[PARTS] = {0};
+    size_t at = 0;
+    if (text.length >= SHORTEST_IN_PARTS) {
+        size_t stride = (text.length - OVERLAP) / PARTS;
+        for (; at < stride + OVERLAP; at++) {
+#pragma GCC unroll 4
+            for (size_t part = 0; part < PARTS; part++)
+                states[part] = advance(prefilter, pass, states[part], text.data[part * stride + at]);
+        }
+        at += (PARTS - 1) * stride;
+    }
+    for (; at < text.length; at++)
+        states[PARTS - 1] = advance(prefilter, pass, states[PARTS - 1], text.data[at]);
+}
+
 symbol_set prefilter_scan(const struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates)
 {
     struct evidence evidence = prefilter->evidence[0];
-    symbol_set symbols = 0;
-    size_t state = 0;
-    for (size_t at = 0; at < text.length;) {
-        /* Findings are noted without a branch, since no processor could predict them. */
-        uint16_t found[STRETCH];
-        size_t count = 0;
-        for (size_t end = text.length - at < STRETCH ? text.length : at + STRETCH; at < end; at++) {
-            unsigned symbol = symbol_of[text.data[at]];
-            symbols |= SYMBOL_BIT(symbol);
-            state = prefilter->moves[state][symbol];
-            found[count] = prefilter->findings[state];
-            count += prefilter->findings[state] != 0;
-        }
-        for (size_t i = 0; i < count; i++)
-            add_to_evidence(&evidence, &prefilter->evidence[found[i]]);
+    uint16_t found[STRETCH + PARTS * OVERLAP];
+    struct pass pass = {.found = found};
+    for (;; text = bytes_after(text, STRETCH - OVERLAP)) {
+        read_stretch(prefilter, &pass, bytes_of(text.data, text.length < STRETCH ? text.length : STRETCH));
+        while (pass.count)
+            add_to_evidence(&evidence, &prefilter->evidence[found[--pass.count]]);
+        if (text.length <= STRETCH)
+            break;
     }
     *candidates = evidence.clauses[0];
     for (size_t clause = 1; clause < CLAUSES_PER_RULE; clause++)
         mask_keep(candidates, &evidence.clauses[clause]);
-    return symbols;
+    return pass.symbols;
 }

@@ -5,11 +5,17 @@
 
 enum {
     WAF_MAX_RULES = 512,
-    RULE_MASK_WORDS = WAF_MAX_RULES / 64,
+    RULE_MASK_LANES = WAF_MAX_RULES / 128,
 };
 
+/* Two words in one register. Left to themselves, compilers work through a mask word by word. */
+typedef uint64_t mask_lane __attribute__((vector_size(16), aligned(8)));
+
 struct rule_mask {
-    uint64_t words[RULE_MASK_WORDS];
+    union {
+        uint64_t words[WAF_MAX_RULES / 64];
+        mask_lane lanes[RULE_MASK_LANES];
+    };
 };
 
 static inline bool mask_has(const struct rule_mask *mask, size_t rule)
@@ -25,32 +31,32 @@ static inline void mask_set(struct rule_mask *mask, size_t rule, bool is_member)
 
 static inline void mask_add(struct rule_mask *mask, const struct rule_mask *other)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < RULE_MASK_WORDS; i++)
-        mask->words[i] |= other->words[i];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < RULE_MASK_LANES; i++)
+        mask->lanes[i] |= other->lanes[i];
 }
 
 static inline void mask_keep(struct rule_mask *mask, const struct rule_mask *other)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < RULE_MASK_WORDS; i++)
-        mask->words[i] &= other->words[i];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < RULE_MASK_LANES; i++)
+        mask->lanes[i] &= other->lanes[i];
 }
 
 static inline void mask_drop(struct rule_mask *mask, const struct rule_mask *other)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < RULE_MASK_WORDS; i++)
-        mask->words[i] &= ~other->words[i];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < RULE_MASK_LANES; i++)
+        mask->lanes[i] &= ~other->lanes[i];
 }
 
 static inline bool masks_meet(const struct rule_mask *a, const struct rule_mask *b)
 {
-    uint64_t shared = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < RULE_MASK_WORDS; i++)
-        shared |= a->words[i] & b->words[i];
-    return shared != 0;
+    mask_lane shared = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < RULE_MASK_LANES; i++)
+        shared |= a->lanes[i] & b->lanes[i];
+    return (shared[0] | shared[1]) != 0;
 }
 
 static inline bool mask_is_empty(const struct rule_mask *mask)
