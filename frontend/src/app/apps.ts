@@ -1,4 +1,4 @@
-import { Gauge, LockKeyhole, Network } from 'lucide-react'
+import { Gauge, LockKeyhole, Network, Shield } from 'lucide-react'
 
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
@@ -8,6 +8,7 @@ export const apps = [
   { name: 'Overview', icon: Gauge, to: '/zones/$zoneId', needs: ['zone:edit', 'analytics:read'] },
   { name: 'DNS', icon: Network, to: '/zones/$zoneId/dns', needs: ['dns_records:read'] },
   { name: 'SSL/TLS', icon: LockKeyhole, to: '/zones/$zoneId/ssl-tls', needs: ['ssl:read'] },
+  { name: 'Firewall', icon: Shield, to: '/zones/$zoneId/firewall', needs: ['waf:read'] },
 ] as const
 
 export type App = (typeof apps)[number]

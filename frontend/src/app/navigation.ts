@@ -1,10 +1,12 @@
 import {
   Building2,
   KeyRound,
+  List,
   LogIn,
   ScrollText,
   Server,
   Settings,
+  Shield,
   ShieldCheck,
   UserRound,
   UsersRound,
@@ -18,6 +20,8 @@ import type { Tab } from '@/ui/TabbedPage'
 export const organizationTabs: (Tab & { needs: Permission })[] = [
   { name: 'Members', icon: UsersRound, to: '/organizations/$accountId/members', needs: 'member:read' },
   { name: 'Roles', icon: ShieldCheck, to: '/organizations/$accountId/roles', needs: 'member:read' },
+  { name: 'Firewall', icon: Shield, to: '/organizations/$accountId/firewall', needs: 'organization_waf:read' },
+  { name: 'Lists', icon: List, to: '/organizations/$accountId/lists', needs: 'organization_waf:read' },
   { name: 'Audit log', icon: ScrollText, to: '/organizations/$accountId/audit-log', needs: 'auditlogs:read' },
   { name: 'API tokens', icon: KeyRound, to: '/organizations/$accountId/api-tokens', needs: 'organization_tokens:read' },
   { name: 'Single sign-on', icon: LogIn, to: '/organizations/$accountId/sso', needs: 'member:read' },

@@ -5,6 +5,7 @@ import { queryString } from '@/api/curl'
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
 import { organizationLog, userLog } from './routes/audit'
+import { firewall, organizationFirewall } from './routes/firewall'
 import { operator } from './routes/operator'
 import { organizations, teamPages } from './routes/organizations'
 import { organization, root, signedIn, zone } from './routes/parents'
@@ -26,8 +27,8 @@ const routeTree = root.addChildren([
     tokens,
     userLog,
     operator,
-    organization.addChildren([...teamPages, organizationLog, organizationTokens, ssoSettings]),
-    zone.addChildren([...zonePages, tls]),
+    organization.addChildren([...teamPages, ...organizationFirewall, organizationLog, organizationTokens, ssoSettings]),
+    zone.addChildren([...zonePages, tls, firewall]),
     notFound,
   ]),
 ])

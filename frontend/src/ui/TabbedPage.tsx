@@ -30,6 +30,25 @@ export function useOpenTab<Item extends Tab>(tabs: readonly Item[]): Item | unde
 
 /** A heading and a row of tabs, each with an address of its own. */
 export function TabbedPage({ tabs, children, ...page }: Props) {
+  return (
+    <Page {...page} section={useOpenTab(tabs)?.name}>
+      <TabRow label="Sections" tabs={tabs} className={classes.tabs} />
+      {children}
+    </Page>
+  )
+}
+
+interface RowProps {
+  label: string
+  tabs: readonly Tab[]
+}
+
+/** The parts of one tab. */
+export function InnerTabs(props: RowProps) {
+  return <TabRow {...props} className={classes.inner} />
+}
+
+function TabRow({ label, tabs, className }: RowProps & { className?: string }) {
   const open = useOpenTab(tabs)
   const row = useRef<HTMLElement>(null)
   // On a phone the row is wider than the screen.
@@ -37,20 +56,17 @@ export function TabbedPage({ tabs, children, ...page }: Props) {
     row.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' })
   }, [open?.to])
   return (
-    <Page {...page} section={open?.name}>
-      <nav ref={row} className={classes.tabs} aria-label="Sections">
-        {tabs.map(({ name, icon: Icon, to }) => (
-          <Link
-            key={name}
-            className={classes.tab}
-            to={to}
-            activeOptions={{ exact: to !== open?.to, includeSearch: false }}
-          >
-            <Icon size={16} /> {name}
-          </Link>
-        ))}
-      </nav>
-      {children}
-    </Page>
+    <nav ref={row} className={className} aria-label={label}>
+      {tabs.map(({ name, icon: Icon, to }) => (
+        <Link
+          key={name}
+          className={classes.tab}
+          to={to}
+          activeOptions={{ exact: to !== open?.to, includeSearch: false }}
+        >
+          <Icon size={16} /> {name}
+        </Link>
+      ))}
+    </nav>
   )
 }

@@ -1,5 +1,7 @@
 import { createRoute } from '@tanstack/react-router'
 
+import { CustomRulesPage } from '@/features/firewall/rules/pages'
+import { readRuleSearch } from '@/features/firewall/rules/search'
 import { AuditPage } from '@/features/operator/AuditPage'
 import { MailPage } from '@/features/operator/MailPage'
 import { OperatorLayout } from '@/features/operator/OperatorLayout'
@@ -32,6 +34,7 @@ const tabs = [
   createRoute({ getParentRoute, path: 'users', component: UsersPage }),
   createRoute({ getParentRoute, path: 'mail', component: MailPage }),
   createRoute({ getParentRoute, path: 'platform', component: PlatformPage }),
+  createRoute({ getParentRoute, path: 'firewall', validateSearch: readRuleSearch, component: CustomRulesPage }),
   createRoute({ getParentRoute, path: 'audit-log', component: AuditPage }),
 ] as const
 

@@ -1,5 +1,5 @@
 import { Outlet } from '@tanstack/react-router'
-import { Building2, Mail, ScrollText, Server, UsersRound } from 'lucide-react'
+import { Building2, Mail, ScrollText, Server, Shield, UsersRound } from 'lucide-react'
 
 import { type Tab, TabbedPage } from '@/ui/TabbedPage'
 
@@ -8,6 +8,7 @@ const tabs: Tab[] = [
   { name: 'Users', icon: UsersRound, to: '/operator/users' },
   { name: 'Mail', icon: Mail, to: '/operator/mail' },
   { name: 'Platform', icon: Server, to: '/operator/platform' },
+  { name: 'Firewall', icon: Shield, to: '/operator/firewall' },
   { name: 'Audit log', icon: ScrollText, to: '/operator/audit-log' },
 ]
 

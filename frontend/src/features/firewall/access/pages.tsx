@@ -1,0 +1,7 @@
+export function ZoneAccessRulesPage() {
+  return null
+}
+
+export function OrganizationAccessRulesPage() {
+  return null
+}

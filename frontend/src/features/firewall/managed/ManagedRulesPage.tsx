@@ -1,0 +1,3 @@
+export function ManagedRulesPage() {
+  return null
+}

@@ -1,0 +1,7 @@
+export function CustomRulesPage() {
+  return null
+}
+
+export function RateLimitsPage() {
+  return null
+}

@@ -1,0 +1,3 @@
+export function FirewallSettingsPage() {
+  return null
+}
