@@ -18,6 +18,8 @@ register(
             "link_problem",
             "predates_https",
             "predates_firewall",
+            "knows_countries",
+            "knows_as_numbers",
             "withheld_removals",
             "removals_confirmed",
             "key_digest",

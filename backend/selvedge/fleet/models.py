@@ -28,6 +28,9 @@ class Edge(models.Model):
     predates_https = models.BooleanField(db_default=False)
     # It is sent no origins for a zone to which a firewall applies.
     predates_firewall = models.BooleanField(db_default=False)
+    # Whether its `--geoip` files tell these.
+    knows_countries = models.BooleanField(db_default=False)
+    knows_as_numbers = models.BooleanField(db_default=False)
     # Zones that the edge still serves because removing so many at once needs the operator's word, and that word.
     withheld_removals = models.IntegerField(default=0)
     removals_confirmed = models.BooleanField(default=False)

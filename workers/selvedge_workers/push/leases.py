@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from django.db.models.functions import Now
 
 from selvedge.api import sql
+from selvedge.contract import edge_pb2
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
@@ -67,9 +68,14 @@ class Holder:
     def report_up(self, edge_id: UUID, withheld: int) -> None:
         self._report(edge_id, link_is_up=True, link_problem="", withheld_removals=withheld, removals_confirmed=False)
 
-    def report_version(self, edge_id: UUID, release: Release) -> None:
-        lacks = {"predates_https": not release.knows_tls, "predates_firewall": not release.knows_firewall}
-        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(**lacks)
+    def report_abilities(self, edge_id: UUID, inventory: edge_pb2.Inventory) -> None:
+        release = Release.of(inventory)
+        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(
+            predates_https=not release.knows_tls,
+            predates_firewall=not release.knows_firewall,
+            knows_countries=inventory.knows_countries,
+            knows_as_numbers=inventory.knows_as_numbers,
+        )
 
     def report_down(self, edge_id: UUID, problem: str) -> None:
         self._report(edge_id, link_is_up=False, link_problem=problem)

@@ -133,7 +133,7 @@ class Link:
         await services.ledger.flush()
         await services.bulk_database.run(write_inventory, notes)
         # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
-        await services.database.run(services.holder.report_version, self.lease.edge_id, backlog.release)
+        await services.database.run(services.holder.report_abilities, self.lease.edge_id, reply.inventory)
         await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
         self._backlog = backlog
         for scope_id, target in services.targets.by_scope.items():

@@ -34,6 +34,8 @@ class LanguageSerializer(Output):
     functions = LanguageFunctionSerializer(many=True)
     comparisons = LanguageOperatorSerializer(many=True)
     connectives = LanguageOperatorSerializer(many=True, help_text="The tightest first.")
+    knows_countries = serializers.BooleanField(help_text="Whether every edge does. On others no country matches.")
+    knows_as_numbers = serializers.BooleanField(help_text="Likewise.")
 
 
 class ExpressionTextSerializer(Input):
