@@ -50,6 +50,8 @@ RESERVED_PORTS = [int(item) for item in _listed("SELVEDGE_RESERVED_PORTS")]
 EDGE_DNS_PORT = int(os.environ.get("SELVEDGE_DNS_PORT", "53"))
 EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
 EDGE_HTTPS_PORT = int(os.environ.get("SELVEDGE_HTTPS_PORT", "443"))
+# Where the local stack's first edge listens on 127.0.0.1. Elsewhere it is 0.
+LOCAL_EDGE_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "0")) if LOCAL_STACK else 0
 API_RATE_LIMIT = int(os.environ.get("SELVEDGE_API_RATE_LIMIT", "12000"))
 FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
 FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
@@ -122,7 +124,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["selvedge.api.parsers.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "selvedge.api.parsers.LenientNegotiation",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "selvedge.api.schema.Schema",
     "EXCEPTION_HANDLER": "selvedge.api.envelope.handle_exception",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any, Literal
 
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
@@ -41,12 +42,23 @@ class FailureSerializer(Output):
 
 
 @cache
-def enveloped(result: SerializerClass, shape: Shape) -> SerializerClass:
+def enveloped(result: SerializerClass, shape: Shape, info: SerializerClass | None = None) -> SerializerClass:
     fields: dict[str, Any] = {"result": result(many=shape != "object")}
     if shape == "page":
-        fields["result_info"] = ResultInfoSerializer()
+        fields["result_info"] = (info or ResultInfoSerializer)()
     suffix = {"object": "Response", "list": "List", "page": "Page"}[shape]
     return type(result.__name__.removesuffix("Serializer") + suffix, (FailureSerializer,), fields)
+
+
+class Schema(AutoSchema):
+    def _get_request_body(self, direction: str = "request") -> Any:
+        """drf-spectacular leaves out the body of a DELETE, which Cloudflare's API has."""
+        method = self.method
+        self.method = "POST" if method == "DELETE" else method
+        try:
+            return super()._get_request_body(direction)  # type: ignore[no-untyped-call]
+        finally:
+            self.method = method
 
 
 def id_parameter(name: str) -> OpenApiParameter:

@@ -144,6 +144,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/firewall/access_rules/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A zone's list has its own alone. Its organization's hold for it too. */
+        get: operations["list_account_access_rules"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_account_access_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/firewall/access_rules/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_account_access_rule"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_account_access_rule"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_account_access_rule"];
+        trace?: never;
+    };
     "/accounts/{account_id}/logs/audit": {
         parameters: {
             query?: never;
@@ -264,6 +321,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/request-tracer/trace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Which rules a made-up request would hit, in the zone that has its host. Nothing is sent or counted. */
+        post: operations["trace_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/roles": {
         parameters: {
             query?: never;
@@ -321,6 +395,330 @@ export interface paths {
          *     looks that up.
          */
         delete: operations["delete_role"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rules/lists": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_lists"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rules/lists/{list_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_list"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["describe_list"];
+        post?: never;
+        /** @description Refused while a rule uses it. */
+        delete: operations["delete_list"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rules/lists/{list_id}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description While there is more, `result_info.cursors.after` is the next request's `cursor`. */
+        get: operations["list_list_items"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_list_items"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["add_list_items"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_list_items"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rules/lists/{list_id}/items/{item_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_list_item"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rules/lists/bulk_operations/{operation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Always completed, since an edit of items is answered only when it is stored. */
+        get: operations["get_list_operation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description With the managed rulesets, and in the order of their ids. */
+        get: operations["list_account_rulesets"];
+        put?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        post: operations["create_account_ruleset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/{ruleset_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_account_ruleset"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_account_ruleset"];
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_account_ruleset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/{ruleset_id}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Without a position, it goes last. */
+        post: operations["add_account_ruleset_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/{ruleset_id}/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        delete: operations["delete_account_ruleset_rule"];
+        options?: never;
+        head?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        patch: operations["edit_account_ruleset_rule"];
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/{ruleset_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_account_ruleset_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/{ruleset_id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_account_ruleset_version"];
+        put?: never;
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_account_ruleset_version"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/expressions/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For an editor. A faulty expression is a result here, not a failure. */
+        post: operations["check_account_expression"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/phases/{phase}/entrypoint": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_account_entrypoint"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_account_entrypoint"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/phases/{phase}/entrypoint/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_account_entrypoint_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/rulesets/phases/{phase}/entrypoint/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_account_entrypoint_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/security/hits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Exact counts, by default of the last 24 hours. A managed rule has a hit when it adds to a verdict. */
+        get: operations["count_account_rule_hits"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -564,6 +962,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/firewall/managed_sets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The managed rule sets, which are the same for every zone, with the rules that could not be compiled. */
+        get: operations["list_managed_sets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/invitations/accept": {
         parameters: {
             query?: never;
@@ -791,6 +1206,199 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/rulesets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description With the managed rulesets, and in the order of their ids. */
+        get: operations["list_operator_rulesets"];
+        put?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        post: operations["create_operator_ruleset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/{ruleset_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_operator_ruleset"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_operator_ruleset"];
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_operator_ruleset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/{ruleset_id}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Without a position, it goes last. */
+        post: operations["add_operator_ruleset_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/{ruleset_id}/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        delete: operations["delete_operator_ruleset_rule"];
+        options?: never;
+        head?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        patch: operations["edit_operator_ruleset_rule"];
+        trace?: never;
+    };
+    "/operator/rulesets/{ruleset_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_operator_ruleset_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/{ruleset_id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_operator_ruleset_version"];
+        put?: never;
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_operator_ruleset_version"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/expressions/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For an editor. A faulty expression is a result here, not a failure. */
+        post: operations["check_operator_expression"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/phases/{phase}/entrypoint": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_operator_entrypoint"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_operator_entrypoint"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/phases/{phase}/entrypoint/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_operator_entrypoint_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rulesets/phases/{phase}/entrypoint/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_operator_entrypoint_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/security/hits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Exact counts, by default of the last 24 hours. A managed rule has a hit when it adds to a verdict. */
+        get: operations["count_operator_rule_hits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/operator/settings": {
         parameters: {
             query?: never;
@@ -884,6 +1492,23 @@ export interface paths {
         };
         /** @description Where the edges can be reached. */
         get: operations["get_platform"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/rules/language": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The fields, functions and operators that expressions can use. */
+        get: operations["get_rules_language"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2053,6 +2678,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/firewall/access_rules/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A zone's list has its own alone. Its organization's hold for it too. */
+        get: operations["list_zone_access_rules"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_zone_access_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/firewall/access_rules/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_zone_access_rule"];
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_zone_access_rule"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_zone_access_rule"];
+        trace?: never;
+    };
     "/zones/{zone_id}/grants": {
         parameters: {
             query?: never;
@@ -2386,6 +3068,330 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/rulesets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description With the managed rulesets, and in the order of their ids. */
+        get: operations["list_zone_rulesets"];
+        put?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        post: operations["create_zone_ruleset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/{ruleset_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_zone_ruleset"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_zone_ruleset"];
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_zone_ruleset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/{ruleset_id}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Without a position, it goes last. */
+        post: operations["add_zone_ruleset_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/{ruleset_id}/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        delete: operations["delete_zone_ruleset_rule"];
+        options?: never;
+        head?: never;
+        /** @description `If-Match` takes the ruleset's ETag. */
+        patch: operations["edit_zone_ruleset_rule"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/{ruleset_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_zone_ruleset_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/{ruleset_id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_zone_ruleset_version"];
+        put?: never;
+        post?: never;
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        delete: operations["delete_zone_ruleset_version"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/expressions/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For an editor. A faulty expression is a result here, not a failure. */
+        post: operations["check_zone_expression"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/phases/{phase}/entrypoint": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_zone_entrypoint"];
+        /** @description An entrypoint that does not exist yet is created. */
+        put: operations["replace_zone_entrypoint"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/phases/{phase}/entrypoint/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_zone_entrypoint_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/phases/{phase}/entrypoint/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The path names a ruleset by its id, or an entrypoint by its phase. */
+        get: operations["get_zone_entrypoint_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/rulesets/phases/{phase}/what_if": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Replays a sample of the zone's recent requests under its present rules and under these. Saves nothing. */
+        post: operations["try_draft_rules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/demo_traffic": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description It is available in the local stack, for a zone with a proxied name whose origin is on loopback. */
+        get: operations["get_demo_traffic"];
+        put?: never;
+        /** @description Sends ordinary requests and attacks through an edge. Their events follow within seconds. */
+        post: operations["send_demo_traffic"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. A request has one event for each rule that acted on it. */
+        get: operations["list_security_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/events/{event_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_security_event"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/events/{event_id}/exception": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The narrow exception that a POST would make, or why there is none. */
+        get: operations["get_event_exception"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["make_event_exception"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The most frequent values of one column, by default in the last 24 hours. */
+        get: operations["group_security_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/hits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Exact counts, by default of the last 24 hours. A managed rule has a hit when it adds to a verdict. */
+        get: operations["count_zone_rule_hits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/security/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Verdicts by action over time, by default in the last 24 hours. */
+        get: operations["chart_security_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/settings": {
         parameters: {
             query?: never;
@@ -2448,6 +3454,34 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_always_use_https_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/challenge_ttl": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_challenge_ttl_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_challenge_ttl_setting"];
         trace?: never;
     };
     "/zones/{zone_id}/settings/ciphers": {
@@ -2534,6 +3568,62 @@ export interface paths {
         patch: operations["edit_min_tls_version_setting"];
         trace?: never;
     };
+    "/zones/{zone_id}/settings/privacy_pass": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_privacy_pass_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_privacy_pass_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/request_sampling": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_request_sampling_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_request_sampling_setting"];
+        trace?: never;
+    };
     "/zones/{zone_id}/settings/security_header": {
         parameters: {
             query?: never;
@@ -2560,6 +3650,34 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_security_header_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/security_level": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_security_level_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_security_level_setting"];
         trace?: never;
     };
     "/zones/{zone_id}/settings/ssl": {
@@ -2644,6 +3762,90 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_tls_client_auth_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/trusted_proxies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_trusted_proxies_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_trusted_proxies_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/under_attack": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_under_attack_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_under_attack_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/work_budget_action": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_work_budget_action_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_work_budget_action_setting"];
         trace?: never;
     };
     "/zones/{zone_id}/ssl/certificate_packs": {
@@ -2776,10 +3978,131 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/url_normalization": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_url_normalization"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["update_url_normalization"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["reset_url_normalization"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccessConfiguration: {
+            /**
+             * @description * `ip` - ip
+             *     * `ip6` - ip6
+             *     * `ip_range` - ip_range
+             *     * `asn` - asn
+             *     * `country` - country
+             * @enum {string}
+             */
+            target: "ip" | "ip6" | "ip_range" | "asn" | "country";
+            value: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccessConfigurationRequest: {
+            /**
+             * @description * `ip` - ip
+             *     * `ip6` - ip6
+             *     * `ip_range` - ip_range
+             *     * `asn` - asn
+             *     * `country` - country
+             * @enum {string}
+             */
+            target: "ip" | "ip6" | "ip_range" | "asn" | "country";
+            value: string;
+        };
+        /** @description The context has the rules' `scope`. */
+        AccessRule: {
+            id: string;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `whitelist` - whitelist
+             * @enum {string}
+             */
+            mode: "block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist";
+            allowed_modes: ("block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist")[];
+            configuration: components["schemas"]["AccessConfiguration"];
+            notes: string;
+            scope: components["schemas"]["AccessScope"];
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AccessRuleEditRequest: {
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `whitelist` - whitelist
+             * @enum {string}
+             */
+            mode?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist";
+            configuration?: components["schemas"]["AccessConfigurationRequest"];
+            notes?: string;
+        };
+        /** @description A result. */
+        AccessRulePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AccessRule"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        AccessRuleResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AccessRule"];
+        };
+        /** @description A result. */
+        AccessScope: {
+            id: string;
+            name: string;
+            /**
+             * @description * `zone` - zone
+             *     * `organization` - organization
+             * @enum {string}
+             */
+            type: "zone" | "organization";
+        };
         /** @description Needs the caller's `rights` in its context. */
         Account: {
             id: string;
@@ -3174,6 +4497,70 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["BatchResult"];
         };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BlockResponse: {
+            status_code: number;
+            /**
+             * @description * `text/html` - text/html
+             *     * `text/plain` - text/plain
+             *     * `application/json` - application/json
+             *     * `text/xml` - text/xml
+             * @enum {string}
+             */
+            content_type: "text/html" | "text/plain" | "application/json" | "text/xml";
+            content: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BlockResponseRequest: {
+            status_code: number;
+            /**
+             * @description * `text/html` - text/html
+             *     * `text/plain` - text/plain
+             *     * `application/json` - application/json
+             *     * `text/xml` - text/xml
+             * @enum {string}
+             */
+            content_type: "text/html" | "text/plain" | "application/json" | "text/xml";
+            content: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CategoryOverride: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            category: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CategoryOverrideRequest: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            category: string;
+        };
         /** @description A result. */
         Cause: {
             code: number;
@@ -3192,6 +4579,63 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Challenge"];
+        };
+        /** @description A result. */
+        ChallengeTtlSetting: {
+            /**
+             * @description * `challenge_ttl` - challenge_ttl
+             * @enum {string}
+             */
+            id: "challenge_ttl";
+            /**
+             * @description * `300` - 300
+             *     * `900` - 900
+             *     * `1800` - 1800
+             *     * `2700` - 2700
+             *     * `3600` - 3600
+             *     * `7200` - 7200
+             *     * `10800` - 10800
+             *     * `14400` - 14400
+             *     * `28800` - 28800
+             *     * `57600` - 57600
+             *     * `86400` - 86400
+             *     * `604800` - 604800
+             *     * `2592000` - 2592000
+             *     * `31536000` - 31536000
+             * @enum {integer}
+             */
+            value: 300 | 900 | 1800 | 2700 | 3600 | 7200 | 10800 | 14400 | 28800 | 57600 | 86400 | 604800 | 2592000 | 31536000;
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ChallengeTtlSettingPatchRequest: {
+            /**
+             * @description * `300` - 300
+             *     * `900` - 900
+             *     * `1800` - 1800
+             *     * `2700` - 2700
+             *     * `3600` - 3600
+             *     * `7200` - 7200
+             *     * `10800` - 10800
+             *     * `14400` - 14400
+             *     * `28800` - 28800
+             *     * `57600` - 57600
+             *     * `86400` - 86400
+             *     * `604800` - 604800
+             *     * `2592000` - 2592000
+             *     * `31536000` - 31536000
+             * @enum {integer}
+             */
+            value: 300 | 900 | 1800 | 2700 | 3600 | 7200 | 10800 | 14400 | 28800 | 57600 | 86400 | 604800 | 2592000 | 31536000;
+        };
+        /** @description A result. */
+        ChallengeTtlSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ChallengeTtlSetting"];
         };
         /** @description Needs `receipts` in its context, and changes annotated with `arrived_on`. */
         Change: {
@@ -3335,6 +4779,10 @@ export interface components {
             password: string;
         };
         /** @description A result. */
+        Cursors: {
+            after?: string;
+        };
+        /** @description A result. */
         CustomCertificate: {
             id: string;
             zone_id: string;
@@ -3449,6 +4897,34 @@ export interface components {
             send_mail?: boolean;
         };
         /** @description A result. */
+        DemoTraffic: {
+            host: string;
+            sent: number;
+            /** @description How many answers had each status. */
+            statuses: {
+                [key: string]: number;
+            };
+        };
+        /** @description A result. */
+        DemoTrafficOffer: {
+            is_available: boolean;
+            host: string | null;
+        };
+        /** @description A result. */
+        DemoTrafficOfferResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["DemoTrafficOffer"];
+        };
+        /** @description A result. */
+        DemoTrafficResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["DemoTraffic"];
+        };
+        /** @description A result. */
         Edge: {
             id: string;
             name: string;
@@ -3458,6 +4934,10 @@ export interface components {
             link_problem: string;
             withheld_removals: number;
             predates_https: boolean;
+            /** @description Whether one of its `--geoip` files tells them. */
+            knows_countries: boolean;
+            /** @description Likewise. */
+            knows_as_numbers: boolean;
             /**
              * Format: date-time
              * @description Null until `certify_edge` has given it a certificate.
@@ -3491,6 +4971,171 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["EdgeReceipt"][];
+        };
+        /** @description A result. */
+        EventBucket: {
+            /** Format: date-time */
+            start: string;
+            actions: {
+                [key: string]: number;
+            };
+            /** @description Of those, the verdicts that left no event. */
+            dropped: number;
+        };
+        /** @description A result. */
+        EventException: {
+            /** @description What it does, or why there is none. */
+            summary: string;
+            phase: string | null;
+            /** @description As it is afterwards. Null if there is no exception. */
+            rule: components["schemas"]["ExceptionRule"] | null;
+        };
+        /** @description A result. */
+        EventExceptionResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EventException"];
+        };
+        /** @description Takes the result of `name_rules` as `names` in its context. */
+        EventGroup: {
+            /** @description Null if there is no rule, or it has been deleted. */
+            readonly rule: components["schemas"]["RuleName"] | null;
+            /** @description As the filter of the same name takes it. Empty where it is not known. */
+            value: string;
+            count: number;
+            blocked: number;
+            /** Format: date-time */
+            last_seen: string;
+            /** @description For a rule that selects these requests. */
+            expression: string | null;
+        };
+        /** @description A result. */
+        EventGroups: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            /** @description Events that are kept and fit the filters. */
+            total: number;
+            /** @description Verdicts of these actions and sources that left no event. */
+            dropped: number;
+            groups: components["schemas"]["EventGroup"][];
+        };
+        /** @description A result. */
+        EventGroupsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EventGroups"];
+        };
+        /** @description What one rule found in one field. Credentials read MASKED. */
+        EventMatch: {
+            /** @description Null if there is no rule, or it has been deleted. */
+            readonly rule: components["schemas"]["RuleName"] | null;
+            /** @description A managed rule's. */
+            rule_id: string | null;
+            field: string;
+            text: string;
+            score: number;
+        };
+        /** @description A result. */
+        EventTimeline: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            step_seconds: number;
+            /** @description Whether every verdict is counted. With a filter other than action and source, only events are. */
+            is_exact: boolean;
+            buckets: components["schemas"]["EventBucket"][];
+        };
+        /** @description A result. */
+        EventTimelineResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EventTimeline"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ExceptionInputRequest: {
+            /**
+             * @description Whether it is for all visitors rather than the event's address. A managed rule's always is.
+             * @default false
+             */
+            for_everyone?: boolean;
+        };
+        /** @description A result. */
+        ExceptionRule: {
+            /** @description Null for a new rule that has not been saved. */
+            id: string | null;
+            description: string;
+            expression: string;
+            action: string;
+            action_parameters: components["schemas"]["RuleActionParameters"] | null;
+        };
+        /** @description A result. */
+        ExpressionCheck: {
+            error: components["schemas"]["ExpressionRemark"] | null;
+            warnings: components["schemas"]["ExpressionRemark"][];
+            /** @description If it has this form: any of these groups, each being all of its conditions. `true` is `[[]]`. */
+            groups: components["schemas"]["ExpressionCondition"][][] | null;
+        };
+        /** @description A result. */
+        ExpressionCheckResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ExpressionCheck"];
+        };
+        /** @description A result. */
+        ExpressionCondition: {
+            field: string;
+            /** @description For a map, as in `any(field["key"][*] eq "value")`. */
+            key: string | null;
+            negated: boolean;
+            /**
+             * @description * `eq` - eq
+             *     * `ne` - ne
+             *     * `lt` - lt
+             *     * `le` - le
+             *     * `gt` - gt
+             *     * `ge` - ge
+             *     * `contains` - contains
+             *     * `matches` - matches
+             *     * `wildcard` - wildcard
+             *     * `strict wildcard` - strict wildcard
+             *     * `bitwise_and` - bitwise_and
+             *     * `in` - in
+             *     * `starts_with` - starts_with
+             *     * `ends_with` - ends_with
+             *     * `in_list` - in_list
+             *     * `is_true` - is_true
+             * @enum {string}
+             */
+            operator: "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "contains" | "matches" | "wildcard" | "strict wildcard" | "bitwise_and" | "in" | "starts_with" | "ends_with" | "in_list" | "is_true";
+            /** @description Without quotes or escapes. `in` has any number, and `is_true` none. */
+            values: string[];
+        };
+        /** @description All count Unicode code points: `offset` from 0, `line` and `column` from 1. */
+        ExpressionRemark: {
+            line: number;
+            column: number;
+            offset: number;
+            length: number;
+            cause: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ExpressionTextRequest: {
+            expression: string;
+            /**
+             * @description * `rule` - rule
+             *     * `counting` - counting
+             *     * `characteristic` - characteristic
+             * @default rule
+             * @enum {string}
+             */
+            purpose?: "rule" | "counting" | "characteristic";
         };
         /** @description A result. */
         Factors: {
@@ -3560,6 +5205,22 @@ export interface components {
             email: string;
             /** @description Any of these finishes it. */
             methods: ("password" | "sso" | "totp" | "recovery_code" | "security_key" | "passkey")[];
+        };
+        /** @description A result. */
+        Hits: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            /** @description Those that had any, the most first. */
+            rules: components["schemas"]["RuleHits"][];
+        };
+        /** @description A result. */
+        HitsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Hits"];
         };
         /** @description A result. */
         HostAssociations: {
@@ -3902,6 +5563,71 @@ export interface components {
             result: components["schemas"]["KeyState"];
         };
         /** @description A result. */
+        Language: {
+            fields: components["schemas"]["LanguageField"][];
+            functions: components["schemas"]["LanguageFunction"][];
+            comparisons: components["schemas"]["LanguageOperator"][];
+            /** @description The tightest first. */
+            connectives: components["schemas"]["LanguageOperator"][];
+            /** @description Whether every edge does. On others no country matches. */
+            knows_countries: boolean;
+            /** @description Likewise. */
+            knows_as_numbers: boolean;
+        };
+        /** @description A result. */
+        LanguageField: {
+            name: string;
+            /**
+             * @description * `String` - String
+             *     * `Integer` - Integer
+             *     * `IP address` - IP address
+             *     * `Boolean` - Boolean
+             *     * `Array<String>` - Array<String>
+             *     * `Array<Integer>` - Array<Integer>
+             *     * `Array<Boolean>` - Array<Boolean>
+             *     * `Map<Array<String>>` - Map<Array<String>>
+             * @enum {string}
+             */
+            type: "String" | "Integer" | "IP address" | "Boolean" | "Array<String>" | "Array<Integer>" | "Array<Boolean>" | "Map<Array<String>>";
+            description: string;
+            aliases: string[];
+            /** @description Then only a counting expression can use it. */
+            is_of_response: boolean;
+        };
+        /** @description A result. */
+        LanguageFunction: {
+            name: string;
+            signature: string;
+            /**
+             * @description * `String` - String
+             *     * `Integer` - Integer
+             *     * `IP address` - IP address
+             *     * `Boolean` - Boolean
+             *     * `Array<String>` - Array<String>
+             *     * `Array<Integer>` - Array<Integer>
+             *     * `Array<Boolean>` - Array<Boolean>
+             *     * `Map<Array<String>>` - Map<Array<String>>
+             * @enum {string}
+             */
+            type: "String" | "Integer" | "IP address" | "Boolean" | "Array<String>" | "Array<Integer>" | "Array<Boolean>" | "Map<Array<String>>";
+            description: string;
+        };
+        /** @description A result. */
+        LanguageOperator: {
+            name: string;
+            /** @description The other spelling. Empty if there is none. */
+            symbol: string;
+            types: ("String" | "Integer" | "IP address" | "Boolean" | "Array<String>" | "Array<Integer>" | "Array<Boolean>" | "Map<Array<String>>")[];
+            description: string;
+        };
+        /** @description A result. */
+        LanguageResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Language"];
+        };
+        /** @description A result. */
         LastCheck: {
             /** Format: date-time */
             checked_on: string;
@@ -3912,6 +5638,81 @@ export interface components {
         LinkSecretRequest: {
             /** @description What follows the # in the link. */
             token: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListDescriptionRequest: {
+            /** @default  */
+            description?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListHostname: {
+            url_hostname: string;
+            /** @description With false, `*.example.com` also stands for example.com. */
+            exclude_exact_hostname?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListHostnameRequest: {
+            url_hostname: string;
+            /** @description With false, `*.example.com` also stands for example.com. */
+            exclude_exact_hostname?: boolean;
+        };
+        /** @description A result. */
+        ListItem: {
+            id: string;
+            ip?: string;
+            asn?: number;
+            hostname?: components["schemas"]["ListHostname"];
+            comment: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListItemIdRequest: {
+            id: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListItemIdsRequest: {
+            items: components["schemas"]["ListItemIdRequest"][];
+        };
+        /** @description A result. */
+        ListItemPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ListItem"][];
+            result_info: components["schemas"]["ListItemsInfo"];
+        };
+        /** @description A result. */
+        ListItemResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ListItem"];
+        };
+        /** @description A result. */
+        ListItemsInfo: {
+            cursors: components["schemas"]["Cursors"];
+        };
+        /** @description A result. */
+        ListOperation: {
+            id: string;
+            /**
+             * @description * `completed` - completed
+             * @default completed
+             * @enum {string}
+             */
+            status?: "completed";
+            /** Format: date-time */
+            completed: string;
+        };
+        /** @description A result. */
+        ListOperationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ListOperation"];
         };
         /** @description A result. */
         Loss: {
@@ -3956,6 +5757,49 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Mail"];
+        };
+        /** @description A result. */
+        ManagedProfile: {
+            /** @description As `action_parameters.profiles` takes it. */
+            name: string;
+            title: string;
+        };
+        /** @description A result. */
+        ManagedRule: {
+            id: string;
+            /** @description Its id in the set's source, such as 942100. */
+            number: number;
+            description: string;
+            categories: string[];
+            /** @description What a match adds to the anomaly score. With 0 it blocks by itself. */
+            score: number;
+            /** @description Without overrides. */
+            enabled: boolean;
+        };
+        /** @description A result. */
+        ManagedSet: {
+            id: string;
+            name: string;
+            description: string;
+            /** @description 0 until the set has been compiled. */
+            version: string;
+            /** @description The source's own version, such as 3.3.4. */
+            release: string;
+            /** Format: date-time */
+            last_updated: string | null;
+            /** @description Why the operator's present files are not in use. Empty if they are. */
+            problem: string;
+            categories: string[];
+            profiles: components["schemas"]["ManagedProfile"][];
+            rules: components["schemas"]["ManagedRule"][];
+            uncompiled: components["schemas"]["UncompiledRule"][];
+        };
+        /** @description A result. */
+        ManagedSetList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ManagedSet"][];
         };
         /** @description Needs the organization's `roles` in its context. */
         Member: {
@@ -4122,6 +5966,21 @@ export interface components {
             name: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewAccessRuleRequest: {
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `whitelist` - whitelist
+             * @enum {string}
+             */
+            mode: "block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist";
+            configuration: components["schemas"]["AccessConfigurationRequest"];
+            /** @default  */
+            notes?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewAccountRequest: {
             name: string;
             /**
@@ -4171,6 +6030,26 @@ export interface components {
         NewGrantRequest: {
             name: string;
             account: components["schemas"]["GranteeRequest"];
+        };
+        /** @description For the OpenAPI document. `read_items` reads them. */
+        NewListItemRequest: {
+            ip?: string;
+            asn?: number;
+            hostname?: components["schemas"]["ListHostnameRequest"];
+            comment?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewListRequest: {
+            /** @default  */
+            description?: string;
+            name: string;
+            /**
+             * @description * `ip` - ip
+             *     * `asn` - asn
+             *     * `hostname` - hostname
+             * @enum {string}
+             */
+            kind: "ip" | "asn" | "hostname";
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewOriginCertificateRequest: {
@@ -4232,6 +6111,32 @@ export interface components {
             tags?: string[];
             /** @description Not supported: refused unless false. */
             private_routing?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        NewRuleRequest: {
+            expression: string;
+            action: string;
+            action_parameters?: components["schemas"]["RuleActionParametersRequest"];
+            ratelimit?: components["schemas"]["RuleRatelimitRequest"];
+            logging?: components["schemas"]["RuleLoggingRequest"];
+            description?: string;
+            enabled?: boolean;
+            ref?: string;
+            position?: components["schemas"]["RulePositionRequest"];
+        };
+        /** @description What is left out stays. `rules` replaces all the rules. */
+        NewRulesetRequest: {
+            name?: string;
+            description?: string;
+            /**
+             * @description * `zone` - zone
+             *     * `root` - root
+             *     * `custom` - custom
+             * @enum {string}
+             */
+            kind: "zone" | "root" | "custom";
+            phase: string;
+            rules?: components["schemas"]["RuleInputRequest"][];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         NewSecurityKeyRequest: {
@@ -4384,6 +6289,46 @@ export interface components {
             content: string;
             /** @description False while adding it would send visitors to an error. */
             is_safe: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        Overrides: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            categories?: components["schemas"]["CategoryOverride"][];
+            rules?: components["schemas"]["RuleOverride"][];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        OverridesRequest: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            categories?: components["schemas"]["CategoryOverrideRequest"][];
+            rules?: components["schemas"]["RuleOverrideRequest"][];
         };
         /** @description A result. */
         OwnerInvitation: {
@@ -4652,6 +6597,39 @@ export interface components {
             id: string;
             /** @description The highest wins. */
             priority: number;
+        };
+        /** @description A result. */
+        PrivacyPassSetting: {
+            /**
+             * @description * `privacy_pass` - privacy_pass
+             * @enum {string}
+             */
+            id: "privacy_pass";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PrivacyPassSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        PrivacyPassSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PrivacyPassSetting"];
         };
         /** @description A result. */
         ProbedOrigin: {
@@ -4961,6 +6939,39 @@ export interface components {
             not_in?: string[];
         };
         /** @description A result. */
+        RequestSamplingSetting: {
+            /**
+             * @description * `request_sampling` - request_sampling
+             * @enum {string}
+             */
+            id: "request_sampling";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RequestSamplingSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        RequestSamplingSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RequestSamplingSetting"];
+        };
+        /** @description A result. */
         ResultInfo: {
             page: number;
             per_page: number;
@@ -5002,7 +7013,7 @@ export interface components {
         RoleInputRequest: {
             name: string;
             description?: string;
-            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "cache_purge:edit" | "dns_records:edit" | "dns_records:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_tokens:edit" | "organization_tokens:read" | "ssl:edit" | "ssl:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read")[];
+            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "cache_purge:edit" | "dns_records:edit" | "dns_records:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_tokens:edit" | "organization_tokens:read" | "organization_waf:edit" | "organization_waf:read" | "ssl:edit" | "ssl:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read")[];
         };
         /** @description A result. */
         RolePage: {
@@ -5035,6 +7046,317 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Root"];
         };
+        /** @description A result. */
+        Rule: {
+            id: string;
+            ref: string;
+            version: string;
+            /** Format: date-time */
+            last_updated: string;
+            description: string;
+            enabled: boolean;
+            expression: string;
+            action: string;
+            action_parameters?: components["schemas"]["RuleActionParameters"];
+            ratelimit?: components["schemas"]["RuleRatelimit"];
+            logging?: components["schemas"]["RuleLogging"];
+            categories?: string[];
+        };
+        /** @description Each action takes some of these. */
+        RuleActionParameters: {
+            response?: components["schemas"]["BlockResponse"];
+            id?: string;
+            /**
+             * @description * `latest` - latest
+             * @enum {string}
+             */
+            version?: "latest";
+            overrides?: components["schemas"]["Overrides"];
+            profiles?: string[];
+            /**
+             * @description * `current` - current
+             * @enum {string}
+             */
+            ruleset?: "current";
+            /**
+             * @description * `current` - current
+             * @enum {string}
+             */
+            phase?: "current";
+            phases?: ("http_ratelimit" | "http_request_firewall_managed" | "http_request_sbfm")[];
+            products?: ("securityLevel" | "rateLimit" | "waf" | "bic" | "hot" | "uaBlock" | "zoneLockdown")[];
+            rulesets?: string[];
+            rules?: {
+                [key: string]: string[];
+            };
+            fields?: string[];
+        };
+        /** @description Each action takes some of these. */
+        RuleActionParametersRequest: {
+            response?: components["schemas"]["BlockResponseRequest"];
+            id?: string;
+            /**
+             * @description * `latest` - latest
+             * @enum {string}
+             */
+            version?: "latest";
+            overrides?: components["schemas"]["OverridesRequest"];
+            profiles?: string[];
+            /**
+             * @description * `current` - current
+             * @enum {string}
+             */
+            ruleset?: "current";
+            /**
+             * @description * `current` - current
+             * @enum {string}
+             */
+            phase?: "current";
+            phases?: ("http_ratelimit" | "http_request_firewall_managed" | "http_request_sbfm")[];
+            products?: ("securityLevel" | "rateLimit" | "waf" | "bic" | "hot" | "uaBlock" | "zoneLockdown")[];
+            rulesets?: string[];
+            rules?: {
+                [key: string]: string[];
+            };
+            fields?: string[];
+        };
+        /** @description A result. */
+        RuleHits: {
+            rule_id: string;
+            hits: number;
+            /**
+             * Format: date-time
+             * @description To the minute, and after a day to the hour.
+             */
+            last_hit: string;
+        };
+        /** @description One of a ruleset's rules. It stays the stored rule that has its `id` or, failing that, its `ref`. */
+        RuleInputRequest: {
+            expression: string;
+            action: string;
+            action_parameters?: components["schemas"]["RuleActionParametersRequest"];
+            ratelimit?: components["schemas"]["RuleRatelimitRequest"];
+            logging?: components["schemas"]["RuleLoggingRequest"];
+            description?: string;
+            enabled?: boolean;
+            ref?: string;
+            id?: string;
+        };
+        /** @description A result. */
+        RuleList: {
+            id: string;
+            name: string;
+            /**
+             * @description * `ip` - ip
+             *     * `asn` - asn
+             *     * `hostname` - hostname
+             * @enum {string}
+             */
+            kind: "ip" | "asn" | "hostname";
+            description: string;
+            num_items: number;
+            num_referencing_filters: number;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+        };
+        /** @description A result. */
+        RuleListList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RuleList"][];
+        };
+        /** @description A result. */
+        RuleListResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RuleList"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleLogging: {
+            enabled: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleLoggingRequest: {
+            enabled: boolean;
+        };
+        /** @description A result. */
+        RuleName: {
+            description: string;
+            /**
+             * @description * `zone` - zone
+             *     * `account` - account
+             *     * `operator` - operator
+             *     * `managed` - managed
+             * @enum {string}
+             */
+            level: "zone" | "account" | "operator" | "managed";
+            /** @description A managed rule's. */
+            number: number | null;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleOverride: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            id: string;
+            score_threshold?: number;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleOverrideRequest: {
+            enabled?: boolean;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            action?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log";
+            /**
+             * @description * `default` - default
+             * @enum {string}
+             */
+            sensitivity_level?: "default";
+            id: string;
+            score_threshold?: number;
+        };
+        /** @description With both `expression` and `action`, this replaces the rule. Otherwise what is left out stays. */
+        RulePatchRequest: {
+            expression?: string;
+            action?: string;
+            action_parameters?: components["schemas"]["RuleActionParametersRequest"];
+            ratelimit?: components["schemas"]["RuleRatelimitRequest"];
+            logging?: components["schemas"]["RuleLoggingRequest"];
+            description?: string;
+            enabled?: boolean;
+            ref?: string;
+            position?: components["schemas"]["RulePositionRequest"];
+        };
+        /** @description One of these. An empty `before` is the beginning, and an empty `after` the end. */
+        RulePositionRequest: {
+            before?: string;
+            after?: string;
+            index?: number;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleRatelimit: {
+            characteristics: string[];
+            period: number;
+            requests_per_period?: number;
+            score_per_period?: number;
+            score_response_header_name?: string;
+            mitigation_timeout?: number;
+            counting_expression?: string;
+            requests_to_origin?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RuleRatelimitRequest: {
+            characteristics: string[];
+            period: number;
+            requests_per_period?: number;
+            score_per_period?: number;
+            score_response_header_name?: string;
+            mitigation_timeout?: number;
+            counting_expression?: string;
+            requests_to_origin?: boolean;
+        };
+        /** @description A result. */
+        Ruleset: {
+            id: string;
+            name: string;
+            description: string;
+            /**
+             * @description * `zone` - zone
+             *     * `root` - root
+             *     * `custom` - custom
+             *     * `managed` - managed
+             * @enum {string}
+             */
+            kind: "zone" | "root" | "custom" | "managed";
+            phase: string;
+            version: string;
+            /** Format: date-time */
+            last_updated: string;
+            rules: components["schemas"]["Rule"][];
+        };
+        /** @description A result. */
+        RulesetHeading: {
+            id: string;
+            name: string;
+            description: string;
+            /**
+             * @description * `zone` - zone
+             *     * `root` - root
+             *     * `custom` - custom
+             *     * `managed` - managed
+             * @enum {string}
+             */
+            kind: "zone" | "root" | "custom" | "managed";
+            phase: string;
+            version: string;
+            /** Format: date-time */
+            last_updated: string;
+        };
+        /** @description A result. */
+        RulesetHeadingList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RulesetHeading"][];
+        };
+        /** @description A result. */
+        RulesetHeadingPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RulesetHeading"][];
+            result_info: components["schemas"]["RulesetsInfo"];
+        };
+        /** @description What is left out stays. `rules` replaces all the rules. */
+        RulesetReplacementRequest: {
+            name?: string;
+            description?: string;
+            /**
+             * @description * `zone` - zone
+             *     * `root` - root
+             *     * `custom` - custom
+             * @enum {string}
+             */
+            kind?: "zone" | "root" | "custom";
+            phase?: string;
+            rules?: components["schemas"]["RuleInputRequest"][];
+        };
+        /** @description A result. */
+        RulesetResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Ruleset"];
+        };
+        /** @description A result. */
+        RulesetsInfo: {
+            count: number;
+            per_page: number;
+            /** @description Absent on the last page. */
+            cursor?: string;
+        };
         /** @description Shown only this once. */
         Secret: string;
         /** @description A result. */
@@ -5043,6 +7365,79 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Secret"];
+        };
+        /** @description In what the visitor chose, a byte that is not plain text reads like \x00. */
+        SecurityEvent: {
+            /** @description Null if there is no rule, or it has been deleted. */
+            readonly rule: components["schemas"]["RuleName"] | null;
+            id: string;
+            ray_id: string;
+            /** Format: date-time */
+            occurred_at: string;
+            edge: string;
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `log` - log
+             *     * `skip` - skip
+             *     * `allow` - allow
+             * @enum {string}
+             */
+            action: "block" | "challenge" | "js_challenge" | "managed_challenge" | "log" | "skip" | "allow";
+            /**
+             * @description * `operator` - operator
+             *     * `access_rule` - access_rule
+             *     * `custom_rule` - custom_rule
+             *     * `security_level` - security_level
+             *     * `rate_limit` - rate_limit
+             *     * `managed_rule` - managed_rule
+             *     * `work_budget` - work_budget
+             * @enum {string}
+             */
+            source: "operator" | "access_rule" | "custom_rule" | "security_level" | "rate_limit" | "managed_rule" | "work_budget";
+            /**
+             * @description How a challenge was passed.
+             *
+             *     * `by_clearance` - by_clearance
+             *     * `by_token` - by_token
+             * @enum {string}
+             */
+            passage: "by_clearance" | "by_token" | "";
+            ruleset_id: string | null;
+            rule_id: string | null;
+            /** @description For a managed rule, the rule that executed its set. */
+            executor_id: string | null;
+            matches: components["schemas"]["EventMatch"][];
+            score: number;
+            threshold: number;
+            client_ip: string;
+            country: string;
+            asn: number | null;
+            method: string;
+            is_secure: boolean;
+            version: string;
+            host: string;
+            path: string;
+            query: string;
+            user_agent: string;
+            referer: string;
+        };
+        /** @description A result. */
+        SecurityEventPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SecurityEvent"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        SecurityEventResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SecurityEvent"];
         };
         /** @description What is left out stays as it is. */
         SecurityHeader: {
@@ -5092,6 +7487,47 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["SecurityKey"];
+        };
+        /** @description A result. */
+        SecurityLevelSetting: {
+            /**
+             * @description * `security_level` - security_level
+             * @enum {string}
+             */
+            id: "security_level";
+            /**
+             * @description * `off` - off
+             *     * `essentially_off` - essentially_off
+             *     * `low` - low
+             *     * `medium` - medium
+             *     * `high` - high
+             *     * `under_attack` - under_attack
+             * @enum {string}
+             */
+            value: "off" | "essentially_off" | "low" | "medium" | "high" | "under_attack";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SecurityLevelSettingPatchRequest: {
+            /**
+             * @description * `off` - off
+             *     * `essentially_off` - essentially_off
+             *     * `low` - low
+             *     * `medium` - medium
+             *     * `high` - high
+             *     * `under_attack` - under_attack
+             * @enum {string}
+             */
+            value: "off" | "essentially_off" | "low" | "medium" | "high" | "under_attack";
+        };
+        /** @description A result. */
+        SecurityLevelSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SecurityLevelSetting"];
         };
         /** @description A result. */
         Session: {
@@ -5360,6 +7796,17 @@ export interface components {
             next?: string;
             name: string;
         };
+        /** @description A result. */
+        StartedOperation: {
+            operation_id: string;
+        };
+        /** @description A result. */
+        StartedOperationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["StartedOperation"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         StrictTransportSecurity: {
             enabled?: boolean;
@@ -5554,6 +8001,175 @@ export interface components {
             result: components["schemas"]["TotpSeed"];
         };
         /** @description A result. */
+        Trace: {
+            zone: components["schemas"]["Named"];
+            /**
+             * @description * `allow` - allow
+             *     * `log` - log
+             *     * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `bad_request` - bad_request
+             * @enum {string}
+             */
+            verdict: "allow" | "log" | "block" | "challenge" | "js_challenge" | "managed_challenge" | "bad_request";
+            /** @description Null if the request would go to the origin. */
+            status_code: number | null;
+            /** @description The path and the query that the origin would get. */
+            target: string | null;
+            notes: string[];
+            trace: components["schemas"]["TracedPhase"][];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        TraceContextRequest: {
+            /** @description The visitor's address. The default is 192.0.2.1. */
+            ip?: string;
+            /** Format: int64 */
+            asn?: number;
+            geoloc?: components["schemas"]["TracedPlaceRequest"];
+            threat_score?: number;
+            /** @description As if the visitor had passed a challenge. */
+            skip_challenge?: boolean;
+        };
+        /** @description A result. */
+        TraceResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Trace"];
+        };
+        /** @description One of these. */
+        TracedBodyRequest: {
+            plain_text?: string;
+            /** @description Also sets Content-Type, unless `headers` has that. */
+            json?: unknown;
+            base64?: string;
+        };
+        /** @description A result. */
+        TracedManagedRule: {
+            /** @description The name of a phase or product, or the id of a ruleset or rule. */
+            step_name: string;
+            /**
+             * @description * `phase` - phase
+             *     * `product` - product
+             *     * `ruleset` - ruleset
+             *     * `rule` - rule
+             * @enum {string}
+             */
+            type: "phase" | "product" | "ruleset" | "rule";
+            matched: boolean;
+            description?: string;
+            action?: string;
+            matches?: components["schemas"]["TracedMatch"][];
+            score?: number;
+            threshold?: number;
+        };
+        /** @description A result. */
+        TracedMatch: {
+            field: string;
+            text: string;
+            /** @description Of the managed rule that matched. */
+            rule_id?: string;
+            description?: string;
+            score?: number;
+        };
+        /** @description A phase has a `trace`. A product (access rules, the security level, the work budget) may have an `action`. */
+        TracedPhase: {
+            /** @description The name of a phase or product, or the id of a ruleset or rule. */
+            step_name: string;
+            /**
+             * @description * `phase` - phase
+             *     * `product` - product
+             *     * `ruleset` - ruleset
+             *     * `rule` - rule
+             * @enum {string}
+             */
+            type: "phase" | "product" | "ruleset" | "rule";
+            matched: boolean;
+            description?: string;
+            action?: string;
+            matches?: components["schemas"]["TracedMatch"][];
+            trace?: components["schemas"]["TracedRuleset"][];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        TracedPlaceRequest: {
+            /** @description The country, as in `DE`. */
+            iso_code?: string;
+            /**
+             * @description * `AF` - AF
+             *     * `AN` - AN
+             *     * `AS` - AS
+             *     * `EU` - EU
+             *     * `NA` - NA
+             *     * `OC` - OC
+             *     * `SA` - SA
+             * @enum {string}
+             */
+            continent?: "AF" | "AN" | "AS" | "EU" | "NA" | "OC" | "SA";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TracedRequestRequest: {
+            method: string;
+            url: string;
+            /**
+             * @description * `HTTP/1.0` - HTTP/1.0
+             *     * `HTTP/1.1` - HTTP/1.1
+             *     * `HTTP/2` - HTTP/2
+             * @default HTTP/1.1
+             * @enum {string}
+             */
+            protocol?: "HTTP/1.0" | "HTTP/1.1" | "HTTP/2";
+            headers?: {
+                [key: string]: string;
+            };
+            cookies?: {
+                [key: string]: string;
+            };
+            body?: components["schemas"]["TracedBodyRequest"];
+            context?: components["schemas"]["TraceContextRequest"];
+            /** @description Either way, a trace never asks the origin. */
+            skip_response?: boolean;
+        };
+        /** @description Without an `expression` if the caller may not read it. */
+        TracedRule: {
+            /** @description The name of a phase or product, or the id of a ruleset or rule. */
+            step_name: string;
+            /**
+             * @description * `phase` - phase
+             *     * `product` - product
+             *     * `ruleset` - ruleset
+             *     * `rule` - rule
+             * @enum {string}
+             */
+            type: "phase" | "product" | "ruleset" | "rule";
+            matched: boolean;
+            description?: string;
+            action?: string;
+            matches?: components["schemas"]["TracedMatch"][];
+            expression?: string;
+            action_parameters?: components["schemas"]["RuleActionParameters"];
+            trace?: components["schemas"]["TracedManagedRule"][];
+        };
+        /** @description A result. */
+        TracedRuleset: {
+            /** @description The name of a phase or product, or the id of a ruleset or rule. */
+            step_name: string;
+            /**
+             * @description * `phase` - phase
+             *     * `product` - product
+             *     * `ruleset` - ruleset
+             *     * `rule` - rule
+             * @enum {string}
+             */
+            type: "phase" | "product" | "ruleset" | "rule";
+            matched: boolean;
+            description?: string;
+            name?: string;
+            kind?: string;
+            trace: components["schemas"]["TracedRule"][];
+        };
+        /** @description A result. */
         Transfer: {
             id: string;
             zone: components["schemas"]["Named"];
@@ -5577,6 +8193,79 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Transfer"];
         };
+        /** @description A result. */
+        TrustedProxiesSetting: {
+            /**
+             * @description * `trusted_proxies` - trusted_proxies
+             * @enum {string}
+             */
+            id: "trusted_proxies";
+            value: string[];
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TrustedProxiesSettingPatchRequest: {
+            value: string[];
+        };
+        /** @description A result. */
+        TrustedProxiesSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["TrustedProxiesSetting"];
+        };
+        /** @description A result. */
+        UncompiledRule: {
+            number: number;
+            description: string;
+            reason: string;
+        };
+        /** @description What is left out stays as it is. */
+        UnderAttack: {
+            /** @description In seconds. With 0 it lasts until turned off. */
+            duration?: number;
+            /** @description No security level challenges a path that starts with one of these. */
+            exempt_paths?: string[];
+            /**
+             * Format: date-time
+             * @description Set while it is on for a time.
+             */
+            readonly ends_on: string | null;
+            /** @description The security level that holds while it is off. */
+            readonly returns_to: string;
+        };
+        /** @description What is left out stays as it is. */
+        UnderAttackRequest: {
+            /** @description In seconds. With 0 it lasts until turned off. */
+            duration?: number;
+            /** @description No security level challenges a path that starts with one of these. */
+            exempt_paths?: string[];
+        };
+        /** @description A result. */
+        UnderAttackSetting: {
+            /**
+             * @description * `under_attack` - under_attack
+             * @enum {string}
+             */
+            id: "under_attack";
+            value: components["schemas"]["UnderAttack"];
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UnderAttackSettingPatchRequest: {
+            value: components["schemas"]["UnderAttackRequest"];
+        };
+        /** @description A result. */
+        UnderAttackSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["UnderAttackSetting"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         UniversalSettings: {
             enabled: boolean;
@@ -5591,6 +8280,41 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["UniversalSettings"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UrlNormalization: {
+            /**
+             * @description * `cloudflare` - cloudflare
+             *     * `rfc3986` - rfc3986
+             * @enum {string}
+             */
+            type: "cloudflare" | "rfc3986";
+            /**
+             * @description * `both` - both
+             * @enum {string}
+             */
+            scope: "both";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UrlNormalizationRequest: {
+            /**
+             * @description * `cloudflare` - cloudflare
+             *     * `rfc3986` - rfc3986
+             * @enum {string}
+             */
+            type: "cloudflare" | "rfc3986";
+            /**
+             * @description * `both` - both
+             * @enum {string}
+             */
+            scope: "both";
+        };
+        /** @description A result. */
+        UrlNormalizationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["UrlNormalization"];
         };
         /** @description A result. */
         User: {
@@ -5649,6 +8373,177 @@ export interface components {
             txt_value?: string;
             http_url?: string;
             http_body?: string;
+        };
+        /** @description A result. */
+        WhatIf: {
+            replayed: number;
+            changed: number;
+            sample: components["schemas"]["WhatIfSample"];
+            transitions: components["schemas"]["WhatIfTransition"][];
+            rules: components["schemas"]["WhatIfRule"][];
+            managed_rules: components["schemas"]["WhatIfManagedRule"][];
+            examples: components["schemas"]["WhatIfExample"][];
+            caveats: components["schemas"]["WhatIfCaveat"][];
+        };
+        /** @description A result. */
+        WhatIfCaveat: {
+            /**
+             * @description * `size` - size
+             *     * `body` - body
+             *     * `credentials` - credentials
+             *     * `tls` - tls
+             *     * `connection` - connection
+             *     * `threat_score` - threat_score
+             *     * `response` - response
+             *     * `rate` - rate
+             * @enum {string}
+             */
+            kind: "size" | "body" | "credentials" | "tls" | "connection" | "threat_score" | "response" | "rate";
+            message: string;
+            /** @description How many of the replayed requests it concerns. */
+            requests: number;
+            /** @description The rules it concerns. In the draft, from 0. */
+            rules: number[];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        WhatIfDraftRequest: {
+            /** @description In place of all the rules of the phase's entrypoint. */
+            rules: components["schemas"]["RuleInputRequest"][];
+        };
+        /** @description A result. */
+        WhatIfExample: {
+            /** Format: date-time */
+            occurred_at: string;
+            ray_id: string;
+            client_ip: string;
+            country: string;
+            method: string;
+            host: string;
+            path: string;
+            query: string;
+            user_agent: string;
+            /**
+             * @description * `allow` - allow
+             *     * `log` - log
+             *     * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `bad_request` - bad_request
+             * @enum {string}
+             */
+            before: "allow" | "log" | "block" | "challenge" | "js_challenge" | "managed_challenge" | "bad_request";
+            /**
+             * @description * `allow` - allow
+             *     * `log` - log
+             *     * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `bad_request` - bad_request
+             * @enum {string}
+             */
+            after: "allow" | "log" | "block" | "challenge" | "js_challenge" | "managed_challenge" | "bad_request";
+            /** @description The rule that stops or logs it now. */
+            before_rule_id: string | null;
+            /** @description The rule behind the change. In the draft, from 0. */
+            rule: number | null;
+        };
+        /** @description A result. */
+        WhatIfManagedRule: {
+            id: string;
+            ruleset_id: string;
+            number: number;
+            description: string;
+            changed: number;
+        };
+        /** @description A result. */
+        WhatIfResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["WhatIf"];
+        };
+        /** @description A result. */
+        WhatIfRule: {
+            /** @description In the draft, from 0. */
+            position: number;
+            /** @description Requests that reached the rule, and of which its expression is true. */
+            matched: number;
+            /** @description Those of them whose verdict changes. */
+            changed: number;
+        };
+        /** @description A result. */
+        WhatIfSample: {
+            /** Format: date-time */
+            since: string | null;
+            /** Format: date-time */
+            until: string | null;
+            /** @description The real requests from which the replayed ones were drawn. */
+            stands_for: number;
+            /** @description An estimate of how many of those would have changed. */
+            changed_stands_for: number;
+        };
+        /** @description A result. */
+        WhatIfTransition: {
+            /**
+             * @description * `allow` - allow
+             *     * `log` - log
+             *     * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `bad_request` - bad_request
+             * @enum {string}
+             */
+            before: "allow" | "log" | "block" | "challenge" | "js_challenge" | "managed_challenge" | "bad_request";
+            /**
+             * @description * `allow` - allow
+             *     * `log` - log
+             *     * `block` - block
+             *     * `challenge` - challenge
+             *     * `js_challenge` - js_challenge
+             *     * `managed_challenge` - managed_challenge
+             *     * `bad_request` - bad_request
+             * @enum {string}
+             */
+            after: "allow" | "log" | "block" | "challenge" | "js_challenge" | "managed_challenge" | "bad_request";
+            requests: number;
+        };
+        /** @description A result. */
+        WorkBudgetActionSetting: {
+            /**
+             * @description * `work_budget_action` - work_budget_action
+             * @enum {string}
+             */
+            id: "work_budget_action";
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            value: "block" | "challenge" | "log";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        WorkBudgetActionSettingPatchRequest: {
+            /**
+             * @description * `block` - block
+             *     * `challenge` - challenge
+             *     * `log` - log
+             * @enum {string}
+             */
+            value: "block" | "challenge" | "log";
+        };
+        /** @description A result. */
+        WorkBudgetActionSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["WorkBudgetActionSetting"];
         };
         /** @description Needs the caller's `rights` in its context. */
         Zone: {
@@ -6087,6 +8982,218 @@ export interface operations {
             };
         };
     };
+    list_account_access_rules: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `ip` - ip
+                 *     * `ip6` - ip6
+                 *     * `ip_range` - ip_range
+                 *     * `asn` - asn
+                 *     * `country` - country
+                 */
+                "configuration.target"?: "ip" | "ip6" | "ip_range" | "asn" | "country";
+                "configuration.value"?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /**
+                 * @description * `all` - all
+                 *     * `any` - any
+                 */
+                match?: "all" | "any";
+                /**
+                 * @description * `block` - block
+                 *     * `challenge` - challenge
+                 *     * `js_challenge` - js_challenge
+                 *     * `managed_challenge` - managed_challenge
+                 *     * `whitelist` - whitelist
+                 */
+                mode?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist";
+                /** @description Any part, in any case. */
+                notes?: string;
+                /**
+                 * @description * `created_on` - created_on
+                 *     * `mode` - mode
+                 *     * `configuration.target` - configuration.target
+                 *     * `configuration.value` - configuration.value
+                 */
+                order?: "created_on" | "mode" | "configuration.target" | "configuration.value";
+                page?: number;
+                per_page?: number;
+                /** @description Any part of the value or the notes. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRulePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_account_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccessRuleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_account_access_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                rule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_account_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                rule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_account_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                rule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AccessRuleEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_audit_events: {
         parameters: {
             query: {
@@ -6498,6 +9605,44 @@ export interface operations {
             };
         };
     };
+    trace_request: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TracedRequestRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_roles: {
         parameters: {
             query?: {
@@ -6660,6 +9805,1001 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_lists: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleListList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_list: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewListRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleListResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleListResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    describe_list: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListDescriptionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleListResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_list: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_list_items: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                per_page?: number;
+                /** @description The start of an address, a whole AS number, or any part of a host name. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListItemPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_list_items: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewListItemRequest"][];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedOperationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_list_items: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewListItemRequest"][];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedOperationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_list_items: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListItemIdsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedOperationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_list_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                item_id: string;
+                list_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListItemResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_list_operation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                operation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListOperationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_account_rulesets: {
+        parameters: {
+            query?: {
+                /** @description `result_info.cursor` of the page before. */
+                cursor?: string;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_account_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRulesetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_account_ruleset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_account_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_account_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_account_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRuleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_account_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                rule_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_account_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                rule_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulePatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_account_ruleset_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_account_ruleset_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                number: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_account_ruleset_version: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                number: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_account_expression: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExpressionTextRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExpressionCheckResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_account_entrypoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_account_entrypoint: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_account_entrypoint_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_account_entrypoint_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                number: string;
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    count_account_rule_hits: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HitsResponse"];
                 };
             };
             "4XX": {
@@ -7282,6 +11422,33 @@ export interface operations {
             };
         };
     };
+    list_managed_sets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManagedSetList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     accept_invitation: {
         parameters: {
             query?: never;
@@ -7841,6 +12008,596 @@ export interface operations {
             };
         };
     };
+    list_operator_rulesets: {
+        parameters: {
+            query?: {
+                /** @description `result_info.cursor` of the page before. */
+                cursor?: string;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_operator_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRulesetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_operator_ruleset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_operator_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_operator_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_operator_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRuleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_operator_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_operator_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulePatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_operator_ruleset_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_operator_ruleset_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_operator_ruleset_version: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                number: string;
+                ruleset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_operator_expression: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExpressionTextRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExpressionCheckResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_operator_entrypoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_operator_entrypoint: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_operator_entrypoint_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_operator_entrypoint_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: string;
+                phase: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    count_operator_rule_hits: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HitsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_platform_settings: {
         parameters: {
             query?: never;
@@ -8022,6 +12779,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PlatformResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_rules_language: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LanguageResponse"];
                 };
             };
             "4XX": {
@@ -10902,6 +15686,218 @@ export interface operations {
             };
         };
     };
+    list_zone_access_rules: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `ip` - ip
+                 *     * `ip6` - ip6
+                 *     * `ip_range` - ip_range
+                 *     * `asn` - asn
+                 *     * `country` - country
+                 */
+                "configuration.target"?: "ip" | "ip6" | "ip_range" | "asn" | "country";
+                "configuration.value"?: string;
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /**
+                 * @description * `all` - all
+                 *     * `any` - any
+                 */
+                match?: "all" | "any";
+                /**
+                 * @description * `block` - block
+                 *     * `challenge` - challenge
+                 *     * `js_challenge` - js_challenge
+                 *     * `managed_challenge` - managed_challenge
+                 *     * `whitelist` - whitelist
+                 */
+                mode?: "block" | "challenge" | "js_challenge" | "managed_challenge" | "whitelist";
+                /** @description Any part, in any case. */
+                notes?: string;
+                /**
+                 * @description * `created_on` - created_on
+                 *     * `mode` - mode
+                 *     * `configuration.target` - configuration.target
+                 *     * `configuration.value` - configuration.value
+                 */
+                order?: "created_on" | "mode" | "configuration.target" | "configuration.value";
+                page?: number;
+                per_page?: number;
+                /** @description Any part of the value or the notes. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRulePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_zone_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccessRuleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_access_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_zone_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_zone_access_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AccessRuleEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_grants: {
         parameters: {
             query?: {
@@ -11676,6 +16672,979 @@ export interface operations {
             };
         };
     };
+    list_zone_rulesets: {
+        parameters: {
+            query?: {
+                /** @description `result_info.cursor` of the page before. */
+                cursor?: string;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_zone_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRulesetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_ruleset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_zone_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_zone_ruleset: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_zone_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRuleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_zone_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_zone_ruleset_rule: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rule_id: string;
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulePatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_zone_ruleset_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_ruleset_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: string;
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_zone_ruleset_version: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                number: string;
+                ruleset_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_zone_expression: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExpressionTextRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExpressionCheckResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_entrypoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                phase: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_zone_entrypoint: {
+        parameters: {
+            query?: {
+                /** @description Check everything, save nothing, and answer null. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                phase: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RulesetReplacementRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_zone_entrypoint_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                phase: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetHeadingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_entrypoint_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: string;
+                phase: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulesetResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    try_draft_rules: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                phase: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WhatIfDraftRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WhatIfResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_demo_traffic: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoTrafficOfferResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    send_demo_traffic: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoTrafficResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_security_events: {
+        parameters: {
+            query?: {
+                action?: ("block" | "challenge" | "js_challenge" | "managed_challenge" | "log" | "skip" | "allow")[];
+                asn?: number;
+                client_ip?: string;
+                country?: string;
+                host?: string;
+                page?: number;
+                path?: string;
+                "path.contains"?: string;
+                per_page?: number;
+                /** @description `CF-Ray`, with or without the edge's name. */
+                ray_id?: string;
+                /** @description The event's rule, or a managed rule among its matches. */
+                rule_id?: string;
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                source?: ("operator" | "access_rule" | "custom_rule" | "security_level" | "rate_limit" | "managed_rule" | "work_budget")[];
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+                user_agent?: string;
+                "user_agent.contains"?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityEventPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_security_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                event_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityEventResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_event_exception: {
+        parameters: {
+            query?: {
+                /** @description Whether it is for all visitors rather than the event's address. A managed rule's always is. */
+                for_everyone?: boolean;
+            };
+            header?: never;
+            path: {
+                event_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventExceptionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    make_event_exception: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                event_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ExceptionInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventExceptionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    group_security_events: {
+        parameters: {
+            query?: {
+                action?: ("block" | "challenge" | "js_challenge" | "managed_challenge" | "log" | "skip" | "allow")[];
+                asn?: number;
+                /**
+                 * @description * `client_ip` - client_ip
+                 *     * `host` - host
+                 *     * `path` - path
+                 *     * `user_agent` - user_agent
+                 *     * `asn` - asn
+                 *     * `country` - country
+                 *     * `rule_id` - rule_id
+                 */
+                by?: "client_ip" | "host" | "path" | "user_agent" | "asn" | "country" | "rule_id";
+                client_ip?: string;
+                country?: string;
+                host?: string;
+                /** @description At most 100 are given. */
+                limit?: number;
+                path?: string;
+                "path.contains"?: string;
+                /** @description `CF-Ray`, with or without the edge's name. */
+                ray_id?: string;
+                /** @description The event's rule, or a managed rule among its matches. */
+                rule_id?: string;
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                source?: ("operator" | "access_rule" | "custom_rule" | "security_level" | "rate_limit" | "managed_rule" | "work_budget")[];
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+                user_agent?: string;
+                "user_agent.contains"?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventGroupsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    count_zone_rule_hits: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HitsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    chart_security_events: {
+        parameters: {
+            query?: {
+                action?: ("block" | "challenge" | "js_challenge" | "managed_challenge" | "log" | "skip" | "allow")[];
+                asn?: number;
+                client_ip?: string;
+                country?: string;
+                host?: string;
+                path?: string;
+                "path.contains"?: string;
+                /** @description `CF-Ray`, with or without the edge's name. */
+                ray_id?: string;
+                /** @description The event's rule, or a managed rule among its matches. */
+                rule_id?: string;
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                source?: ("operator" | "access_rule" | "custom_rule" | "security_level" | "rate_limit" | "managed_rule" | "work_budget")[];
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+                user_agent?: string;
+                "user_agent.contains"?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventTimelineResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_settings: {
         parameters: {
             query?: never;
@@ -11867,6 +17836,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AlwaysUseHttpsSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_challenge_ttl_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeTtlSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_challenge_ttl_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChallengeTtlSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeTtlSettingResponse"];
                 };
             };
             "4XX": {
@@ -12080,6 +18116,140 @@ export interface operations {
             };
         };
     };
+    get_privacy_pass_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrivacyPassSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_privacy_pass_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PrivacyPassSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrivacyPassSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_request_sampling_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RequestSamplingSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_request_sampling_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RequestSamplingSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RequestSamplingSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_security_header_setting: {
         parameters: {
             query?: never;
@@ -12135,6 +18305,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SecurityHeaderSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_security_level_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityLevelSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_security_level_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecurityLevelSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecurityLevelSettingResponse"];
                 };
             };
             "4XX": {
@@ -12336,6 +18573,207 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TlsClientAuthSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_trusted_proxies_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrustedProxiesSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_trusted_proxies_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustedProxiesSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrustedProxiesSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_under_attack_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnderAttackSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_under_attack_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UnderAttackSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnderAttackSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_work_budget_action_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkBudgetActionSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_work_budget_action_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkBudgetActionSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkBudgetActionSettingResponse"];
                 };
             };
             "4XX": {
@@ -12650,6 +19088,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TransferResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_url_normalization: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UrlNormalizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    update_url_normalization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UrlNormalizationRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UrlNormalizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reset_url_normalization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UrlNormalizationResponse"];
                 };
             };
             "4XX": {

@@ -68,6 +68,14 @@ class ListItemSerializer(Output):
         return super().to_representation({**vars(instance), kind: shown})
 
 
+class CursorsSerializer(Output):
+    after = serializers.CharField(required=False)
+
+
+class ListItemsInfoSerializer(Output):
+    cursors = CursorsSerializer()
+
+
 class ListItemQuery(Query):
     cursor = serializers.CharField(required=False, allow_blank=True, max_length=300)
     per_page = serializers.IntegerField(min_value=1, max_value=MAX_PER_PAGE, default=100)

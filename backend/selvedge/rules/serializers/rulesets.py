@@ -136,5 +136,11 @@ class RulesetsQuery(Query):
     per_page = serializers.IntegerField(min_value=1, max_value=MAX_PER_PAGE, default=MAX_PER_PAGE)
 
 
+class RulesetsInfoSerializer(Output):
+    count = serializers.IntegerField()
+    per_page = serializers.IntegerField()
+    cursor = IdField(required=False, help_text="Absent on the last page.")
+
+
 class DryRunQuery(Query):
     dry_run = serializers.BooleanField(default=False, help_text="Check everything, save nothing, and answer null.")

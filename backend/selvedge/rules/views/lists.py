@@ -25,6 +25,7 @@ from selvedge.rules.serializers.lists import (
     ListItemIdsSerializer,
     ListItemQuery,
     ListItemSerializer,
+    ListItemsInfoSerializer,
     ListOperationSerializer,
     NewListItemsSerializer,
     NewListSerializer,
@@ -102,7 +103,7 @@ class ListView(OneListView):
 
 
 class ListItemsView(OneListView):
-    @route("list_list_items", needs=READ, query=ListItemQuery, result=ListItemSerializer, many=True)
+    @route("list_list_items", needs=READ, query=ListItemQuery, result=ListItemSerializer, info=ListItemsInfoSerializer)
     def get(self, request: Request, account_id: UUID, list_id: UUID) -> Response:
         """While there is more, `result_info.cursors.after` is the next request's `cursor`."""
         rule_list, size = self.rule_list(account_id, list_id), self.query["per_page"]

@@ -26,6 +26,7 @@ from selvedge.rules.serializers.rulesets import (
     RulesetHeadingSerializer,
     RulesetReplacementSerializer,
     RulesetSerializer,
+    RulesetsInfoSerializer,
     RulesetsQuery,
 )
 from selvedge.rules.views.levels import Level, LevelView, operation
@@ -82,17 +83,15 @@ class RulesetBase(LevelView):
 
 
 class RulesetsView(RulesetBase):
-    @operation("list_{}s", query=RulesetsQuery, result=RulesetHeadingSerializer, many=True)
+    @operation("list_{}s", query=RulesetsQuery, result=RulesetHeadingSerializer, info=RulesetsInfoSerializer)
     def get(self, request: Request, **ids: Any) -> Response:
         """With the managed rulesets, and in the order of their ids."""
         scope, size, cursor = self.owner().scope, self.query["per_page"], self.query.get("cursor")
         own = RulesetHeadingSerializer(Ruleset.objects.filter(owner_id=scope.id), many=True).data
         everything = sorted([*own, *(each.heading for each in managed_rulesets(scope))], key=lambda each: each["id"])
         rest = [each for each in everything if cursor is None or each["id"] > cursor.hex]
-        response = success(rest[:size])
         more = {"cursor": rest[size - 1]["id"]} if len(rest) > size else {}
-        response.data["result_info"] = {"count": len(rest[:size]), "per_page": size, **more}
-        return response
+        return success(rest[:size], result_info={"count": len(rest[:size]), "per_page": size, **more})
 
     @operation("create_{}", body=NewRulesetSerializer, result=RulesetSerializer)
     def post(self, request: Request, **ids: Any) -> Response:
