@@ -28,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _up(options: argparse.Namespace) -> None:
     ports = Ports.plan(options.port_base, options.edges, demo=not options.no_demo)
-    LocalStack(DataFolder(options.data_dir or default_folder()), ports, options.edge_cores, options.resolver).run()
+    folder = DataFolder(options.data_dir or default_folder())
+    LocalStack(folder, ports, options.edge_cores, options.resolver, options.geoip).run()
 
 
 def _manage(options: argparse.Namespace) -> None:
@@ -82,6 +83,14 @@ def _parser() -> argparse.ArgumentParser:
     up.add_argument(
         "--resolver", type=_resolver, metavar="HOST:PORT", help="the DNS resolver to ask (default: the system's)"
     )
+    up.add_argument(
+        "--geoip",
+        type=_file,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="countries or AS numbers for firewall rules, in MaxMind's format; may be repeated",
+    )
     up.add_argument("--no-demo", action="store_true", help="neither create nor serve the demo site")
 
     manage = commands.add_parser(
@@ -113,6 +122,12 @@ def _number(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file")
+    return Path(text).absolute()
 
 
 def _resolver(text: str) -> str:

@@ -29,6 +29,7 @@ class State:
     # Set once the demo zone has been made, so that a deleted one stays deleted.
     demo_origin_port: int | None = None
     has_teammates: bool = False
+    has_demo_rules: bool = False
 
     def password_of(self, teammate: str) -> str:
         """Derived, so that a start that is interrupted before it saves the state loses none."""

@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from selvedge.tls.files import Identity
@@ -57,7 +57,13 @@ def demo_origin(folder: DataFolder, port: int) -> Child:
 
 
 def edge(
-    name: str, folder: DataFolder, ports: EdgePorts, identity: Identity, cores: int, resolver: str | None
+    name: str,
+    folder: DataFolder,
+    ports: EdgePorts,
+    identity: Identity,
+    cores: int,
+    resolver: str | None,
+    geoip: Sequence[Path],
 ) -> Child:
     store = folder.path / "edges" / name
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -69,6 +75,8 @@ def edge(
     command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
     if resolver:
         command += ["--resolver", resolver]
+    for path in geoip:
+        command += ["--geoip", path]
     # The control plane's settings hold the database's key, which an edge must never have.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("SELVEDGE_")}
     return Child(name, command, folder.log(name), environment, orphan_signal=signal.SIGTERM)

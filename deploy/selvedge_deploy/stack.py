@@ -8,9 +8,10 @@ import socket
 import ssl
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 
 import django
 import dns.exception
@@ -37,11 +38,14 @@ class Interrupted(BaseException):
 
 
 class LocalStack:
-    def __init__(self, folder: DataFolder, ports: Ports, edge_cores: int, resolver: str | None) -> None:
+    def __init__(
+        self, folder: DataFolder, ports: Ports, edge_cores: int, resolver: str | None, geoip: Sequence[Path]
+    ) -> None:
         self.folder = folder
         self.ports = ports
         self.edge_cores = edge_cores
         self.resolver = resolver
+        self.geoip = geoip
         self._children: dict[str, Child] = {}
         self._settings: dict[str, str] = {}
         self._teardown = ExitStack()
@@ -76,6 +80,7 @@ class LocalStack:
         django.setup()
         from selvedge.fleet.receipts import everything_is_live
         from selvedge_deploy import identities, provision
+        from selvedge_deploy.demo import firewall as demo_firewall
         from selvedge_deploy.demo import zone as demo_zone
         from selvedge_workers.managed.refreshing import refresh_managed_sets
 
@@ -83,12 +88,18 @@ class LocalStack:
         self.folder.save_state(state)
         identities.publish_local_ca(self.folder)
         self._start(
-            programs.edge(name, self.folder, self.ports.edges[name], identity, self.edge_cores, self.resolver)
+            programs.edge(
+                name, self.folder, self.ports.edges[name], identity, self.edge_cores, self.resolver, self.geoip
+            )
             for name, identity in identities.certify_edges(self.folder).items()
         )
         provision.publish_the_platform()
         self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
         refresh_managed_sets()  # while the workers start
+        if self.ports.demo_origin and not state.has_demo_rules:
+            demo_firewall.create()
+            state.has_demo_rules = True
+            self.folder.save_state(state)
         self._wait_until_ready(provision.edges_hold_the_platform)
         has_demo = bool(self.ports.demo_origin) and demo_zone.is_served()
         secure = self.ports.edges.values() if has_demo and demo_zone.expects_a_local_certificate() else ()
