@@ -1,0 +1,31 @@
+import type { components } from '@/api/schema.gen'
+import type { Tone } from '@/ui/Status'
+
+type Schemas = components['schemas']
+
+/** What a rule did to a request, or what became of the request in the end. */
+export type Verdict = Schemas['SecurityEvent']['action'] | Schemas['Trace']['verdict']
+export type Source = Schemas['SecurityEvent']['source']
+
+export const verdicts: Record<Verdict, { tone: Tone; label: string }> = {
+  block: { tone: 'bad', label: 'Blocked' },
+  challenge: { tone: 'warning', label: 'Challenged' },
+  js_challenge: { tone: 'warning', label: 'Challenged (JS)' },
+  managed_challenge: { tone: 'warning', label: 'Challenged (managed)' },
+  log: { tone: 'info', label: 'Logged' },
+  skip: { tone: 'neutral', label: 'Skipped' },
+  allow: { tone: 'good', label: 'Allowed' },
+  bad_request: { tone: 'bad', label: 'Malformed' },
+}
+
+export const sources: Record<Source, string> = {
+  operator: 'Operator’s rules',
+  access_rule: 'IP access rules',
+  custom_rule: 'Custom rules',
+  security_level: 'Security level',
+  rate_limit: 'Rate limits',
+  managed_rule: 'Managed rules',
+  work_budget: 'Work budget',
+}
+
+export const isVerdict = (word: string): word is Verdict => Object.hasOwn(verdicts, word)
