@@ -19,26 +19,18 @@ void mask_text(struct writer *out, struct bytes text)
     write_start(out, text);
 }
 
-static size_t length_before(struct bytes text, char end)
-{
-    const uint8_t *found = text.length ? memchr(text.data, end, text.length) : NULL;
-    return found ? (size_t)(found - text.data) : text.length;
-}
-
 static void mask_cookies(struct writer *out, struct bytes cookies)
 {
     while (cookies.length) {
-        struct bytes cookie = bytes_of(cookies.data, length_before(cookies, ';'));
-        size_t name = length_before(cookie, '=');
-        size_t kept = name < cookie.length ? name + 1 : cookie.length && cookie.data[0] == ' ';
+        struct bytes cookie = bytes_take_until(&cookies, ';');
+        struct bytes value = cookie;
+        size_t name = bytes_take_until(&value, '=').length;
+        size_t kept = name < cookie.length ? name + 1 : bytes_start_with(cookie, BYTES(" "));
         write_start(out, bytes_of(cookie.data, kept));
         if (kept < cookie.length)
             write_start(out, MASK);
-        cookies = bytes_after(cookies, cookie.length);
-        if (cookies.length) {
+        if (cookies.length)
             write_start(out, BYTES(";"));
-            cookies = bytes_after(cookies, 1);
-        }
     }
 }
 

@@ -60,9 +60,14 @@ void journals_destroy(struct journals *journals)
     free(journals);
 }
 
+struct journal *journals_at(const struct journals *journals, size_t core)
+{
+    return journals->items[core];
+}
+
 struct journal *journals_keep_one(struct journals *journals, size_t core)
 {
-    struct journal *kept = journals->items[core];
+    struct journal *kept = journals_at(journals, core);
     journals->items[core] = NULL;
     journals_destroy(journals);
     return kept;

@@ -28,6 +28,8 @@ struct journals *journals_create(size_t cores);
 /* Unmaps them all, in a child that has no use for them. */
 void journals_destroy(struct journals *journals);
 
+struct journal *journals_at(const struct journals *journals, size_t core);
+
 /* For a server: gives its own, and unmaps the others. */
 struct journal *journals_keep_one(struct journals *journals, size_t core);
 
