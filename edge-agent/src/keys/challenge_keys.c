@@ -109,7 +109,8 @@ bool challenge_keys_sign(const struct store_view *view, const struct secret *wra
     if (!reader_finished(&reader) || day + 1 < today || day > today + 1)
         return false;
 
-    struct opener opener = {view, wrapper, read_entry(view, &(struct digest){0})};
+    struct digest unused;
+    struct opener opener = {view, wrapper, read_entry(view, &unused)};
     struct private_key key = {0};
     /* OpenSSL refuses a message that is not below the modulus, and checks the result against faults. */
     bool is_signed = opener.listed && open_token_key(&opener, day, &key) &&
