@@ -13,8 +13,8 @@ const WITHHELD = 'The site’s records are not served until it is active.'
 export interface Saved {
   /** What was done, such as "Added www". */
   summary: string
-  /** Absent when the write changed nothing that edges serve. */
-  change?: { id: string; accountId: string; live?: EdgeCount; isWithheld: boolean }
+  /** Absent when the write changed nothing that edges serve. The platform's changes have no account. */
+  change?: { id: string; accountId?: string; live?: EdgeCount; isWithheld?: boolean }
   warnings: string[]
 }
 
@@ -34,7 +34,8 @@ export function Receipt({ summary, change, warnings }: Saved) {
 /** Starts from the answer's own count of edges, then follows the change until all of them serve it. */
 function EdgeReport({ summary, id, accountId, live, isWithheld }: NonNullable<Saved['change']> & { summary: string }) {
   const { data: change } = useQuery({
-    ...changeQuery(accountId, id),
+    ...changeQuery(accountId ?? '', id),
+    enabled: accountId !== undefined,
     refetchInterval: ({ state }) => {
       return (state.data && isComplete(state.data)) || state.error ? false : POLL_MS
     },

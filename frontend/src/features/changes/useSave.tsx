@@ -9,10 +9,12 @@ import { Receipt, type Saved } from './Receipt'
 
 const RECEIPT_MS = 8000
 
+/** What is written to. For a zone, that may be found in the result. */
+export type Target<Result = unknown> =
+  { zone: Zone | ((result: Result) => Zone) } | { organization: { id: string } } | { platform: true }
+
 interface Options<Input, Result> {
   send: (input: Input) => Promise<Answer<{ result: Result; messages: ApiMessage[] }>>
-  /** The zone written to, or where to find it in the result. */
-  zone: Zone | ((result: Result) => Zone)
   summary: (result: Result, input: Input) => string
   /** Runs before the page's data is loaded again, so it can leave a page that no longer exists. */
   onSaved?: (result: Result) => unknown
@@ -24,26 +26,32 @@ interface Options<Input, Result> {
 }
 
 /** A write that ends in a receipt, and in fresh data for whatever is on screen. */
-export function useSave<Result, Input = void>(options: Options<Input, Result>) {
-  const { send, zone, summary, onSaved, onError, holdsSecret, isOnlyBegun } = options
+export function useSave<Result, Input = void>(options: Options<Input, Result> & Target<Result>) {
+  const { send, summary, onSaved, onError, holdsSecret, isOnlyBegun } = options
   const client = useQueryClient()
   return useMutation({
     mutationFn: send,
     onError,
     ...(holdsSecret && { gcTime: 0 }),
     onSuccess: async ({ data: { result, messages }, headers }, input) => {
-      const { account, is_served } = typeof zone === 'function' ? zone(result) : zone
       const id = headers.get('Selvedge-Change')
       const live = parseLiveHeader(headers.get('Selvedge-Live'))
       showReceipt({
         summary: summary(result, input),
-        change: id && !isOnlyBegun ? { id, accountId: account.id, live, isWithheld: !is_served } : undefined,
+        change: id && !isOnlyBegun ? { id, live, ...placeOf(options, result) } : undefined,
         warnings: messages.map(({ message }) => message),
       })
       await onSaved?.(result)
-      await client.invalidateQueries({ queryKey: ['zones'] })
+      await client.invalidateQueries('zone' in options ? { queryKey: ['zones'] } : {})
     },
   })
+}
+
+function placeOf<Result>(target: Target<Result>, result: Result) {
+  if ('platform' in target) return {}
+  if ('organization' in target) return { accountId: target.organization.id }
+  const { account, is_served } = typeof target.zone === 'function' ? target.zone(result) : target.zone
+  return { accountId: account.id, isWithheld: !is_served }
 }
 
 /** Good news goes away by itself. Anything else stays until it is dismissed, or the next save replaces it. */
