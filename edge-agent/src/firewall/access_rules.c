@@ -80,7 +80,8 @@ enum ruling judge_access(struct judgement *judgement)
     if (search.lacked_room)
         return RULING_UNAVAILABLE;
     struct bytes id = search.best ? bytes_of_field(search.best->id) : BYTES("");
-    trace(judgement, SELVEDGE__VERDICT__SOURCE__ACCESS_RULE, BYTES(""), id, search.best);
+    if (judgement->reading == READING_LITERAL)
+        trace(judgement, SELVEDGE__VERDICT__SOURCE__ACCESS_RULE, BYTES(""), id, search.best);
     if (!search.best)
         return RULING_PASS;
     if (search.best->action == SELVEDGE__ACTION__ALLOW)

@@ -2,7 +2,8 @@
 #include "store/format.h"
 
 enum {
-    SCRATCH_LIMIT = 4 * RULE_MEMORY /* Managed rules parse bodies into it too. */
+    SCRATCH_LIMIT = 4 * RULE_MEMORY, /* Managed rules parse bodies into it too. */
+    STEP_RESERVE = RULE_BUDGET / 20,
 };
 
 #define SOURCE(name) SELVEDGE__VERDICT__SOURCE__##name
@@ -126,7 +127,9 @@ static enum ruling try_rule(struct judgement *judgement, const struct step *step
     if (ruling == RULING_WANTS_BODY)
         return ruling;
     const Selvedge__Rule *rule = placed.rule->message;
-    trace(judgement, step->source, bytes_of_field(rule->ruleset_id), bytes_of_field(rule->id), outcome == RULE_TRUE);
+    if (judgement->reading == READING_LITERAL || ruling != RULING_PASS)
+        trace(judgement, step->source, bytes_of_field(rule->ruleset_id), bytes_of_field(rule->id),
+              outcome == RULE_TRUE);
     judgement->position = next;
     return ruling;
 }
@@ -148,12 +151,33 @@ static bool is_skipped(const struct judgement *judgement, const struct step *ste
     return judgement->exemptions[step->scope].sources & 1U << step->source;
 }
 
+void forget_scratch(struct judgement *judgement)
+{
+    arena_clear(judgement->facts.arena);
+    judgement->facts.memo = NULL;
+    memset(judgement->runs, 0, sizeof judgement->runs);
+}
+
+/* Otherwise, where exhaustion is only logged, one costly rule would switch off the rate limits and the managed rules.
+ */
+static void grant_reserve(struct judgement *judgement)
+{
+    struct budget *budget = &judgement->facts.budget;
+    if (budget->is_exhausted)
+        forget_scratch(judgement);
+    if (budget->left < STEP_RESERVE)
+        *budget = budget_of(STEP_RESERVE);
+}
+
 static enum ruling judge_rules(struct judgement *judgement, const struct step *step)
 {
     const struct firewall_policy *policy = judgement->policies[step->scope];
     const struct firewall_rules *rules = policy ? &policy->phases[step->phase] : NULL;
+    if (!rules || !rules->count)
+        return RULING_PASS;
+    grant_reserve(judgement);
     enum ruling ruling = RULING_PASS;
-    while (rules && ruling == RULING_PASS && judgement->position < rules->count && !is_skipped(judgement, step)) {
+    while (ruling == RULING_PASS && judgement->position < rules->count && !is_skipped(judgement, step)) {
         pass_over_false_rules(judgement, step, rules);
         if (judgement->position < rules->count)
             ruling = try_rule(judgement, step, rules);
@@ -161,41 +185,64 @@ static enum ruling judge_rules(struct judgement *judgement, const struct step *s
     return ruling;
 }
 
-static void begin(struct judgement *judgement)
+static enum ruling judge_steps(struct judgement *judgement)
 {
-    judgement->has_begun = true;
-    judgement->facts.budget = budget_of(RULE_BUDGET);
-    judgement->facts.sources = &costly_facts;
-    judgement->facts.context = judgement;
-    judgement->managed_work = WAF_WORK_BUDGET;
+    for (; judgement->step < COUNT_OF(steps); judgement->step++, judgement->position = 0) {
+        const struct step *step = &steps[judgement->step];
+        if (is_skipped(judgement, step))
+            continue;
+        enum ruling ruling = step->judge ? step->judge(judgement) : judge_rules(judgement, step);
+        if (ruling != RULING_PASS)
+            return ruling;
+    }
+    return RULING_PASS;
+}
+
+/* What one reading has skipped, the next has not. */
+static void begin_reading(struct judgement *judgement, size_t reading)
+{
+    judgement->reading = reading;
+    judgement->facts.target = judgement->readings[reading];
+    judgement->step = 0;
+    memset(judgement->exemptions, 0, sizeof judgement->exemptions);
     if (judgement->heeds_only_blocks)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR) | 1U << SOURCE(ACCESS_RULE)));
 }
 
-/* What rules have worked out can be large, so a request that waits for its body or its origin holds none of it. */
-static void forget_scratch(struct judgement *judgement)
+static bool begin(struct judgement *judgement)
 {
-    arena_clear(judgement->facts.arena);
-    judgement->facts.arena = NULL;
-    judgement->facts.memo = NULL;
-    memset(judgement->runs, 0, sizeof judgement->runs);
+    struct rule_facts *facts = &judgement->facts;
+    facts->budget = budget_of(RULE_BUDGET);
+    facts->sources = &costly_facts;
+    facts->context = judgement;
+    judgement->managed_work = WAF_WORK_BUDGET;
+
+    judgement->readings[READING_LITERAL] = facts->target;
+    judgement->reading_count = firewall_merges_slashes(judgement->policies[SCOPE_ZONE])
+                                   ? list_readings(facts->target, judgement->arena, judgement->readings)
+                                   : 1;
+    if (judgement->reading_count > 1 && !(judgement->deeds = deeds_create(judgement->arena)))
+        return false;
+    begin_reading(judgement, READING_LITERAL);
+    return judgement->reading_count;
 }
 
+/* What rules have worked out can be large, so a request that waits for its body or its origin holds none of it. */
 enum ruling firewall_judge(struct judgement *judgement)
 {
-    if (!judgement->has_begun)
-        begin(judgement);
+    if (!judgement->reading_count && !begin(judgement))
+        return RULING_UNAVAILABLE;
     struct arena scratch = arena_with_limit(SCRATCH_LIMIT);
     judgement->facts.arena = &scratch;
-    enum ruling ruling = RULING_PASS;
-    for (; judgement->step < COUNT_OF(steps); judgement->step++, judgement->position = 0) {
-        const struct step *step = &steps[judgement->step];
-        if (!is_skipped(judgement, step))
-            ruling = step->judge ? step->judge(judgement) : judge_rules(judgement, step);
-        if (ruling != RULING_PASS)
+    enum ruling ruling;
+    for (;;) {
+        ruling = judge_steps(judgement);
+        forget_scratch(judgement);
+        if (ruling != RULING_PASS || judgement->reading + 1 == judgement->reading_count)
             break;
+        begin_reading(judgement, judgement->reading + 1);
     }
-    forget_scratch(judgement);
+    judgement->facts.arena = NULL;
     if (ruling == RULING_BLOCK)
         raise_threat_score(judgement);
     return ruling;
@@ -216,4 +263,5 @@ void firewall_see_response(struct judgement *judgement, struct http_response *re
     judgement->facts.response = response;
     count_response(judgement, response);
     forget_scratch(judgement);
+    judgement->facts.arena = NULL;
 }

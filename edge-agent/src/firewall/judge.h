@@ -1,7 +1,12 @@
-/* Takes one request through the steps that firewall.proto lists. It knows no socket, no store and no clock. */
+/*
+ * Takes one request through the steps that firewall.proto lists. It knows no socket, no store and no clock.
+ *
+ * If origins may read its path in several ways, it must pass those steps with each reading in turn.
+ */
 #pragma once
 
 #include "firewall/counters.h"
+#include "firewall/normalize.h"
 #include "firewall/policy.h"
 #include "stats/events.h"
 
@@ -60,12 +65,15 @@ struct judgement {
     const Selvedge__BlockResponse *response; /* NULL for the edge's own page. */
     uint32_t retry_after;                    /* Seconds, or 0 unless a rate limit was exceeded. */
 
+    struct bytes readings[READING_COUNT];
+    size_t reading_count; /* 0 until it has begun. */
+    struct deeds *deeds;  /* NULL if there is one reading. */
+    size_t reading;
     size_t step;
     size_t position;
     struct exemptions exemptions[SCOPE_COUNT];
     struct late_count *late_counts;
     int64_t managed_work;
-    bool has_begun;
     bool has_reported_exhaustion;
     struct rule_run *runs[SCOPE_COUNT];
 };

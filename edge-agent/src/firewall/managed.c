@@ -79,6 +79,11 @@ enum ruling judge_managed(struct judgement *judgement, const struct placed_rule 
         return RULING_UNAVAILABLE;
     if (lacks_body(judgement) && waf_plan_reads_body(plan))
         return RULING_WANTS_BODY;
+    /* A set decodes the path by itself, so it would find the same again unless other skips apply. */
+    const struct exemptions *exemptions = &judgement->exemptions[placed->scope];
+    if (!deed_is_new(judgement->deeds, placed->rule,
+                     bytes_of(exemptions->skips, exemptions->skip_count * sizeof(Selvedge__Skip *))))
+        return RULING_PASS;
 
     const struct rule_facts *facts = &judgement->facts;
     char address[INET6_ADDRSTRLEN];
@@ -90,8 +95,8 @@ enum ruling judge_managed(struct judgement *judgement, const struct placed_rule 
         .client_address = bytes_of_text(ip_address_format(&facts->client, address)),
         .body = facts->body,
         .body_is_cut = facts->is_body_truncated,
-        .skips = judgement->exemptions[placed->scope].skips,
-        .skip_count = judgement->exemptions[placed->scope].skip_count,
+        .skips = exemptions->skips,
+        .skip_count = exemptions->skip_count,
     };
     if (!list_headers(facts->request, facts->arena, &request))
         return pronounce_exhaustion(judgement, placed);

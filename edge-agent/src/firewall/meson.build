@@ -2,6 +2,8 @@ edge_sources += files(
   'access.c',
   'access_rules.c',
   'check.c',
+  'counters.c',
+  'deeds.c',
   'fault.c',
   'judge.c',
   'managed.c',
@@ -15,4 +17,3 @@ edge_sources += files(
   'trial_visit.c',
   'verdicts.c',
 )
-edge_sources += files('counters.c')

@@ -22,6 +22,13 @@ static bool is_unreserved(uint8_t byte)
            byte == '.' || byte == '_' || byte == '~';
 }
 
+/* After a stray percent sign, a decoded digit could make an escape that was not there. */
+static bool would_join_escape(struct bytes before, uint8_t byte)
+{
+    bool follows_percent = before.length > 1 && before.data[before.length - 2] == '%';
+    return hex_digit_value(byte) >= 0 && (follows_percent || bytes_end_with(before, BYTES("%")));
+}
+
 /* Tells whether every escape was whole, and none stood for NUL. */
 static bool write_with_normal_escapes(struct writer *out, struct bytes text)
 {
@@ -29,7 +36,7 @@ static bool write_with_normal_escapes(struct writer *out, struct bytes text)
     while (text.length) {
         int byte = escaped_byte(text);
         is_sound &= text.data[0] != '%' || byte > 0;
-        if (byte < 0 || is_unreserved((uint8_t)byte))
+        if (byte < 0 || (is_unreserved((uint8_t)byte) && !would_join_escape(writer_bytes(out), (uint8_t)byte)))
             write_u8(out, byte < 0 ? text.data[0] : (uint8_t)byte);
         else
             write_percent_escape(out, (uint8_t)byte);
@@ -133,4 +140,47 @@ enum normalization normalize_target(struct bytes target, bool merges_slashes, st
         normal->for_rules = writer_bytes(&out);
     }
     return NORMALIZED;
+}
+
+static bool may_stand_in_path(int byte)
+{
+    return byte > ' ' && byte <= '~' && byte != '%' && byte != '?' && byte != '#';
+}
+
+static void write_reading(struct writer *out, struct bytes path, enum path_reading reading)
+{
+    while (path.length) {
+        if (path.data[0] == ';' && reading == READING_WITHOUT_PARAMETERS) {
+            take_segment(&path, false);
+            continue;
+        }
+        int escaped = escaped_byte(path);
+        bool is_decoded = may_stand_in_path(escaped);
+        uint8_t byte = is_decoded ? (uint8_t)escaped : path.data[0];
+        path = bytes_after(path, is_decoded ? ESCAPE_LENGTH : 1);
+        if (byte != '/' && byte != '\\')
+            write_u8(out, byte);
+        else if (!bytes_end_with(writer_bytes(out), BYTES("/")))
+            write_u8(out, '/');
+    }
+}
+
+size_t list_readings(struct bytes target, struct arena *arena, struct bytes readings[static READING_COUNT])
+{
+    size_t count = 0;
+    readings[count++] = target;
+    struct bytes query = target;
+    struct bytes path = bytes_take_until(&query, '?');
+    for (enum path_reading reading = READING_DECODED; reading < READING_COUNT; reading++) {
+        if (!memchr(path.data, reading == READING_DECODED ? '%' : ';', path.length))
+            continue;
+        struct writer out = writer_on(arena_allocate(arena, target.length), target.length);
+        if (!out.data)
+            return 0;
+        write_reading(&out, path, reading);
+        write_bytes(&out, bytes_after(target, path.length));
+        if (!bytes_equal(writer_bytes(&out), target))
+            readings[count++] = writer_bytes(&out);
+    }
+    return count;
 }

@@ -21,3 +21,17 @@ struct normal_target {
  */
 enum normalization normalize_target(struct bytes target, bool merges_slashes, struct arena *arena,
                                     struct normal_target *normal);
+
+/* What origins make of a normal path. Two that RFC 3986 tells apart may well be one to them. */
+enum path_reading {
+    READING_LITERAL,
+    READING_DECODED,            /* As by nginx, WSGI and PHP: `/a%2Fb%40c` is `/a/b@c`. */
+    READING_WITHOUT_PARAMETERS, /* As by servlets: `/a;v=1/b` is `/a/b`. */
+    READING_COUNT,
+};
+
+/*
+ * Lists each different reading of a target that was normalized with `merges_slashes`, the literal one first. They are
+ * normal too, and have its query. Gives how many, or 0 without room.
+ */
+size_t list_readings(struct bytes target, struct arena *arena, struct bytes readings[static READING_COUNT]);

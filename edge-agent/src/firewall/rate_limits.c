@@ -14,6 +14,7 @@ enum {
 struct late_count {
     struct late_count *next;
     struct placed_rule placed;
+    size_t reading;
 };
 
 /* A counter with the memory for its key. */
@@ -99,7 +100,7 @@ static bool count_later(struct judgement *judgement, const struct placed_rule *p
     struct late_count *late = arena_allocate(judgement->arena, sizeof *late);
     if (!late)
         return false;
-    *late = (struct late_count){judgement->late_counts, *placed};
+    *late = (struct late_count){judgement->late_counts, *placed, judgement->reading};
     judgement->late_counts = late;
     return true;
 }
@@ -124,10 +125,11 @@ enum ruling judge_rate_limit(struct judgement *judgement, const struct placed_ru
         enum rule_outcome outcome = find_counter(judgement, placed, &keyed);
         if (outcome != RULE_TRUE)
             return interrupt(judgement, placed, outcome);
+        uint32_t weight = counts == RULE_TRUE && deed_is_new(judgement->deeds, rule, keyed.counter.key);
         if (has_matched)
-            wait = counters_admit(judgement->counters, &keyed.counter, counts == RULE_TRUE, judgement->now);
+            wait = counters_admit(judgement->counters, &keyed.counter, weight, judgement->now);
         else
-            counters_add(judgement->counters, &keyed.counter, 1, judgement->now);
+            counters_add(judgement->counters, &keyed.counter, weight, judgement->now);
         free(keyed.long_key);
     }
     if (rule->counts_responses && !count_later(judgement, placed))
@@ -157,20 +159,29 @@ static void remove_scores(const struct firewall_policy *policy, struct http_resp
     }
 }
 
+static void count_late(struct judgement *judgement, const struct placed_rule *placed, uint32_t weight)
+{
+    struct keyed_counter keyed;
+    if (!weight ||
+        (placed->rule->has_counting_expression && test_counting_expression(judgement, placed) != RULE_TRUE) ||
+        find_counter(judgement, placed, &keyed) != RULE_TRUE)
+        return;
+    if (deed_is_new(judgement->deeds, placed->rule, keyed.counter.key))
+        counters_add(judgement->counters, &keyed.counter, weight, judgement->now);
+    free(keyed.long_key);
+}
+
 void count_response(struct judgement *judgement, struct http_response *response)
 {
     /* Otherwise a request that had nearly used up its budget would go uncounted. */
     judgement->facts.budget = budget_of(RULE_BUDGET);
     for (const struct late_count *late = judgement->late_counts; late; late = late->next) {
-        const struct placed_rule *placed = &late->placed;
-        uint32_t weight = weight_of(response, placed->rule->message->rate_limit);
-        struct keyed_counter keyed;
-        if (!weight ||
-            (placed->rule->has_counting_expression && test_counting_expression(judgement, placed) != RULE_TRUE) ||
-            find_counter(judgement, placed, &keyed) != RULE_TRUE)
-            continue;
-        counters_add(judgement->counters, &keyed.counter, weight, judgement->now);
-        free(keyed.long_key);
+        if (late->reading != judgement->reading) {
+            forget_scratch(judgement);
+            judgement->reading = late->reading;
+            judgement->facts.target = judgement->readings[late->reading];
+        }
+        count_late(judgement, &late->placed, weight_of(response, late->placed.rule->message->rate_limit));
     }
     judgement->late_counts = NULL;
     for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++)

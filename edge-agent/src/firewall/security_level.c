@@ -58,6 +58,8 @@ enum ruling judge_security_level(struct judgement *judgement)
         .threshold = threshold,
     };
     bool applies = verdict.score >= threshold && !is_exempt(settings, normalized_path(judgement));
-    trace(judgement, verdict.source, BYTES(""), BYTES(""), applies);
-    return applies ? pronounce(judgement, &verdict) : RULING_PASS;
+    enum ruling ruling = applies ? pronounce(judgement, &verdict) : RULING_PASS;
+    if (judgement->reading == READING_LITERAL || ruling != RULING_PASS)
+        trace(judgement, verdict.source, BYTES(""), BYTES(""), applies);
+    return ruling;
 }

@@ -1,6 +1,7 @@
 /* What the parts of a judgement share. A step gives RULING_PASS to go on to the next. */
 #pragma once
 
+#include "firewall/deeds.h"
 #include "firewall/judge.h"
 
 /* A rule where it stands. */
@@ -24,6 +25,9 @@ void raise_threat_score(struct judgement *judgement);
 
 /* The scope's run, started if need be. NULL if the budget is exhausted. */
 struct rule_run *run_of(struct judgement *judgement, enum firewall_scope scope);
+
+/* Frees the facts' arena, and with it all that rules have worked out. */
+void forget_scratch(struct judgement *judgement);
 
 /* Skips the steps with this set of sources, in the scope `first` and those after it. */
 void skip_sources(struct judgement *judgement, enum firewall_scope first, unsigned sources);
@@ -58,9 +62,8 @@ static inline bool lacks_body(const struct judgement *judgement)
 
 static inline struct bytes normalized_path(const struct judgement *judgement)
 {
-    struct bytes target = judgement->facts.target;
-    const uint8_t *query = memchr(target.data, '?', target.length);
-    return query ? bytes_of(target.data, (size_t)(query - target.data)) : target;
+    struct bytes target = judgement->readings[READING_LITERAL];
+    return bytes_take_until(&target, '?');
 }
 
 /* What one client is likely to have all of: an IPv4 address, or the /64 of an IPv6 one. */

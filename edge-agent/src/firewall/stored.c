@@ -61,8 +61,13 @@ static struct cached *decode_set(const struct entry_name *name, struct bytes pac
         return NULL;
     struct firewall_fault fault = {.reason = "it is missing"};
     holder->cached.weight += SET_WEIGHT_PER_PACKED_BYTE * packed.length;
-    if (!packed.length || !(holder->set = firewall_set_load(packed, &fault)))
-        complain("the managed set", name->id, &fault);
+    if (packed.length && (holder->set = firewall_set_load(packed, &fault)))
+        return &holder->cached;
+    if (fault.lacked_memory) {
+        free(holder);
+        return NULL;
+    }
+    complain("the managed set", name->id, &fault);
     return &holder->cached;
 }
 

@@ -6,6 +6,22 @@ enum {
     MAX_EVIDENCE = 4
 };
 
+static bool is_news(struct judgement *judgement, const struct verdict *verdict)
+{
+    /* A request uses up its budget once, however many steps that cuts short. */
+    if (verdict->source == SELVEDGE__VERDICT__SOURCE__WORK_BUDGET) {
+        bool was_reported = judgement->has_reported_exhaustion;
+        judgement->has_reported_exhaustion = true;
+        return !was_reported;
+    }
+    uint8_t buffer[1 + 2 * FIREWALL_ID_SIZE];
+    struct writer name = writer_on(buffer, sizeof buffer);
+    write_u8(&name, (uint8_t)verdict->source);
+    write_bytes(&name, verdict->rule_id);
+    write_bytes(&name, verdict->executor_id);
+    return deed_is_new(judgement->deeds, judgement, writer_bytes(&name));
+}
+
 enum ruling pronounce(struct judgement *judgement, struct verdict *verdict)
 {
     enum ruling ruling = verdict->action == SELVEDGE__ACTION__BLOCK ? RULING_BLOCK : RULING_PASS;
@@ -18,7 +34,8 @@ enum ruling pronounce(struct judgement *judgement, struct verdict *verdict)
         verdict->is_unlogged = verdict->source == SELVEDGE__VERDICT__SOURCE__SECURITY_LEVEL &&
                                verdict->passage == SELVEDGE__VERDICT__PASSAGE__BY_CLEARANCE;
     }
-    judgement->host->report(judgement, verdict);
+    if (ruling != RULING_PASS || is_news(judgement, verdict))
+        judgement->host->report(judgement, verdict);
     return ruling;
 }
 
@@ -51,9 +68,6 @@ enum ruling pronounce_rule(struct judgement *judgement, const struct placed_rule
 
 enum ruling pronounce_exhaustion(struct judgement *judgement, const struct placed_rule *placed)
 {
-    if (judgement->has_reported_exhaustion)
-        return RULING_PASS;
-    judgement->has_reported_exhaustion = true;
     Selvedge__Action chosen = firewall_settings(judgement->policies[SCOPE_ZONE])->exhausted_action;
     struct verdict verdict = verdict_of(placed);
     verdict.source = SELVEDGE__VERDICT__SOURCE__WORK_BUDGET;
