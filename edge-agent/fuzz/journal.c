@@ -20,9 +20,8 @@ enum {
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     static const char *const texts[] = {
-        "/a;sid=1?next=%2F%3Fkey%3D2&b=3",
-        "{\"a\":[1],\"pw\": \"x\\\"y\",\"pin\":4}",
-        "<a key='1'><b:secret>2</b:secret></a>",
+        "/a;sid=1?next=%2F%3Fkey%3D2&b=3",       "{\"a\":[1],\"pw\": \"x\\\"y\",\"pin\":4}",
+        "<a key='1'><b:secret>2</b:secret></a>", "/eyJhbGciOiJub25lIn0.e30.a?b=c+eyJhbGciOiJub25lIn0.e30.d",
         "; name=\"token\"\r\n\r\n1\r\n--",
     };
     if (seed % MUTATIONS_PER_SEED)

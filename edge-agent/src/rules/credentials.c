@@ -1,11 +1,13 @@
 #include "rules/credentials.h"
 
 enum {
-    MAX_NAME = 256 /* A longer one is taken for a credential's. */
+    MAX_NAME = 256, /* A longer one is taken for a credential's. */
+    MIN_FRAGMENT = 4,
+    MIN_WEB_TOKEN = 24,
 };
 
 /* These count anywhere in a name, whatever separates their letters. */
-static const char *const fragments[] = {
+static const char fragments[][16] = {
     "accesskey", "apikey",   "assertion",  "authorization", "cardnumber", "cookie",     "credential",
     "csrf",      "passcode", "passphrase", "passwd",        "password",   "privatekey", "samlresponse",
     "secret",    "sessid",   "session",    "signature",     "token",      "xsrf",
@@ -40,7 +42,9 @@ static struct character character_at(struct bytes text, size_t at)
 
 static bool is_among(uint8_t byte, const char *set)
 {
-    return byte && strchr(set, byte);
+    while (*set && (uint8_t)*set != byte)
+        set++;
+    return *set;
 }
 
 static bool is_letter(uint8_t byte)
@@ -58,9 +62,11 @@ static bool is_listed(struct bytes word, const char *const *list, size_t count)
 
 static bool holds_fragment(struct bytes letters)
 {
-    for (size_t i = 0; i < COUNT_OF(fragments); i++)
-        if (memmem(letters.data, letters.length, fragments[i], strlen(fragments[i])))
-            return true;
+    for (; letters.length >= MIN_FRAGMENT; letters = bytes_after(letters, 1))
+        for (size_t i = 0; i < COUNT_OF(fragments); i++)
+            if (memcmp(letters.data, fragments[i], MIN_FRAGMENT) == 0 &&
+                bytes_start_with(letters, bytes_of_text(fragments[i])))
+                return true;
     return false;
 }
 
@@ -87,7 +93,7 @@ bool names_credential(struct bytes name)
             part = count;
         }
         if (!next.width)
-            return count > 3 && holds_fragment(bytes_of(letters, count));
+            return holds_fragment(bytes_of(letters, count));
         if (is_letter(next.value))
             letters[count++] = ascii_lower(next.value);
         previous = next.value;
@@ -187,6 +193,17 @@ static bool is_in_name(uint8_t byte)
     return is_letter(byte) || (byte >= '0' && byte <= '9') || byte >= 0x80 || is_among(byte, "_-.[]+");
 }
 
+/* A JSON Web Token needs no name. It keeps the three letters with which they all begin. */
+static struct span web_token_in(struct bytes text, size_t start, size_t end)
+{
+    struct bytes word = bytes_of(text.data, end);
+    struct span none = {end, end};
+    if (end - start < MIN_WEB_TOKEN)
+        return none;
+    size_t at = bytes_start_with(bytes_after(word, start), BYTES("eyJ")) ? start : find(word, start, BYTES("+eyJ")) + 1;
+    return at + MIN_WEB_TOKEN <= end && find(word, at, BYTES(".")) < end ? (struct span){at + 3, end} : none;
+}
+
 bool skip_credential(struct bytes *rest, struct bytes *before)
 {
     bool is_tag = false;
@@ -195,7 +212,9 @@ bool skip_credential(struct bytes *rest, struct bytes *before)
         struct character next;
         while (is_in_name((next = character_at(*rest, at)).value))
             at += next.width;
-        struct span value = at > start ? credential_after(*rest, start, at, is_tag) : (struct span){0};
+        struct span value = web_token_in(*rest, start, at);
+        if (at > start && value.end == value.start)
+            value = credential_after(*rest, start, at, is_tag);
         if (value.end > value.start) {
             *before = bytes_of(rest->data, value.start);
             *rest = bytes_after(*rest, value.end);

@@ -8,6 +8,7 @@ bool names_credential(struct bytes name);
 
 /*
  * Splits `*rest` at the first value that has a credential's name, as a URL, a form, JSON, XML or a multipart body would
- * write it. Gives what precedes the value, and leaves what follows it. Fails if there is none. Takes linear time.
+ * write it, or that is a JSON Web Token. Gives what precedes the value, and leaves what follows it. Fails if there is
+ * none. Takes linear time.
  */
 bool skip_credential(struct bytes *rest, struct bytes *before);

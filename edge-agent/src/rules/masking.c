@@ -2,11 +2,22 @@
 
 #include "rules/credentials.h"
 
+/* A request may have many matches in one long value, and each is traced by itself. */
+enum {
+    MAX_TRACED = 16 * 1024,
+    MAX_SHOWN = 4 * MAX_MATCH_TEXT, /* Before masking, which may shorten it. */
+};
+
+static struct bytes start_of(struct bytes text, size_t most)
+{
+    return bytes_of(text.data, text.length < most ? text.length : most);
+}
+
 /* Unlike write_bytes, it keeps the part that fits. */
 static void write_start(struct writer *out, struct bytes text)
 {
     size_t room = out->capacity - out->length;
-    write_bytes(out, bytes_of(text.data, text.length < room ? text.length : room));
+    write_bytes(out, start_of(text, room));
     out->overflowed |= text.length > room;
 }
 
@@ -72,10 +83,11 @@ static bool may_be_credential(const struct match *match)
     return mixes_names && !match->name.length;
 }
 
-/* Transformed text cannot be traced, so beside a credential it counts as taken from it. */
+/* Transformed text cannot be traced, so beside a credential, or what goes unsearched, it counts as one. */
 static bool is_apart_from_credentials(struct bytes text, struct bytes whole)
 {
-    bool has_any = false;
+    bool has_any = whole.length > MAX_TRACED;
+    whole = start_of(whole, MAX_TRACED);
     for (struct bytes before; skip_credential(&whole, &before); has_any = true)
         if (holds(before, text))
             return true;
@@ -87,6 +99,7 @@ struct bytes mask_match(const struct match *match, uint8_t buffer[static MAX_MAT
     if (may_be_credential(match))
         return match->text.length ? MASK : match->text;
     struct writer out = writer_on(buffer, MAX_MATCH_TEXT);
-    mask_text(&out, is_apart_from_credentials(match->text, match->whole) ? match->text : match->whole);
+    struct bytes text = start_of(match->text, MAX_SHOWN);
+    mask_text(&out, is_apart_from_credentials(text, match->whole) ? text : start_of(match->whole, MAX_SHOWN));
     return writer_bytes(&out);
 }

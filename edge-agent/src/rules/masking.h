@@ -1,4 +1,4 @@
-/* Keeps credentials out of what the edge tells of a request. A value is one if its name says so. */
+/* Keeps credentials out of what the edge tells of a request. A value is one if its name or shape says so. */
 #pragma once
 
 #include "base/writer.h"

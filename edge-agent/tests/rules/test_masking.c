@@ -50,6 +50,16 @@ TEST(a_query_loses_only_its_credentials)
     expect_text("https://session.example:8443/token/x", "https://session.example:8443/token/x");
 }
 
+TEST(a_web_token_needs_no_name)
+{
+    expect_text("/reset/eyJhbGciOiJub25lIn0.eyJhIjoxfQ.s3/x", "/reset/eyJMASKED/x");
+    expect_text("t=Bearer+eyJhbGciOiJub25lIn0.eyJhIjoxfQ.s3&b=2", "t=Bearer+eyJMASKED&b=2");
+    expect_header("DPoP", "eyJhbGciOiJub25lIn0.eyJhIjoxfQ.s3", "eyJMASKED");
+    expect_match("ARGS:t", "s3--", "eyJhbGciOiJub25lIn0.eyJhIjoxfQ.s3--", "eyJMASKED");
+    expect_text("/honeyJars_and_other_goods.html?f=eyJjb2xvdXIiOiJyZWQiLCJzaXplIjo0fQ",
+                "/honeyJars_and_other_goods.html?f=eyJjb2xvdXIiOiJyZWQiLCJzaXplIjo0fQ");
+}
+
 TEST(bodies_of_every_kind_lose_theirs)
 {
     expect_text("{\"a\":\"b\",\"password\" : \"s\\\"3\",\"pin\":1234}",
@@ -95,15 +105,29 @@ TEST(a_long_text_is_masked_before_it_is_cut)
     expect(bytes_after(mask_match(&match, buffer), MAX_MATCH_TEXT - 8), "&pw=MASK");
 }
 
+TEST(a_match_too_far_in_to_be_traced_shows_the_start_of_its_value)
+{
+    static char whole[20000];
+    memset(whole, '.', sizeof whole - 1);
+    memcpy(whole + 16000, "<b>", 3);
+    memcpy(whole + 19000, "&pw=s3", 6);
+    expect_match("REQUEST_BODY", "<b>", whole, "<b>");
+    uint8_t buffer[MAX_MATCH_TEXT];
+    struct match match = {.field = BYTES("REQUEST_BODY"), .text = BYTES("s3"), .whole = bytes_of_text(whole)};
+    assert_true(bytes_equal(mask_match(&match, buffer), bytes_of(whole, MAX_MATCH_TEXT)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_says_so_in_any_spelling),
         cmocka_unit_test(a_query_loses_only_its_credentials),
+        cmocka_unit_test(a_web_token_needs_no_name),
         cmocka_unit_test(bodies_of_every_kind_lose_theirs),
         cmocka_unit_test(headers_keep_what_rules_can_go_by),
         cmocka_unit_test(a_match_in_a_credential_shows_no_part_of_it),
         cmocka_unit_test(a_long_text_is_masked_before_it_is_cut),
+        cmocka_unit_test(a_match_too_far_in_to_be_traced_shows_the_start_of_its_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
