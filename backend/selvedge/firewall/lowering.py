@@ -6,15 +6,14 @@ from typing import NamedTuple
 from uuid import UUID
 
 from selvedge.changes.scopes import Scoped, ScopeRef
-from selvedge.contract import edge_pb2, firewall_pb2, trial_pb2
+from selvedge.contract import edge_pb2, firewall_pb2
 from selvedge.firewall.models.access import AccessRule
 from selvedge.firewall.phases.names import MANAGED, SECTIONS
 from selvedge.firewall.settings import firewall_settings
 from selvedge.rules.actions.settling import lower, require_executable
-from selvedge.rules.drafts import RuleDraft, identify
+from selvedge.rules.drafts import RuleDraft
 from selvedge.rules.models.rulesets import EXECUTE, Rule, Ruleset, entrypoint_kind
 from selvedge.rules.phases import offered_phase
-from selvedge.rules.trials import run_trial
 from selvedge.zones.models import Zone
 
 FIREWALL_KEY = bytes([edge_pb2.FIREWALL])
@@ -25,6 +24,8 @@ class Draft(NamedTuple):
 
     phase: str
     rules: Sequence[RuleDraft]
+    # One for each rule, by which its steps can be told apart.
+    ids: Sequence[UUID]
 
 
 def lower_firewall(owner: Scoped, draft: Draft | None = None) -> firewall_pb2.Firewall | None:
@@ -40,13 +41,9 @@ def lower_firewall(owner: Scoped, draft: Draft | None = None) -> firewall_pb2.Fi
     return firewall if firewall.ListFields() else None
 
 
-def load_all_rules(scope: ScopeRef) -> trial_pb2.Refusal | None:
-    """With the rules that are off or never executed, so that putting one to use cannot fail."""
-    entry = trial_pb2.TrialEntry(
-        scope=scope.kind.upper(), key=FIREWALL_KEY, value=_assemble(_stored(scope), with_idle=True).SerializeToString()
-    )
-    report = run_trial(trial_pb2.Trial(entries=[entry]))
-    return report.refusal if report.HasField("refusal") else None
+def lower_all_rules(scope: ScopeRef) -> firewall_pb2.Firewall:
+    """With those that are off or never executed. If an edge can load this, putting one of them to use cannot fail."""
+    return _assemble(_stored(scope), with_idle=True)
 
 
 def _stored(scope: ScopeRef) -> list[Rule]:
@@ -58,9 +55,9 @@ def _with_draft(scope: ScopeRef, stored: Sequence[Rule], draft: Draft) -> list[R
     rulesets = {each.id: each for each in Ruleset.objects.filter(owner_id=scope.id, phase=phase.name)}
     unsaved = Ruleset(owner_id=scope.id, phase=phase.name, kind=entrypoint_kind(scope))
     entrypoint = next((each for each in rulesets.values() if each.is_entrypoint), unsaved)
-    ids = identify(draft.rules, [rule for rule in stored if rule.ruleset == entrypoint])
-    drafted = [Rule(id=key, ruleset=entrypoint, **each.definition) for key, each in zip(ids, draft.rules, strict=True)]
-    pointers = {rule_id: f"/rules/{index}" for index, rule_id in enumerate(ids)}
+    drafts = zip(draft.ids, draft.rules, strict=True)
+    drafted = [Rule(id=key, ruleset=entrypoint, **each.definition) for key, each in drafts]
+    pointers = {rule_id: f"/rules/{index}" for index, rule_id in enumerate(draft.ids)}
     lower(scope, drafted, pointers)
     if phase.name != MANAGED:
         require_executable([rule for rule in drafted if rule.action == EXECUTE], rulesets, pointers)

@@ -1,5 +1,5 @@
 from selvedge.changes.scopes import ScopeKind
-from selvedge.firewall.lowering import load_all_rules
+from selvedge.firewall.phases.loading import load_rules
 from selvedge.firewall.phases.managed import as_rulesets
 from selvedge.firewall.phases.names import CUSTOM, MANAGED, RATE_LIMITS
 from selvedge.firewall.phases.rules import lower_rule
@@ -10,8 +10,6 @@ from selvedge.rules.phases import Phase, register_phase
 _PARTS = {"action_parameters": FirewallParametersSerializer, "ratelimit": RateLimitSerializer}
 _EVERYWHERE = (ScopeKind.ZONE, ScopeKind.ORGANIZATION, ScopeKind.PLATFORM)
 
-register_phase(Phase(CUSTOM, "custom rule", FIREWALL, _PARTS, lower_rule, load_all_rules, scopes=_EVERYWHERE))
-register_phase(Phase(RATE_LIMITS, "rate limit", FIREWALL, _PARTS, lower_rule, load_all_rules))
-register_phase(
-    Phase(MANAGED, "managed phase's rule", FIREWALL, _PARTS, lower_rule, load_all_rules, managed=as_rulesets)
-)
+register_phase(Phase(CUSTOM, "custom rule", FIREWALL, _PARTS, lower_rule, load_rules, scopes=_EVERYWHERE))
+register_phase(Phase(RATE_LIMITS, "rate limit", FIREWALL, _PARTS, lower_rule, load_rules))
+register_phase(Phase(MANAGED, "managed rule", FIREWALL, _PARTS, lower_rule, load_rules, managed=as_rulesets))

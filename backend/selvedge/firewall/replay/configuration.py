@@ -59,6 +59,9 @@ class Configuration:
             for rule in (*firewall.custom_rules, *firewall.rate_limits, *firewall.managed_rules)
         ]
 
+    def fields(self) -> set[str]:
+        return {node.text.decode() for node in self._nodes() if node.kind == Node.FIELD}
+
     def judge(self, visits: Sequence[Visit], *, wants_steps: bool = True) -> Sequence[TrialOutcome]:
         entries = [*self._firewalls(), *self._managed_sets(), *self._lists(), *self._access_rules(visits)]
         trial = Trial(entries=entries, visits=visits, wants_steps=wants_steps)
@@ -66,6 +69,9 @@ class Configuration:
         if report.HasField("refusal"):
             raise Refused(report.refusal)
         return report.outcomes
+
+    def _nodes(self) -> Iterator[Node]:
+        return (node for rule in self.rules() for expression in expressions_of(rule) for node in expression.nodes)
 
     def _firewalls(self) -> Iterator[TrialEntry]:
         for scope, firewall in self.firewalls.items():
@@ -80,8 +86,7 @@ class Configuration:
                 yield TrialEntry(scope=TrialEntry.PLATFORM, key=key, value=compiled)
 
     def _lists(self) -> Iterator[TrialEntry]:
-        nodes = (node for rule in self.rules() for expression in expressions_of(rule) for node in expression.nodes)
-        ids = {node.text for node in nodes if node.kind == Node.IN_LIST}
+        ids = {node.text for node in self._nodes() if node.kind == Node.IN_LIST}
         return self._published(TrialEntry.ORGANIZATION, edge_pb2.LIST, ids)
 
     def _access_rules(self, visits: Sequence[Visit]) -> Iterator[TrialEntry]:

@@ -24,5 +24,12 @@ def decisive_verdict(outcome: TrialOutcome) -> Verdict | None:
     return next((verdict for verdict in outcome.verdicts if verdict.action == firewall_pb2.LOG), None)
 
 
+def rules_matched(outcome: TrialOutcome) -> list[bytes]:
+    """Each once. A rule that logs only another reading of the path leaves a verdict, but no step."""
+    stepped = (step.rule_id for step in outcome.steps if step.matched)
+    acted = (each.executor_id or each.rule_id for each in outcome.verdicts if each.source != Verdict.WORK_BUDGET)
+    return list(dict.fromkeys((*stepped, *acted)))
+
+
 def action_of(verdict: Verdict) -> str:
     return firewall_pb2.Action.Name(verdict.action).lower()

@@ -13,7 +13,7 @@ from selvedge.firewall.events.texts import to_text
 from selvedge.firewall.managed import ManagedSet, find_rule, managed_sets
 from selvedge.firewall.phases.names import CUSTOM, MANAGED, RATE_LIMITS
 from selvedge.firewall.replay.configuration import Configuration
-from selvedge.firewall.replay.outcomes import BAD_REQUEST, action_of, fate_of
+from selvedge.firewall.replay.outcomes import BAD_REQUEST, action_of, fate_of, rules_matched
 from selvedge.rules.models.rulesets import Rule
 from selvedge.zones.models import Zone
 from selvedge.zones.names import ancestors
@@ -31,14 +31,27 @@ _PRODUCTS = {
     Verdict.SECURITY_LEVEL: "security_level",
     Verdict.WORK_BUDGET: "work_budget",
 }
+# Fields that an edge looks up by the address, and what stands for each in a Visit.
+_PLACES = {
+    "ip.src.asnum": "as_number",
+    "ip.src.continent": "continent",
+    "ip.src.country": "country",
+    "ip.src.is_in_european_union": "country",
+}
+_SHOWN = ("description", "expression", "action", "action_parameters")
 
 
 class Trace:
     def __init__(self, zone: Zone, visit: Visit, readable: Set[UUID]) -> None:
         """`readable` are the scopes whose rules the caller may read. Of others, they learn only that one matched."""
-        self.zone, self._host, self._readable = zone, visit.host.decode(), readable
+        self.zone, self._visit, self._host, self._readable = zone, visit, visit.host.decode(), readable
         self._configuration = Configuration.of(zone)
         (self._outcome,) = self._configuration.judge([visit])
+        self._matched = set(rules_matched(self._outcome))
+        # Each rule's first step. It has another if it stops another reading of the path.
+        self._steps: dict[tuple[int, bytes], Step] = {}
+        for step in self._outcome.steps:
+            self._steps.setdefault((step.source, step.rule_id), step)
         self.verdict = fate_of(self._outcome)
         self.target = to_text(self._outcome.normalized_target) or None
 
@@ -60,13 +73,24 @@ class Trace:
             yield f"{self.zone.name} is paused or not yet active, so its real requests do not pass these rules."
         elif not DnsRecord.objects.filter(zone=self.zone, name__in=names, proxied=True).exists():
             yield f"{self._host} has no proxied record, so its real requests do not pass these rules."
-        if any(step.source == Verdict.RATE_LIMIT and step.matched for step in self._outcome.steps):
+        steps = self._steps.values()
+        if any(step.source == Verdict.RATE_LIMIT and step.rule_id in self._matched for step in steps):
             yield "A rate limit matched. It acts only on requests beyond its limit, and a trace is counted alone."
+        if any(step.source in _PHASES and not step.matched and step.rule_id in self._matched for step in steps):
+            yield "A rule matched the path as some origins read it: decoded, or without `;` parameters."
+        yield from self._about_facts()
+
+    def _about_facts(self) -> Iterator[str]:
+        fields, visit = self._configuration.fields(), self._visit
+        if unknown := sorted(name for name, fact in _PLACES.items() if name in fields and not getattr(visit, fact)):
+            yield f"Rules read {', '.join(unknown)}. A trace takes those from `context`, and not from the address."
+        if visit.is_secure and any(name.startswith("cf.tls_") for name in fields):
+            yield "Rules read details of TLS or a client certificate, and a traced request has none."
 
     @property
     def trace(self) -> list[Json]:
         items = []
-        for source, steps in groupby(self._outcome.steps, lambda step: step.source):
+        for source, steps in groupby(self._steps.values(), lambda step: step.source):
             if source in _PHASES:
                 rulesets = [self._ruleset(list(of_one)) for _, of_one in groupby(steps, lambda step: step.ruleset_id)]
                 items.append(_holding(rulesets, step_name=_PHASES[source], type="phase"))
@@ -85,24 +109,24 @@ class Trace:
 
     def _ruleset(self, steps: list[Step]) -> Json:
         rows = [self._rows.get(step.rule_id) for step in steps]
-        rules = [self._rule(step, row) for step, row in zip(steps, rows, strict=True) if row or step.matched]
+        pairs = zip(steps, rows, strict=True)
+        rules = [self._rule(step, row) for step, row in pairs if row or step.rule_id in self._matched]
         item = _holding(rules, step_name=steps[0].ruleset_id.hex(), type="ruleset")
         if ruleset := next((row.ruleset for row in rows if row), None):
             item |= {"name": ruleset.name, "kind": ruleset.kind, "description": ruleset.description}
         return item
 
     def _rule(self, step: Step, row: Rule | None) -> Json:
-        item: Json = {"step_name": step.rule_id.hex(), "type": "rule", "matched": step.matched}
-        verdicts = (
-            [verdict for verdict in self._outcome.verdicts if verdict.source == step.source] if step.matched else []
-        )
+        has_matched = step.rule_id in self._matched
+        item: Json = {"step_name": step.rule_id.hex(), "type": "rule", "matched": has_matched}
+        verdicts = [each for each in self._outcome.verdicts if each.source == step.source] if has_matched else []
         own = [verdict for verdict in verdicts if verdict.rule_id == step.rule_id]
         if row is None:
             return item | ({"action": action_of(own[0])} if own else {})
         item |= {name: value for name in _SHOWN if (value := getattr(row, name)) is not None}
         item["matches"] = [self._match(match) for verdict in own for match in verdict.matches]
-        if step.source == Verdict.MANAGED_RULE and row.executed_id:
-            item["trace"] = [self._managed(one) for one in verdicts if one.ruleset_id == row.executed_id.bytes]
+        if executed := [verdict for verdict in verdicts if verdict.executor_id == step.rule_id]:
+            item["trace"] = [*map(self._managed, executed)]
         return item
 
     def _managed(self, verdict: Verdict) -> Json:
@@ -138,9 +162,6 @@ class Trace:
     def _rows(self) -> dict[bytes, Rule]:
         rules = Rule.objects.filter(owner_id__in=self._readable).select_related("ruleset").defer("lowered")
         return {rule.id.bytes: rule for rule in rules}
-
-
-_SHOWN = ("description", "expression", "action", "action_parameters")
 
 
 def _holding(inner: list[Json], **item: str) -> Json:

@@ -16,7 +16,7 @@ from selvedge.firewall.lowering import Draft
 from selvedge.firewall.managed import ManagedRule, find_rule, managed_sets
 from selvedge.firewall.replay.blind_spots import Caveat, Gap, caveats_for
 from selvedge.firewall.replay.configuration import Configuration, Refused
-from selvedge.firewall.replay.outcomes import decisive_verdict, fate_of
+from selvedge.firewall.replay.outcomes import decisive_verdict, fate_of, rules_matched
 from selvedge.rules.actions.settling import refuse_for_edge
 from selvedge.rules.drafts import RuleDraft
 from selvedge.rules.models.rulesets import Rule, Ruleset
@@ -181,8 +181,7 @@ class WhatIf:
         return "The sample is small, so rarer kinds of request may be missing." if self.replayed < SMALL_SAMPLE else ""
 
     def _matched(self, one: Replayed) -> list[int]:
-        matched = (step.rule_id for step in one.drafted.steps if step.matched)
-        return [self._positions[rule_id] for rule_id in matched if rule_id in self._positions]
+        return [self._positions[rule_id] for rule_id in rules_matched(one.drafted) if rule_id in self._positions]
 
     def _example(self, one: Replayed) -> Example:
         was, now = decisive_verdict(one.present), decisive_verdict(one.drafted)
@@ -194,7 +193,7 @@ class WhatIf:
             query,
             *one.fates,
             before_rule_id=UUID(bytes=was.rule_id) if was and was.rule_id else None,
-            rule=self._positions.get(now.rule_id, last_matched) if now else last_matched,
+            rule=self._positions.get(now.executor_id or now.rule_id, last_matched) if now else last_matched,
         )
 
 

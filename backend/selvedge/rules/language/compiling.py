@@ -8,6 +8,7 @@ from selvedge.contract.rules_pb2 import Expression, Node
 from selvedge.rules.language.checker import Checker
 from selvedge.rules.language.errors import ExpressionError, Mistake, Span
 from selvedge.rules.language.fields import FIELDS
+from selvedge.rules.language.hints import explain_refusal
 from selvedge.rules.language.syntax import parse
 from selvedge.rules.language.tree import Tree
 from selvedge.rules.language.types import ListFinder, Type
@@ -30,12 +31,13 @@ class Compiled:
     def needs_response(self) -> bool:
         return any(FIELDS[name].is_of_response for name in self.fields)
 
-    def error_at(self, node: int, cause: str) -> ExpressionError:
+    def error_at(self, node: int, reason: str) -> ExpressionError:
         """For an edge's `Refusal`, whose `node` counts from 1, and is 0 for the whole."""
         position = node - 1 if 0 < node <= len(self.spans) else len(self.spans) - 1
-        if node and self.message.nodes[position].kind == Node.MATCHES:
-            position = self.message.nodes[position].operands[1]
-        return ExpressionError(self.text, self.spans[position], cause)
+        blamed = self.message.nodes[position]
+        if node and (blamed.kind == Node.MATCHES or (blamed.kind == Node.FUNCTION and blamed.text == b"regex_replace")):
+            position = blamed.operands[1]
+        return ExpressionError(self.text, self.spans[position], explain_refusal(reason))
 
 
 def _no_list(_name: str) -> None:

@@ -1,5 +1,6 @@
 """Says in plain words why the parser stopped, by looking for the slips that people make."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -23,6 +24,13 @@ _ODD = {
     "/": 'Paths and patterns go in double quotes, as in "/login".',
     "\\": "This backslash is outside any string. Was the expression copied out of JSON?",
 } | dict.fromkeys(_CURLY_QUOTES, 'This is a curly quote, as word processors make them. Use the straight one: ".')
+# By how RE2 words its refusal.
+_REGEX_HINTS = {
+    r"perl operator: \(\?[=!<]": "It cannot look ahead or behind, and names a group as (?P<name>…). "
+    "To exclude something, add `and not` with a second comparison.",
+    r"escape sequence: \\[1-9]": "It cannot refer back to a group.",
+    r"no argument for repetition operator: \*": "For any text write `.*`, or use `wildcard`.",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,12 @@ def explain(tokens: list[Token], position: int) -> Mistake:
         if mistake := hint(stop):
             return mistake
     return _at(stop.token, _what_belongs(stop))
+
+
+def explain_refusal(reason: str) -> str:
+    """The edge's reason, as a sentence."""
+    hints = (hint for wording, hint in _REGEX_HINTS.items() if re.search(wording, reason))
+    return " ".join((f"{reason[:1].upper()}{reason[1:]}.", *hints))
 
 
 def _at(token: Token, cause: str) -> Mistake:
