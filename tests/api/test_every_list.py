@@ -1,4 +1,5 @@
 import os
+from uuid import UUID
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -8,9 +9,11 @@ from selvedge.accounts.models import Factor, User
 from selvedge.accounts.permissions import BROWSER
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Secret
+from selvedge.firewall.models.events import Logbook, SecurityEvent
 from selvedge.fleet.actions import set_edge
 from selvedge.organizations.actions import Terms, add_member
 from selvedge.organizations.roles import Assignment
+from selvedge.rules.tests.rulesets import custom_ruleset, put_rules, rule
 from selvedge.sso.models import Connection
 from selvedge.tls.models import CertificatePack, ManagedCertificate
 from selvedge_workers.certificates.store import install
@@ -19,7 +22,7 @@ from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/pagerules", "/settings", "/keyless_certificates")
+FIXED = ("/permission_groups", "/pagerules", "/settings", "/keyless_certificates", "/managed_sets")
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 12
 
 
@@ -44,9 +47,22 @@ def add_one_of_each(owner, member, zone, number):
     for holder in (zone, owner.account):
         ban = {"mode": "block", "configuration": {"target": "ip", "value": f"192.0.2.{number}"}}
         owner.call("POST", f"{holder}/firewall/access_rules/rules", ban)
+    for holder in (zone, owner.account, "/operator"):
+        custom_ruleset(owner, holder)
+    add_event(owner, zone)
     add_certificates(owner, zone, f"h{number}.shop.test")
     set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
     Connection.objects.create(organization=other.organization, name=f"sso{number}", client_secret=Secret.keep("x"))
+
+
+def add_event(owner, zone):
+    """Of a rule of its own, which the listing has to name."""
+    now, ruleset = timezone.now(), put_rules(owner, zone, rule())
+    owners = {"zone_id": UUID(zone.removeprefix("/zones/")), "organization_id": owner.organization.id}
+    logbook, _ = Logbook.objects.get_or_create(**owners, defaults={"prune_on": now})
+    verdict = {"source": "custom_rule", "action": "block", "matches": [], "score": 0, "threshold": 0}
+    ids = {"ruleset_id": ruleset["id"], "rule_id": ruleset["rules"][0]["id"]}
+    SecurityEvent.objects.create(logbook=logbook, occurred_at=now, client_ip="::1", is_secure=True, **verdict, **ids)
 
 
 def add_certificates(owner, zone, host):

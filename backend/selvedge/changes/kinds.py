@@ -13,6 +13,7 @@ from django.db import models
 
 from selvedge.api.errors import NotFound
 from selvedge.changes.actors import Actor
+from selvedge.changes.scopes import ScopeKind
 
 Row = TypeVar("Row", bound=models.Model)
 Snapshot = dict[str, Any]
@@ -39,6 +40,8 @@ class Kind:
     describe: Callable[[Snapshot], str]
     # Needed to read an edit of this kind.
     permission: str
+    # In its place, if the row is an organization's own and not a zone's.
+    organizations_permission: str = ""
     touches: Topics = nothing_served
     # Columns that may hold the id of a scope that owns the row. Deleting that owner deletes the row, as an edit.
     owner_columns: tuple[str, ...] = ()
@@ -57,6 +60,9 @@ class Kind:
     @property
     def format(self) -> int:
         return 1 + len(self.upgrades)
+
+    def permission_in(self, scope: ScopeKind) -> str:
+        return (scope == ScopeKind.ORGANIZATION and self.organizations_permission) or self.permission
 
     def upgraded(self, snapshot: Snapshot | None, stored_format: int) -> Snapshot | None:
         """A stored snapshot, as it would be taken today."""

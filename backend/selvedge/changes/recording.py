@@ -216,7 +216,7 @@ def _store_record(change: OpenChange) -> None:
         user_agent=actor.user_agent,
         succeeded=change.succeeded,
         summary=change.summary or summarize(change.edits),
-        permissions=sorted({str(edit.kind.permission) for edit in change.edits}),
+        permissions=sorted({str(edit.kind.permission_in(scope.kind)) for edit in change.edits}),
         reaches_edges=bool(change.topics),
     )
     copy_values(

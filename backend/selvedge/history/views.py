@@ -13,6 +13,7 @@ from selvedge.api.queries import Page
 from selvedge.api.views import route
 from selvedge.changes.kinds import registered
 from selvedge.changes.models import Change
+from selvedge.changes.scopes import ScopeKind
 from selvedge.fleet.models import Arrival
 from selvedge.fleet.receipts import Version, receipts
 from selvedge.history.serializers import ChangeQuery, ChangeSerializer
@@ -25,7 +26,8 @@ class HistoryView(OrganizationScopedView):
         self.enter(account_id)
         everyones = Change.objects.all()
         changes = self.rights.restrict(everyones.filter(organization_id=account_id), self.permission)
-        for needed in {kind.permission for kind in registered().values()} - {self.permission}:
+        permissions = {kind.permission_in(scope) for kind in registered().values() for scope in ScopeKind}
+        for needed in permissions - {self.permission}:
             if isinstance(needed, Permission) and GROUPS[needed].level != Level.USER:
                 without = everyones.exclude(permissions__contains=[needed])
                 changes &= without | self.rights.restrict(everyones, needed)

@@ -79,6 +79,8 @@ def one_of_everything(owner):
     yield from list_edits(owner)
     yield from access_rule_edits(owner, zone)
     yield from rule_edits(owner, zone)
+    for name, value in (("security_level", "high"), ("security_level", "under_attack"), ("request_sampling", "off")):
+        yield owner.call("PATCH", f"{zone}/settings/{name}", {"value": value})
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
 

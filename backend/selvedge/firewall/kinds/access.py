@@ -33,6 +33,7 @@ register(
         nouns=("access rule", "access rules"),
         describe=_describe,
         permission=Permission.FIREWALL_READ,
+        organizations_permission=Permission.ORGANIZATION_FIREWALL_READ,
         touches=_touched,
         owner_columns=("owner_id",),
     )

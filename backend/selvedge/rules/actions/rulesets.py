@@ -10,7 +10,7 @@ from selvedge.changes.scopes import Scoped, ScopeRef
 from selvedge.rules.actions.settling import Pointers, lower_and_keep, settle
 from selvedge.rules.drafts import Position, RuleDraft, identify
 from selvedge.rules.models.rulesets import EXECUTE, Rule, Ruleset, RulesetKind, entrypoint_kind
-from selvedge.rules.naming import describe_rule
+from selvedge.rules.naming import describe_rule, describe_ruleset, summarize_rules
 from selvedge.rules.phases import offered_phase, phases
 from selvedge.rules.ranks import ranked
 from selvedge.zones.models import Zone
@@ -47,6 +47,7 @@ def create_ruleset(
         ruleset = Ruleset.objects.create(owner_id=scope.id, phase=phase.name, kind=kind, **{"name": "default", **texts})
         change.created(ruleset)
         pointers |= _replace_rules(change, ruleset, drafts)
+        _summarize(change, ruleset)
     reload(ruleset)
     return ruleset
 
@@ -61,6 +62,7 @@ def replace_ruleset(
                 setattr(ruleset, name, text)
         if drafts is not None:
             pointers |= _replace_rules(change, ruleset, drafts)
+        _summarize(change, ruleset)
     reload(ruleset)
 
 
@@ -132,6 +134,15 @@ def follow_move(zone: Zone, actor: Actor) -> None:
 
 def _named(rule: Rule | RuleDraft, ruleset: Ruleset) -> str:
     return describe_rule(rule.description, rule.expression, phases()[ruleset.phase].noun)
+
+
+def _summarize(change: OpenChange, ruleset: Ruleset) -> None:
+    """A change that holds more than this ruleset's edits gets the general summary."""
+    of_rules = [edit for edit in change.edits if (edit.after or edit.before or {}).get("ruleset_id") == ruleset.id.hex]
+    others = sum(edit.object_id != ruleset.id for edit in change.edits) - len(of_rules)
+    change.summary = summarize_rules(of_rules, ruleset.phase) if of_rules and not others else ""
+    if change.summary and not ruleset.is_entrypoint:
+        change.summary += f" in {describe_ruleset(ruleset.name, ruleset.phase, is_custom=True)}"
 
 
 def _verb(present: RuleDraft, wanted: RuleDraft) -> str:
