@@ -94,3 +94,18 @@ def test_scopes_of_a_failed_transfer_go_again_whole_and_one_by_one_behind_the_ot
         (Want(scopes[0], 1),),
         (Want(scopes[1], 1),),
     ]
+
+
+@pytest.mark.parametrize("is_sent", [True, False], ids=["changed", "compiled alike"])
+def test_a_zone_waits_for_the_version_of_its_organization_that_it_requires(targets, is_sent):
+    targets.learn(ORGANIZATION, target(1))
+    backlog = Backlog(targets, {ORGANIZATION: held(1)}, set())
+    targets.learn(ZONE, target(1, ORGANIZATION)._replace(requires_version=2))
+    backlog.add(ZONE)
+    assert not backlog.has_work(Lane.QUICK)
+    targets.learn(ORGANIZATION, target(2) if is_sent else target(1)._replace(version=2))
+    backlog.add(ORGANIZATION)
+    if is_sent:
+        assert [want.scope_id for want in backlog.take(Lane.QUICK)] == [ORGANIZATION]
+        backlog.applied(ORGANIZATION, target(2))
+    assert [want.scope_id for want in backlog.take(Lane.QUICK)] == [ZONE]

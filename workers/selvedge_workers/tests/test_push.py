@@ -20,6 +20,7 @@ from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Edge, Entry, Publication
 from selvedge.fleet.receipts import Version, everything_is_live, receipts
+from selvedge.rules.tests.rulesets import put_rules, rule
 from selvedge.tls.actions import edges
 from selvedge.tls.actions.ticket_seeds import replace_ticket_seeds, rotate_ticket_seeds
 from selvedge.tls.authorities import authority_for
@@ -245,6 +246,17 @@ def pushing_as_to_an_older_edge(site, monkeypatch):
             yield updates
 
 
+def status_of(edge, host):
+    with closing(http.client.HTTPConnection(*edge.http)) as connection:
+        connection.request("GET", "/", headers={"Host": host})
+        return connection.getresponse().status
+
+
+def receipt_of(scope_id):
+    version = Version(scope_id, Publication.objects.get(scope_id=scope_id).version)
+    return receipts([version])[version].edges[0]
+
+
 def make_live():
     publish_all()
     wait_for(everything_is_live)
@@ -272,8 +284,7 @@ def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge
         assert [bool(update.base_digest) for update in updates] == [True] * 3  # none had to be sent whole
         assert all(holds(scope_id, edge_pb2.PLATFORM_TLS) for scope_id in (site.id, PLATFORM.id))
         assert not holds(site.id, 0xFF)
-        version = Version(site.id, Publication.objects.get(scope_id=site.id).version)
-        assert "upgraded" in receipts([version])[version].edges[0].reason
+        assert "upgraded" in receipt_of(site.id).reason
     counted_as_older = []
     monkeypatch.setattr(link, "write_inventory", write_inventory)
     with pushing():
@@ -288,12 +299,7 @@ def test_an_edge_from_before_https_proxies_no_host_that_requires_a_client_certif
         body = {"hostnames": [f"{host}.{site.name}" for host in hosts], "required": required}
         site.member.call("PUT", f"{site.path}/certificate_authorities/hostname_associations", body)
         make_live()
-        return [host for host in ("www", "api", "a.iot", "other") if status_of(f"{host}.{site.name}") == 200]
-
-    def status_of(host):
-        with closing(http.client.HTTPConnection(*edge.http)) as connection:
-            connection.request("GET", "/", headers={"Host": host})
-            return connection.getresponse().status
+        return [host for host in ("www", "api", "a.iot", "other") if status_of(edge, f"{host}.{site.name}") == 200]
 
     edge.start()
     with serving(lambda _: (200, {}, b"")) as port, pushing_as_to_an_older_edge(site, monkeypatch):
@@ -304,3 +310,34 @@ def test_an_edge_from_before_https_proxies_no_host_that_requires_a_client_certif
         assert proxied_with("*.iot", "other") == ["www", "api"]
         assert edge.values(f"a.iot.{site.name}") == ["127.0.0.1"]
         assert proxied_with() == ["www", "api", "a.iot", "other"]
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_an_edge_without_a_firewall_proxies_no_zone_to_which_rules_apply(edge, site, site_of, stranger, monkeypatch):
+    sites = [site, site_of(site.member, "blog.test"), site_of(stranger, "other.test")]
+
+    def proxies(*expected):
+        make_live()
+        wait_for(lambda: tuple(status_of(edge, each.name) == 200 for each in sites) == expected)
+        assert tuple(receipt_of(each.id).state == "serving" for each in sites) == expected
+
+    edge.start()
+    with serving(lambda _: (200, {}, b"")) as port:
+        for each in sites:
+            each.add("@", "A", "127.0.0.1", proxied=True, settings={"origin_port": port})
+        with pushing_as_to_an_older_edge(site, monkeypatch):
+            proxies(True, True, True)
+            put_rules(site.member, site.path, rule())
+            site.add("new", "TXT", "news")
+            proxies(False, True, True)
+            assert "no firewall" in receipt_of(site.id).reason
+            assert edge.values(f"new.{site.name}", "TXT") == ['"news"']
+            put_rules(site.member, site.member.account, rule())
+            proxies(False, False, True)
+            put_rules(site.member, site.member.account)
+            proxies(False, True, True)
+        put_rules(stranger, stranger.account, rule())  # while the edge is away
+        with pushing_as_to_an_older_edge(site, monkeypatch):
+            proxies(False, True, False)
+        with pushing():
+            proxies(True, True, True)
