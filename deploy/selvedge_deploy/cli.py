@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from ipaddress import ip_network
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder, default_folder
 from selvedge_deploy.pki import Authority
 from selvedge_deploy.ports import HIGHEST_BASE, MOST_EDGES, Ports, endpoint
+from selvedge_deploy.programs import EdgeOptions
 from selvedge_deploy.stack import LocalStack
 
 
@@ -29,7 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _up(options: argparse.Namespace) -> None:
     ports = Ports.plan(options.port_base, options.edges, demo=not options.no_demo)
     folder = DataFolder(options.data_dir or default_folder())
-    LocalStack(folder, ports, options.edge_cores, options.resolver, options.geoip).run()
+    edge_options = EdgeOptions(options.edge_cores, options.resolver, options.geoip, options.trusted_proxy)
+    LocalStack(folder, ports, edge_options).run()
 
 
 def _manage(options: argparse.Namespace) -> None:
@@ -91,6 +94,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="countries or AS numbers for firewall rules, in MaxMind's format; may be repeated",
     )
+    up.add_argument(
+        "--trusted-proxy",
+        type=_range,
+        action="append",
+        default=[],
+        metavar="RANGE",
+        help="addresses whose X-Forwarded-For the edges believe; may be repeated",
+    )
     up.add_argument("--no-demo", action="store_true", help="neither create nor serve the demo site")
 
     manage = commands.add_parser(
@@ -128,6 +139,13 @@ def _file(text: str) -> Path:
     if not Path(text).is_file():
         raise argparse.ArgumentTypeError(f"{text!r} is not a file")
     return Path(text).absolute()
+
+
+def _range(text: str) -> str:
+    try:
+        return str(ip_network(text))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an address or a range, such as 127.0.0.0/8") from None
 
 
 def _resolver(text: str) -> str:

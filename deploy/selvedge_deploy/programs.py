@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from selvedge.tls.files import Identity
@@ -56,27 +57,34 @@ def demo_origin(folder: DataFolder, port: int) -> Child:
     return Child("demo-origin", command, folder.log("demo-origin"))
 
 
-def edge(
-    name: str,
-    folder: DataFolder,
-    ports: EdgePorts,
-    identity: Identity,
-    cores: int,
-    resolver: str | None,
-    geoip: Sequence[Path],
-) -> Child:
+@dataclass(frozen=True)
+class EdgeOptions:
+    """The same for every edge."""
+
+    cores: int
+    resolver: str | None
+    geoip: Sequence[Path]
+    trusted_proxies: Sequence[str]
+
+    def flags(self) -> list[str]:
+        values: dict[str, Sequence[object]] = {
+            "--cores": [self.cores],
+            "--resolver": [self.resolver] if self.resolver else [],
+            "--geoip": self.geoip,
+            "--trusted-proxy": self.trusted_proxies,
+        }
+        return [word for flag, each in values.items() for value in each for word in (flag, str(value))]
+
+
+def edge(name: str, folder: DataFolder, ports: EdgePorts, identity: Identity, options: EdgeOptions) -> Child:
     store = folder.path / "edges" / name
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
-    command: list[str | Path] = [edge_binary(), "--name", name, "--store", store, "--cores", str(cores)]
+    command: list[str | Path] = [edge_binary(), "--name", name, "--store", store, *options.flags()]
     for address in loopback_addresses():
         for option, port in (("--dns", ports.dns), ("--http", ports.http), ("--https", ports.https)):
             command += [option, endpoint(address, port)]
     command += ["--control", endpoint("127.0.0.1", ports.control)]
     command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
-    if resolver:
-        command += ["--resolver", resolver]
-    for path in geoip:
-        command += ["--geoip", path]
     # The control plane's settings hold the database's key, which an edge must never have.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("SELVEDGE_")}
     return Child(name, command, folder.log(name), environment, orphan_signal=signal.SIGTERM)

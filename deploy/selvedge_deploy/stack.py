@@ -8,10 +8,9 @@ import socket
 import ssl
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 
 import django
 import dns.exception
@@ -38,14 +37,11 @@ class Interrupted(BaseException):
 
 
 class LocalStack:
-    def __init__(
-        self, folder: DataFolder, ports: Ports, edge_cores: int, resolver: str | None, geoip: Sequence[Path]
-    ) -> None:
+    def __init__(self, folder: DataFolder, ports: Ports, edge_options: programs.EdgeOptions) -> None:
         self.folder = folder
         self.ports = ports
-        self.edge_cores = edge_cores
-        self.resolver = resolver
-        self.geoip = geoip
+        self.edge_options = edge_options
+        self.resolver = edge_options.resolver
         self._children: dict[str, Child] = {}
         self._settings: dict[str, str] = {}
         self._teardown = ExitStack()
@@ -88,9 +84,7 @@ class LocalStack:
         self.folder.save_state(state)
         identities.publish_local_ca(self.folder)
         self._start(
-            programs.edge(
-                name, self.folder, self.ports.edges[name], identity, self.edge_cores, self.resolver, self.geoip
-            )
+            programs.edge(name, self.folder, self.ports.edges[name], identity, self.edge_options)
             for name, identity in identities.certify_edges(self.folder).items()
         )
         provision.publish_the_platform()

@@ -11,7 +11,10 @@ from pathlib import Path
 import httpx
 import pytest
 from cryptography import x509
+from mmdb_writer import MMDBWriter
+from netaddr import IPSet
 
+from selvedge.rules.tests.rulesets import entrypoint, rule
 from selvedge_deploy.demo import HOST
 from selvedge_deploy.ports import API, DNS, HTTP
 from tests.support.resolver import Resolver
@@ -72,12 +75,23 @@ def test_a_killed_stack_takes_its_children_along_and_starts_again(own):
     assert own.add_record(zone, "a", "198.51.100.1").headers["Selvedge-Live"] == "1/1"
 
 
-def test_a_first_start_that_was_interrupted_is_completed_by_the_next(own):
+def test_a_first_start_that_was_interrupted_is_completed_by_the_next_with_other_options(own, tmp_path):
     own.launch()
     own.process.wait_until(lambda: (own.data_dir / "postgres" / "draft").exists() or (own.data_dir / "edges").exists())
     assert own.stop(signal.SIGINT) == 0
-    own.start()
+    places = MMDBWriter()
+    places.insert_network(IPSet(["127.9.0.0/16"]), {"country": {"iso_code": "PT"}})
+    places.to_db_file(str(tmp_path / "places.mmdb"))
+    own.start("--geoip", tmp_path / "places.mmdb", "--trusted-proxy", "127.0.0.1")
     assert own.edges[0].fetch(HOST)[0] == 200
+
+    language = own.api("GET", "/rules/language")
+    assert (language["knows_countries"], language["knows_as_numbers"]) == (True, False)
+    own.call("PUT", entrypoint(f"/accounts/{own.account}"), {"rules": [rule('ip.src.country eq "PT"')]})
+    for visitor, status in (("127.8.0.1", 200), ("127.9.0.1", 403)):
+        headers = {"Host": HOST, "User-Agent": "test", "X-Forwarded-For": visitor}
+        answer = httpx.get(f"http://127.0.0.1:{own.edges[0].http_port}", headers=headers, trust_env=False)
+        assert answer.status_code == status
 
 
 @pytest.mark.parametrize(
@@ -107,6 +121,8 @@ def test_a_folder_in_use_is_refused_and_its_stack_left_alone(stack):
         (["--port-base", "65500"], "not a number from 1 to 65077"),
         (["--edge-cores", "many"], "not a number"),
         (["--resolver", "127.0.0.1"], "not HOST:PORT"),
+        (["--geoip", "/nonexistent.mmdb"], "is not a file"),
+        (["--trusted-proxy", "127.0.0.1/8"], "not an address or a range"),
         (["--data-dir", __file__], "cannot be the data folder"),
     ],
 )
