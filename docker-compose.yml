@@ -131,13 +131,13 @@ services:
       dockerfile: deploy/docker/edge.Dockerfile
     command: >-
       --name edge-1 --store /store --dns 0.0.0.0:53 --http 0.0.0.0:80 --https 0.0.0.0:443 --control 0.0.0.0:8020
-      --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key
+      --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key ${EDGE_FLAGS:-}
     ports:
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: udp }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: tcp }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_HTTP_PORT:-80}", target: 80 }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_HTTPS_PORT:-443}", target: 443 }
-    volumes: [edge-identity:/fleet/edge:ro, edge-store:/store]
+    volumes: [edge-identity:/fleet/edge:ro, edge-store:/store, "${EDGE_GEOIP_DIR:-no-geoip}:/geoip:ro"]
     networks: [fleet]
     init: true
     restart: unless-stopped
@@ -154,3 +154,5 @@ volumes:
   keys:
   edge-identity:
   edge-store:
+  # Empty, in place of EDGE_GEOIP_DIR.
+  no-geoip:

@@ -7,6 +7,14 @@ RUN npm ci --omit=dev
 COPY frontend/ ./
 RUN npm run build
 
+# The API checks and replays rules with the edge's binary. This is edge.Dockerfile's stage, so the two share a cache.
+FROM debian:bookworm-slim AS edge
+WORKDIR /src
+COPY deploy/packages/edge.txt ./
+RUN apt-get update && xargs --arg-file=edge.txt apt-get install --yes --no-install-recommends
+COPY edge-agent/ edge-agent/
+RUN meson setup build edge-agent --buildtype=release && ninja -C build selvedge-edge
+
 FROM python:3.11-slim-bookworm AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends protobuf-compiler
 WORKDIR /src
@@ -22,7 +30,13 @@ RUN ./generate-contract proto backend/selvedge/contract \
     && /opt/selvedge/bin/pip install --no-deps .
 
 FROM python:3.11-slim-bookworm
-RUN apt-get update && apt-get install --yes --no-install-recommends modsecurity-crs && rm -r /var/lib/apt/lists
+COPY deploy/packages/edge-libraries.txt /tmp/
+RUN apt-get update \
+    && xargs --arg-file=/tmp/edge-libraries.txt apt-get install --yes --no-install-recommends modsecurity-crs \
+    && rm -r /var/lib/apt/lists /tmp/edge-libraries.txt
+COPY --from=edge /src/build/selvedge-edge /usr/local/bin/
+# Fails the build if a library is missing.
+RUN selvedge-edge --version
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --system --uid 900 --user-group selvedge \
     && install --directory --owner selvedge --mode 700 /keys /fleet/authority /fleet/workers /fleet/edge
@@ -30,7 +44,8 @@ COPY --from=build /opt/selvedge /opt/selvedge
 COPY --from=dashboard /src/frontend/dist /opt/selvedge/dashboard
 ENV PATH=/opt/selvedge/bin:$PATH \
     DJANGO_SETTINGS_MODULE=selvedge.settings \
-    SELVEDGE_DASHBOARD_DIR=/opt/selvedge/dashboard
+    SELVEDGE_DASHBOARD_DIR=/opt/selvedge/dashboard \
+    SELVEDGE_EDGE_BINARY=/usr/local/bin/selvedge-edge
 USER selvedge
 EXPOSE 8000
 CMD ["uvicorn", "selvedge.asgi:application", "--host=0.0.0.0", "--lifespan=off", \

@@ -8,11 +8,13 @@ COPY edge-agent/ edge-agent/
 RUN meson setup build edge-agent --buildtype=release && ninja -C build selvedge-edge
 
 FROM debian:bookworm-slim
+COPY deploy/packages/edge-libraries.txt /tmp/
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends \
-        ca-certificates libc-ares2 liblmdb0 libnghttp2-14 libprotobuf-c1 libseccomp2 libssl3 \
-    && rm -r /var/lib/apt/lists
+    && xargs --arg-file=/tmp/edge-libraries.txt apt-get install --yes --no-install-recommends ca-certificates \
+    && rm -r /var/lib/apt/lists /tmp/edge-libraries.txt
 COPY --from=build /src/build/selvedge-edge /usr/local/bin/
+# Fails the build if a library is missing.
+RUN selvedge-edge --version
 # The supervisor starts as root to open ports 53, 80 and 443. The processes that face the network run as nobody.
 EXPOSE 53/udp 53/tcp 80 443
 ENTRYPOINT ["selvedge-edge"]
