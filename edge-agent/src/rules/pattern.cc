@@ -26,6 +26,22 @@ re2::StringPiece piece_of(struct bytes text)
 }
 
 /*
+ * Debian 12's RE2 forgets that the text is not UTF-8 when it factors a prefix out of alternatives, and then looks for
+ * the wrong bytes: `éa|éb` matches nothing. That takes a byte beyond ASCII, as it is or in an escape.
+ */
+bool may_get_a_wrong_prefix(const std::string &source)
+{
+    static const RE2 high_byte(R"([\x80-\xff]|\\(x[89a-fA-F{]|[23]))", RE2::Latin1);
+    return source.find('|') != std::string::npos && RE2::PartialMatch(source, high_byte);
+}
+
+/* Beside an alternative that matches nothing, it has no prefix. */
+std::unique_ptr<RE2> without_prefix(const RE2 &expression)
+{
+    return std::make_unique<RE2>(R"([^\x00-\xff]|)" + expression.pattern(), expression.options());
+}
+
+/*
  * RE2 knows a condition on the literals, made of "and" and "or", but only tells whether a given set meets it. So grow a
  * set that does not, from the shortest literal up. Every match needs one of those that had to stay out.
  */
@@ -66,6 +82,8 @@ struct pattern *pattern_compile(struct bytes source, struct pattern_options opti
         chosen.set_max_mem(static_cast<int64_t>(options.memory));
         auto compiled = std::make_unique<pattern>();
         compiled->expression = std::make_unique<RE2>(piece_of(source), chosen);
+        if (compiled->expression->ok() && may_get_a_wrong_prefix(compiled->expression->pattern()))
+            compiled->expression = without_prefix(*compiled->expression);
         if (compiled->expression->ok())
             return compiled.release();
         snprintf(reason, PATTERN_REASON_SIZE, "%s", compiled->expression->error().c_str());
