@@ -1,4 +1,6 @@
 support = files('support/asking.c', 'support/sample.c', 'support/sample_tls.c')
+judging = files('firewall/judging_laws.c', 'firewall/sample_trial.c') + support
+normalizing = files('firewall/normal_laws.c') + support
 
 unit_tests += {
   'base-loop': files('base/test_loop.c'),
@@ -8,6 +10,8 @@ unit_tests += {
   'challenge-spent': files('challenge/test_spent.c'),
   'dns-answer': files('dns/test_answer.c') + support,
   'firewall-counters': files('firewall/test_counters.c'),
+  'firewall-judge': files('firewall/test_judge.c') + judging,
+  'firewall-normalize': files('firewall/test_normalize.c') + normalizing,
   'keys-holder': files('keys/test_holder.c') + support,
   'keys-seeds': files('keys/test_seeds.c') + support,
   'process-sandbox': files('process/test_sandbox.c'),
@@ -21,7 +25,9 @@ unit_tests += {
 fuzzers += {
   'challenge': files('../fuzz/challenge.c') + support,
   'dns-query': files('../fuzz/dns_query.c') + support,
+  'firewall': files('../fuzz/firewall.c') + judging,
   'key-batch': files('../fuzz/key_batch.c') + support,
+  'normalize': files('../fuzz/normalize.c') + normalizing,
   'tls-hello': files('../fuzz/tls_hello.c') + support,
   'update': files('../fuzz/update.c') + support,
 }
