@@ -1,27 +1,11 @@
 #include "waf/comparison.h"
 
 #include "waf/escapes.h"
-
-/* libinjection's, which Debian builds into libmodsecurity but gives no header for. */
-int libinjection_sqli(const char *text, size_t length, char fingerprint[8]);
-int libinjection_xss(const char *text, size_t length);
+#include "waf/injection.h"
 
 enum {
-    COST_OF_A_COMPARISON = 10,
-    COST_OF_LIBINJECTION = 200,
+    COST_OF_A_COMPARISON = 10
 };
-
-/* One word or one number is a single token, and an injection takes more. */
-static bool is_one_sql_token(struct bytes text)
-{
-    bool is_number = text.length && text.data[0] <= '9';
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t byte = text.data[i];
-        if (is_number ? (uint8_t)(byte - '0') > 9 : !is_letter_or_digit(byte) && byte != '_')
-            return false;
-    }
-    return true;
-}
 
 static bool find_byte_outside(const bool *allows_byte, struct bytes text, struct bytes *found)
 {
@@ -82,7 +66,6 @@ static int64_t number_in(struct bytes text)
 static bool holds(const struct comparison *comparison, struct bytes argument, struct bytes text, struct bytes *found,
                   struct work *work)
 {
-    char fingerprint[8];
     switch (comparison->kind) {
     case COMPARISON(PHRASES):
         return phrases_find(comparison->phrases, text, found);
@@ -93,11 +76,9 @@ static bool holds(const struct comparison *comparison, struct bytes argument, st
     case COMPARISON(BAD_UTF8):
         return find_bad_utf8(text, found);
     case COMPARISON(SQL_INJECTION):
-        return !is_one_sql_token(text) && work_spend(work, COST_OF_LIBINJECTION) &&
-               libinjection_sqli((const char *)text.data, text.length, fingerprint);
+        return is_sql_injection(text, work);
     case COMPARISON(CROSS_SITE_SCRIPTING):
-        return text.length && work_spend(work, COST_OF_LIBINJECTION) &&
-               libinjection_xss((const char *)text.data, text.length);
+        return is_cross_site_scripting(text, work);
     case COMPARISON(EQUALS):
         return bytes_equal(text, argument);
     case COMPARISON(CONTAINS):

@@ -85,6 +85,6 @@ void waf_inspect(const struct waf_plan *plan, struct bytes set_id, const struct 
         run_rules(&inspection, &plan->sieved, &report);
     }
     report_finish(&report);
-    *work = inspection.work.left;
+    *work = work_end(&inspection.work);
     inspection_end(&inspection);
 }

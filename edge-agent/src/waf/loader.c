@@ -131,6 +131,9 @@ static const struct selector *load_selector(struct loader *loader, const Selvedg
     if (source->name_pattern.len &&
         !(known->selector.name_pattern = load_matcher(loader, bytes_of_field(source->name_pattern), options)))
         return NULL;
+    if (source->value_pattern.len &&
+        !(known->selector.value_pattern = load_matcher(loader, bytes_of_field(source->value_pattern), options)))
+        return NULL;
     table_add(&loader->selectors, &known->entry, bytes_of(memcpy(known + 1, key.data, key.length), key.length));
     return &known->selector;
 }
@@ -207,8 +210,12 @@ static bool load_condition(struct loader *loader, const Selvedge__Condition *sou
     if (condition->argument_tail &&
         (condition->argument_tail->is_count || condition->argument_tail->collection == COLLECTION(MATCHED)))
         return loader_refuse(loader, "has an argument that ends in a count or in a match");
+    if (condition->argument_tail && condition->argument_tail->value_pattern)
+        return loader_refuse(loader, "chooses its argument by a pattern for values");
     for (size_t i = 0; i < condition->targets.count; i++) {
         const struct selector *target = condition->targets.items[i];
+        if (target->value_pattern)
+            return loader_refuse(loader, "chooses a target by a pattern for values");
         condition->has_counts |= target->is_count;
         condition->collections |= (collection_set)!target->is_count << target->collection;
     }

@@ -6,11 +6,14 @@ endif
 edge_dependencies += [libinjection, dependency('libpcre2-8')]
 
 edge_sources += files(
+  'backtracker.c',
   'chain.c',
   'clauses.c',
   'collections.c',
   'comparison.c',
+  'dialect.c',
   'escapes.c',
+  'injection.c',
   'inspect.c',
   'inspection.c',
   'loader.c',

@@ -5,15 +5,15 @@
 enum {
     MAX_STATES = UINT16_MAX,
     FIRST_CAPACITY = 256,
-    STRETCH = 1024,
     PARTS = 3,
-    OVERLAP = LONGEST_RUN - 1, /* Of stretches and of parts, so that every run lies wholly in one. */
+    OVERLAP = LONGEST_RUN - 1, /* Of parts, so that every run lies wholly in one. */
     SHORTEST_IN_PARTS = 24,
 };
 
-/* For each of the clauses, the rules for which it is met. */
+/* What it shows that a text leads to some state. */
 struct evidence {
-    struct rule_mask clauses[CLAUSES_PER_RULE];
+    struct rule_mask clauses[CLAUSES_PER_RULE]; /* For each, the rules for which it is met. */
+    uint64_t marks;
 };
 
 struct prefilter {
@@ -24,12 +24,17 @@ struct prefilter {
     struct evidence *evidence; /* The first is for the clauses that rules do not have, which any text meets. */
     size_t evidence_count;
     size_t evidence_capacity;
+    /* Room for a scan's pass. Between scans only 0 counts as found. */
+    uint16_t *found;
+    bool *is_found;
 };
 
+/* Notes each finding once. */
 struct pass {
-    symbol_set symbols;
+    uint16_t (*moves)[SYMBOL_COUNT];
+    const uint16_t *findings;
     uint16_t *found;
-    size_t count;
+    bool *is_found;
 };
 
 static bool grow_states(struct prefilter *prefilter)
@@ -78,7 +83,7 @@ struct prefilter *prefilter_create(void)
         prefilter_destroy(prefilter);
         return NULL;
     }
-    memset(prefilter->evidence, 0xff, sizeof *prefilter->evidence);
+    memset(prefilter->evidence->clauses, 0xff, sizeof prefilter->evidence->clauses);
     return prefilter;
 }
 
@@ -89,6 +94,8 @@ void prefilter_destroy(struct prefilter *prefilter)
     free(prefilter->moves);
     free(prefilter->findings);
     free(prefilter->evidence);
+    free(prefilter->found);
+    free(prefilter->is_found);
     free(prefilter);
 }
 
@@ -126,15 +133,31 @@ void prefilter_require(struct prefilter *prefilter, size_t rule, const struct ru
     mask_set(&prefilter->evidence[0].clauses[clause], rule, false);
 }
 
+bool prefilter_mark(struct prefilter *prefilter, symbol_set symbols, uint32_t marks)
+{
+    if (symbols == EVERY_SYMBOL) {
+        prefilter->evidence[0].marks |= marks;
+        return true;
+    }
+    while (symbols) {
+        struct evidence *evidence = evidence_of_run(prefilter, &(struct run){1, {(uint8_t)symbols_take(&symbols)}});
+        if (!evidence)
+            return false;
+        evidence->marks |= marks;
+    }
+    return true;
+}
+
 static void add_to_evidence(struct evidence *evidence, const struct evidence *more)
 {
+    evidence->marks |= more->marks;
 #pragma GCC unroll 4
     for (size_t clause = 0; clause < CLAUSES_PER_RULE; clause++)
         mask_add(&evidence->clauses[clause], &more->clauses[clause]);
 }
 
 /* Each state, the shallowest first, takes over the findings and the missing moves of the longest suffix that is one. */
-bool prefilter_finish(struct prefilter *prefilter)
+static bool link_suffixes(struct prefilter *prefilter)
 {
     struct waiting {
         uint16_t state;
@@ -162,18 +185,75 @@ bool prefilter_finish(struct prefilter *prefilter)
     return true;
 }
 
-/* Findings are noted without a branch, since no processor could predict them. */
-static inline size_t advance(const struct prefilter *prefilter, struct pass *pass, size_t state, uint8_t byte)
+static int compare_evidence(const void *a, const void *b, void *context)
 {
-    pass->symbols |= SYMBOL_BIT(symbol_of[byte]);
-    state = prefilter->moves[state][symbol_of[byte]];
-    pass->found[pass->count] = prefilter->findings[state];
-    pass->count += prefilter->findings[state] != 0;
+    const struct evidence *evidence = context;
+    return memcmp(&evidence[*(const uint16_t *)a], &evidence[*(const uint16_t *)b], sizeof *evidence);
+}
+
+/* Thousands of runs show a few hundred different things. Kept once, they stay in the processor's cache. */
+static bool merge_equal_evidence(struct prefilter *prefilter)
+{
+    size_t count = prefilter->evidence_count;
+    uint16_t *order = calloc(2 * count, sizeof *order);
+    struct evidence *merged = calloc(count, sizeof *merged);
+    if (!order || !merged) {
+        free(order);
+        free(merged);
+        return false;
+    }
+    uint16_t *moved_to = order + count;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint16_t)i;
+    qsort_r(order + 1, count - 1, sizeof *order, compare_evidence, prefilter->evidence);
+    uint16_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        last += i && compare_evidence(&order[i - 1], &order[i], prefilter->evidence) != 0;
+        merged[last] = prefilter->evidence[order[i]];
+        moved_to[order[i]] = last;
+    }
+    for (size_t state = 0; state < prefilter->state_count; state++)
+        prefilter->findings[state] = moved_to[prefilter->findings[state]];
+    free(order);
+    free(prefilter->evidence);
+    prefilter->evidence = merged;
+    prefilter->evidence_count = last + 1U;
+    return true;
+}
+
+static void *shrunk(void *memory, size_t size)
+{
+    void *smaller = realloc(memory, size);
+    return smaller ? smaller : memory;
+}
+
+bool prefilter_finish(struct prefilter *prefilter)
+{
+    if (!link_suffixes(prefilter) || !merge_equal_evidence(prefilter))
+        return false;
+    prefilter->moves = shrunk(prefilter->moves, prefilter->state_count * sizeof *prefilter->moves);
+    prefilter->evidence = shrunk(prefilter->evidence, prefilter->evidence_count * sizeof *prefilter->evidence);
+    prefilter->found = calloc(prefilter->evidence_count, sizeof *prefilter->found);
+    prefilter->is_found = calloc(prefilter->evidence_count, sizeof *prefilter->is_found);
+    if (!prefilter->found || !prefilter->is_found)
+        return false;
+    prefilter->is_found[0] = true;
+    return true;
+}
+
+static inline size_t advance(struct pass *pass, size_t state, uint8_t byte)
+{
+    state = pass->moves[state][symbol_of[byte]];
+    uint16_t finding = pass->findings[state];
+    if (!pass->is_found[finding]) {
+        pass->is_found[finding] = true;
+        *pass->found++ = finding;
+    }
     return state;
 }
 
 /* Each move waits for the one before it, and so all but a short text is read as several parts at once. */
-static inline void read_stretch(const struct prefilter *prefilter, struct pass *pass, struct bytes text)
+static inline void read_text(struct pass *pass, struct bytes text)
 {
     size_t states[PARTS] = {0};
     size_t at = 0;
@@ -182,28 +262,25 @@ static inline void read_stretch(const struct prefilter *prefilter, struct pass *
         for (; at < stride + OVERLAP; at++) {
 #pragma GCC unroll 4
             for (size_t part = 0; part < PARTS; part++)
-                states[part] = advance(prefilter, pass, states[part], text.data[part * stride + at]);
+                states[part] = advance(pass, states[part], text.data[part * stride + at]);
         }
         at += (PARTS - 1) * stride;
     }
     for (; at < text.length; at++)
-        states[PARTS - 1] = advance(prefilter, pass, states[PARTS - 1], text.data[at]);
+        states[PARTS - 1] = advance(pass, states[PARTS - 1], text.data[at]);
 }
 
-symbol_set prefilter_scan(const struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates)
+uint32_t prefilter_scan(struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates)
 {
+    struct pass pass = {prefilter->moves, prefilter->findings, prefilter->found, prefilter->is_found};
+    read_text(&pass, text);
     struct evidence evidence = prefilter->evidence[0];
-    uint16_t found[STRETCH + PARTS * OVERLAP];
-    struct pass pass = {.found = found};
-    for (;; text = bytes_after(text, STRETCH - OVERLAP)) {
-        read_stretch(prefilter, &pass, bytes_of(text.data, text.length < STRETCH ? text.length : STRETCH));
-        while (pass.count)
-            add_to_evidence(&evidence, &prefilter->evidence[found[--pass.count]]);
-        if (text.length <= STRETCH)
-            break;
+    for (const uint16_t *finding = prefilter->found; finding < pass.found; finding++) {
+        add_to_evidence(&evidence, &prefilter->evidence[*finding]);
+        pass.is_found[*finding] = false;
     }
     *candidates = evidence.clauses[0];
     for (size_t clause = 1; clause < CLAUSES_PER_RULE; clause++)
         mask_keep(candidates, &evidence.clauses[clause]);
-    return pass.symbols;
+    return (uint32_t)evidence.marks;
 }

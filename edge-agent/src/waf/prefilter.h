@@ -25,8 +25,11 @@ void prefilter_destroy(struct prefilter *prefilter);
 /* A clause for which there is no room is left out, which costs time and changes no result. */
 void prefilter_require(struct prefilter *prefilter, size_t rule, const struct run *runs, size_t count);
 
+/* A text with any of `symbols` gets these bits. With EVERY_SYMBOL so does the empty one. Comes before any clause. */
+bool prefilter_mark(struct prefilter *prefilter, symbol_set symbols, uint32_t marks);
+
 /* Comes after the last clause and before the first scan. Fails if memory runs out. */
 bool prefilter_finish(struct prefilter *prefilter);
 
-/* Returns the symbols that `text` holds. */
-symbol_set prefilter_scan(const struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates);
+/* Returns the text's marks. */
+uint32_t prefilter_scan(struct prefilter *prefilter, struct bytes text, struct rule_mask *candidates);

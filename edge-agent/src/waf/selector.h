@@ -10,6 +10,7 @@ struct selector {
     uint8_t collection;
     struct bytes name;
     const struct matcher *name_pattern;
+    const struct matcher *value_pattern;
     bool is_count;
     uint8_t group;
     struct bytes prefix;
@@ -24,6 +25,8 @@ struct selectors {
 static inline bool selects(const struct selector *selector, const struct value *value, struct work *work)
 {
     if (selector->collection != value->collection && selector->collection != value->narrower)
+        return false;
+    if (selector->value_pattern && !matcher_find(selector->value_pattern, value->text, NULL, 0, work))
         return false;
     if (selector->name_pattern)
         return matcher_find(selector->name_pattern, value->name, NULL, 0, work);

@@ -28,20 +28,20 @@ struct special {
     struct special *next;
 };
 
+/* What the prefilter says of a text. It holds for the text in any case. */
+struct scan {
+    uint32_t changers; /* A bit for each transformation that could change more than its case. */
+    struct rule_mask candidates;
+    struct rule_mask hopeful; /* The candidates, and the rules that could still make another text of it. */
+};
+
 struct sieve {
     struct step root;
     struct prefilter *prefilter;
     struct rule_mask targeting[COLLECTION_COUNT]; /* All of it. */
     struct special *specials[COLLECTION_COUNT];
-    symbol_set triggers[TRANSFORMATION_COUNT];
     struct rule_mask transforming[TRANSFORMATION_COUNT];
-};
-
-/* What the prefilter says of a text. It holds for the text in any case. */
-struct scan {
-    uint32_t changers; /* A bit for each transformation that could change its symbols. */
-    struct rule_mask candidates;
-    struct rule_mask hopeful; /* The candidates, and the rules that could still make another text of it. */
+    struct scan of_nothing; /* Most values decode from Base64 to the empty text. */
 };
 
 struct form {
@@ -99,17 +99,29 @@ static bool add_steps(struct waf_set *set, size_t rule, const struct condition *
             return false;
         step = *child;
         step->transformation = transformation;
-        set->sieve->triggers[transformation] = transformation_triggers(transformation);
         mask_set(&set->sieve->transforming[transformation], rule, true);
     }
     mask_set(&step->ending, rule, !condition->judges_every_step);
     return true;
 }
 
+static void scan_text(const struct sieve *sieve, struct bytes text, struct scan *scan)
+{
+    scan->changers = prefilter_scan(sieve->prefilter, text, &scan->candidates);
+    struct rule_mask hopeful = scan->candidates;
+    for (uint32_t changers = scan->changers; changers; changers &= changers - 1)
+        mask_add(&hopeful, &sieve->transforming[__builtin_ctz(changers)]);
+    scan->hopeful = hopeful;
+}
+
 bool sieve_build(struct waf_set *set)
 {
     if (!(set->sieve = allocate_zeroed(set, sizeof *set->sieve)) || !(set->sieve->prefilter = prefilter_create()))
         return false;
+    for (unsigned kind = 0; kind < TRANSFORMATION_COUNT; kind++)
+        if (transformation_exists(kind) &&
+            !prefilter_mark(set->sieve->prefilter, transformation_triggers(kind), 1U << kind))
+            return false;
     int64_t effort = PREFILTER_EFFORT;
     for (size_t rule = 0; rule < set->rule_count; rule++) {
         const struct condition *first = set->rules[rule].chain.conditions;
@@ -120,7 +132,10 @@ bool sieve_build(struct waf_set *set)
             return false;
         require_clauses(set->sieve->prefilter, rule, set->rules[rule].source->conditions[0], &effort);
     }
-    return prefilter_finish(set->sieve->prefilter);
+    if (!prefilter_finish(set->sieve->prefilter))
+        return false;
+    scan_text(set->sieve, BYTES(""), &set->sieve->of_nothing);
+    return true;
 }
 
 void sieve_destroy(struct sieve *sieve)
@@ -134,20 +149,14 @@ const struct rule_mask *sieve_rules(const struct sieve *sieve)
     return &sieve->root.rules;
 }
 
-static const struct scan *scan_text(const struct sifting *sifting, struct bytes text)
+static const struct scan *make_scan(const struct sifting *sifting, struct bytes text)
 {
-    const struct sieve *sieve = sifting->sieve;
+    if (!text.length)
+        return &sifting->sieve->of_nothing;
     struct scan *scan = scratch_allocate(sifting->inspection, sizeof *scan);
     if (!scan || !work_spend(&sifting->inspection->work, COST_OF_A_SCAN + text.length * COST_OF_A_SCANNED_BYTE))
         return NULL;
-    symbol_set symbols = prefilter_scan(sieve->prefilter, text, &scan->candidates);
-    uint32_t changers = 0;
-    for (unsigned kind = 0; kind < TRANSFORMATION_COUNT; kind++)
-        changers |= (uint32_t)((symbols & sieve->triggers[kind]) != 0 || sieve->triggers[kind] == EVERY_SYMBOL) << kind;
-    scan->changers = changers;
-    scan->hopeful = scan->candidates;
-    for (; changers; changers &= changers - 1)
-        mask_add(&scan->hopeful, &sieve->transforming[__builtin_ctz(changers)]);
+    scan_text(sifting->sieve, text, scan);
     return scan;
 }
 
@@ -155,7 +164,7 @@ static const struct scan *scan_text(const struct sifting *sifting, struct bytes 
 static struct form *make_form(const struct sifting *sifting, struct bytes text, const struct scan *scan)
 {
     struct form *form = scratch_allocate(sifting->inspection, sizeof *form);
-    if (!form || !(form->scan = scan ? scan : scan_text(sifting, text)))
+    if (!form || !(form->scan = scan ? scan : make_scan(sifting, text)))
         return NULL;
     form->text = text;
     form->known = 0;

@@ -15,7 +15,7 @@ enum {
 };
 
 /* What one request may spend on all its managed sets together. A unit is about a nanosecond. */
-#define WAF_WORK_BUDGET INT64_C(100000000)
+#define WAF_WORK_BUDGET INT64_C(200000000)
 
 /* A ManagedSet, checked and compiled. Counted by reference. */
 struct waf_set;

@@ -12,6 +12,13 @@ struct work work_begin(int64_t budget)
     return (struct work){.left = budget, .next_audit = budget - AUDIT_INTERVAL};
 }
 
+int64_t work_end(struct work *work)
+{
+    if (work->cpu_at_first_audit)
+        work_audit(work);
+    return work->left;
+}
+
 void work_audit(struct work *work)
 {
     struct timespec now;

@@ -16,6 +16,15 @@ struct work {
 struct work work_begin(int64_t budget);
 void work_audit(struct work *work);
 
+/* What is left, for the request's next managed set. */
+int64_t work_end(struct work *work);
+
+/* The most that one comparison may cost. Some would grow faster than the text, and let a small request use up all. */
+static inline size_t work_allowed_on(struct bytes text)
+{
+    return 1000000 + 4000 * text.length;
+}
+
 /* Fails if the step must not be taken. */
 static inline bool work_spend(struct work *work, size_t estimate)
 {
