@@ -55,6 +55,7 @@ struct visit screening_visit(const struct exchange *exchange, const struct geo_p
         .request = &exchange->request,
         .client = exchange->client,
         .country = bytes_of(place->country, place->country[0] ? sizeof place->country : 0),
+        .continent = bytes_of(place->continent, place->continent[0] ? sizeof place->continent : 0),
         .as_number = place->as_number,
         .version = exchange->request.version,
     };

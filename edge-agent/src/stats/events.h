@@ -31,7 +31,8 @@ struct visit {
     const uint8_t *organization_id;
     const struct http_request *request; /* For an event its target is the normalized one, for a sample the original. */
     struct ip_address client;
-    struct bytes country; /* Two capitals, or nothing. */
+    struct bytes country; /* Each of these is two capitals, or nothing. */
+    struct bytes continent;
     uint32_t as_number;
     struct bytes version; /* As in `HTTP/1.1`. */
     bool has_clearance;

@@ -60,7 +60,8 @@ enum {
     VISIT_HAS_CLEARANCE = 13,
     VISIT_MASKED,
     VISIT_LACKS_BODY,
-    VISIT_WEIGHT
+    VISIT_WEIGHT,
+    VISIT_CONTINENT = 18
 };
 
 enum {
@@ -234,6 +235,7 @@ void write_sample(struct writer *out, uint64_t microseconds, const struct visit 
     size_t message = wire_open(out, OWNER_VISIT);
     write_facts(out, microseconds, visit);
     wire_number(out, VISIT_WEIGHT, weight);
+    wire_bytes(out, VISIT_CONTINENT, visit->continent);
     if (write_target(out, request->target, SIZE_MAX))
         note_masked(out, BYTES("?"));
     for (size_t i = 0; i < request->fields.count && !out->overflowed; i++) {

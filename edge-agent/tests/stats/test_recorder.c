@@ -62,6 +62,7 @@ static struct visit visit_of(uint8_t zone, uint8_t client)
         .request = &request,
         .client = {4, {192, 0, 2, client}},
         .country = BYTES("PT"),
+        .continent = BYTES("EU"),
         .as_number = 64496,
         .version = BYTES("HTTP/2"),
     };
@@ -253,6 +254,7 @@ TEST(samples_are_few_and_masked_and_say_what_they_lack)
     assert_int_equal(records->samples[100]->visit->weight, 900);
     const Selvedge__Visit *sample = records->samples[0]->visit;
     assert_true(sample->lacks_body && sample->weight == 1);
+    assert_string_equal(sample->continent, "EU");
     assert_int_equal(sample->n_headers, 3);
     expect(sample->headers[1]->value, BYTES("id=MASKED"));
     expect(sample->headers[2]->value, BYTES("42"));
