@@ -4,17 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from selvedge.firewall.events.drafting import CONDITIONS, MASK
+from selvedge.firewall.events.drafting import CONDITIONS, MASK, exactly_at
 from selvedge.firewall.events.texts import to_bytes
 from selvedge.firewall.models.events import Outcome, SecurityEvent, Source
 from selvedge.firewall.phases.names import CUSTOM
 from selvedge.firewall.phases.rules import SKIP
+from selvedge.firewall.phases.skips import KEYED_COLLECTIONS
 from selvedge.rules.drafts import BEHAVIOUR, Position, RuleDraft
+from selvedge.rules.language.syntax import LONGEST_TEXT, parse
+from selvedge.rules.language.tree import Logic
 from selvedge.rules.models.rulesets import Rule
 from selvedge.zones.models import Zone
 
-# As in events.proto.
-FIELD_CUT_AT = 256
+# WAF_MAX_FIELD in waf/waf.h.
+FIELD_CUT_AT = 128
 MAX_SHOWN_PATH = 120
 FIRST = Position(before="")
 
@@ -41,6 +44,13 @@ class Proposal:
 
 def propose(zone: Zone, event: SecurityEvent, *, for_everyone: bool) -> Proposal:
     """A managed rule's exception is narrowed by field. The others are by address, unless they are `for_everyone`."""
+    proposal = _choose(zone, event, for_everyone)
+    if len(proposal.draft.expression) > LONGEST_TEXT:
+        raise NoException(f"The rule would be longer than {LONGEST_TEXT:,} characters. Shorten it, as with a list.")
+    return proposal
+
+
+def _choose(zone: Zone, event: SecurityEvent, for_everyone: bool) -> Proposal:
     if event.action in (Outcome.SKIP, Outcome.ALLOW) or event.passage:
         raise NoException("This did not stop the request.")
     if reason := _REASONS.get(event.source):
@@ -50,8 +60,7 @@ def propose(zone: Zone, event: SecurityEvent, *, for_everyone: bool) -> Proposal
     who = "everyone" if for_everyone else event.client_ip
     condition = _condition(event, *(() if for_everyone else ("client_ip",)))
     if event.source == Source.SECURITY_LEVEL:
-        parameters = {"products": ["securityLevel"]}
-        draft = RuleDraft(condition, SKIP, parameters, description=f"Exception for {who} at {_place(event)}")
+        draft = _skip(condition, {"products": ["securityLevel"]}, f"Exception for {who} at {_place(event)}")
         summary = f"Adds a rule that spares {who} the security level's challenge at {_place(event)}."
         return _unless_present(zone, Proposal(summary, CUSTOM, draft))
     rule = _own_rule(zone, event.rule_id)
@@ -59,13 +68,27 @@ def propose(zone: Zone, event: SecurityEvent, *, for_everyone: bool) -> Proposal
     exclusion = f"\nand not ({condition})"
     if exclusion in rule.expression:
         raise NoException("The rule has this exception already.")
-    draft = replace(RuleDraft.of(rule), expression=f"({rule.expression}){exclusion}")
+    draft = replace(RuleDraft.of(rule), expression=_as_operand_of_and(rule.expression) + exclusion)
     summary = f"Changes the rule so that it leaves out {who} at {_place(event)}. All other rules still apply."
     return Proposal(summary, rule.ruleset.phase, draft, replaces=rule)
 
 
 def _condition(event: SecurityEvent, *more: str) -> str:
-    return " and ".join(CONDITIONS[column](getattr(event, column)) for column in ("host", "path", *more))
+    if not (path := exactly_at(event.path)):
+        raise NoException("The event has only a part of the path, so an exception would open others. Write a rule.")
+    host, *others = (CONDITIONS[column](getattr(event, column)) for column in ("host", *more))
+    return " and ".join([host, path, *others])
+
+
+def _as_operand_of_and(expression: str) -> str:
+    """Without needless parentheses, which would nest deeper with each exception."""
+    tree = parse(expression)
+    return f"({expression})" if isinstance(tree, Logic) and tree.operator.name != "and" else expression
+
+
+def _skip(condition: str, parameters: dict[str, Any], description: str) -> RuleDraft:
+    """It has hits but no events, of which each visit to the page would otherwise leave one."""
+    return RuleDraft(condition, SKIP, parameters, logging={"enabled": False}, description=description)
 
 
 def _place(event: SecurityEvent) -> str:
@@ -88,7 +111,7 @@ def _skip_managed_rules(zone: Zone, event: SecurityEvent) -> Proposal:
     if not fields or not event.ruleset_id:
         raise NoException("The event names no field. Give the managed rule an override instead.")
     parameters = {"rules": {event.ruleset_id.hex: rule_ids}, "fields": fields}
-    draft = RuleDraft(_condition(event), SKIP, parameters, description=f"Exception at {_place(event)}")
+    draft = _skip(_condition(event), parameters, f"Exception at {_place(event)}")
     count = "1 managed rule" if len(rule_ids) == 1 else f"{len(rule_ids)} managed rules"
     summary = f"Adds a rule that skips {count} for {', '.join(fields)} at {_place(event)}. All else is still inspected."
     return Proposal(summary, executor.ruleset.phase, draft, position=Position(before=executor.id.hex))
@@ -97,7 +120,9 @@ def _skip_managed_rules(zone: Zone, event: SecurityEvent) -> Proposal:
 def _field_of(match: dict[str, Any]) -> str:
     field: str = match["field"]
     raw = to_bytes(field)
-    if not field or raw != field.encode() or MASK in raw or len(raw) >= FIELD_CUT_AT:
+    # An argument with an empty name shows as `ARGS`, which in a rule means all of them.
+    is_nameless = not field or field in KEYED_COLLECTIONS
+    if is_nameless or raw != field.encode() or MASK in raw or len(raw) >= FIELD_CUT_AT:
         raise NoException("A field that matched has no name that a rule could hold. Write a skip rule for the path.")
     return field
 

@@ -79,6 +79,13 @@ def test_any_bytes_are_shown_as_text_and_drafted_as_they_came(raw):
 def test_a_text_that_was_cut_or_masked_is_drafted_by_its_start():
     assert CONDITIONS["path"]("/a;sid=MASKED") == 'starts_with(http.request.uri.path, "/a;sid=")'
     assert CONDITIONS["user_agent"]("a" * CUT_AT).startswith('starts_with(http.user_agent, "aaa')
+    assert CONDITIONS["path"]("/reset/eyJMASKED/x") == 'starts_with(http.request.uri.path, "/reset/eyJ")'
+    assert compile_expression(CONDITIONS["user_agent"](to_text(b"\xff" * (CUT_AT - 1))))
+
+
+def test_a_visitor_who_writes_the_mask_widens_no_draft():
+    assert CONDITIONS["path"]("/MASKED") == 'http.request.uri.path eq "/MASKED"'
+    assert CONDITIONS["user_agent"]("Mozilla/5.0 MASKED") == 'http.user_agent eq "Mozilla/5.0 MASKED"'
 
 
 def test_each_filter_finds_its_events_newest_first(shop):
@@ -178,8 +185,9 @@ def test_a_managed_exception_is_shown_first_and_made_once(shop, managed_rules):
     assert made == shown | {"id": made["id"]}
     assert [rule["id"] for rule in shop.rules(MANAGED)] == [made["id"], executor.hex]
     assert "already" in shop.member.refusal("POST", path)["message"]
-    unnameable = shop.exception(shop.event(matches=[match("ARGS:a\\x00")], **managed))
-    assert shop.member.get(unnameable)["rule"] is None
+    assert shop.rules(MANAGED)[0]["logging"] == {"enabled": False}
+    for unnameable in ("ARGS:a\\x00", "ARGS", "ARGS:" + "a" * 123, ""):
+        assert shop.member.get(shop.exception(shop.event(matches=[match(unnameable)], **managed)))["rule"] is None
 
 
 def test_a_custom_rule_leaves_out_one_visitor_on_one_page(shop):
@@ -193,6 +201,15 @@ def test_a_custom_rule_leaves_out_one_visitor_on_one_page(shop):
     assert "already" in shop.member.refusal("POST", path)["message"]
 
 
+def test_exceptions_are_added_to_a_rule_until_it_has_no_room(shop):
+    rule = shop.rule()
+    for number in range(2):
+        shop.member.call("POST", shop.exception(shop.event(rule_id=rule, path=f"/{number}" + "a" * 1000)))
+    assert shop.rules()[0]["expression"].startswith("(ssl or not ssl)\nand not (")
+    offer = shop.member.get(shop.exception(shop.event(rule_id=rule, path="/" + '"' * 1000)))
+    assert (offer["rule"], "4,096" in offer["summary"]) == (None, True)
+
+
 def test_the_security_level_is_skipped_by_a_first_rule(shop):
     shop.member.call("POST", shop.exception(shop.event(source="security_level", action="managed_challenge")))
     assert [rule["action_parameters"] for rule in shop.rules()] == [{"products": ["securityLevel"]}]
@@ -204,6 +221,7 @@ def test_what_a_zone_cannot_lift_has_a_reason(shop):
         "access rule": {"source": "access_rule"},
         "account's": {"rule_id": shop.rule(at=shop.member.account)},
         "deleted": {"rule_id": uuid4()},
+        "part of the path": {"rule_id": shop.rule(), "path": "/;sid=MASKED"},
         "did not stop": {"action": "challenge", "passage": "by_clearance"},
     }
     for reason, columns in reasons.items():
