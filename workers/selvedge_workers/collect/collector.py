@@ -21,12 +21,12 @@ class Collector:
     def __init__(self, dialer: Dialer, database: DatabaseThreads) -> None:
         self._dialer, self._database = dialer, database
         self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
-        self._failures = 0
+        self._pause: float = INTERVAL_SECONDS
 
     async def run(self) -> None:
         """Until cancelled. None of its failures ends it, since pushing matters more."""
         while True:
-            await asyncio.sleep(min(INTERVAL_SECONDS * 2**self._failures, MAX_PAUSE_SECONDS))
+            await asyncio.sleep(self._pause)
             try:
                 async with self._dialer.dial() as connection:
                     await self._follow(connection)
@@ -34,7 +34,7 @@ class Collector:
                 logger.warning("Cannot collect from %s: %s", self._name, str(error) or "it did not answer in time")
             except Exception:
                 logger.exception("Collecting from %s failed", self._name)
-            self._failures = min(self._failures + 1, MAX_PAUSE_SECONDS)
+            self._pause = min(2 * self._pause, MAX_PAUSE_SECONDS)
 
     async def _follow(self, connection: Connection) -> None:
         """While there are no records, it leaves the database alone."""
@@ -43,7 +43,7 @@ class Collector:
             collected = await _collect(connection, bookmark)
             if collected.records:
                 bookmark = await self._database.run(store, self._edge_id, self._name, bookmark, collected)
-            self._failures = 0
+            self._pause = INTERVAL_SECONDS
             await asyncio.sleep(0 if collected.records and collected.has_more else INTERVAL_SECONDS)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -9,10 +10,11 @@ from django.db import transaction
 from selvedge.api import sql
 from selvedge.changes.bulk import copy_values
 from selvedge.contract import events_pb2
-from selvedge.firewall.events.retention import PRUNE_AFTER_ROWS, PRUNE_INTERVAL
+from selvedge.firewall.events.figures import MINUTE, floor
+from selvedge.firewall.events.retention import MAX_UNPRUNED_ROWS, PRUNE_AFTER_ROWS, PRUNE_INTERVAL
 from selvedge.firewall.events.samples import IS_UNSAMPLED
-from selvedge.firewall.models.events import Bookmark, Record, Sample, SecurityEvent
-from selvedge_workers.collect.reading import Batch, Owner, Row, politely, read_batch
+from selvedge.firewall.models.events import Bookmark, Record, Sample, SecurityEvent, Source
+from selvedge_workers.collect.reading import NO_RULE, Batch, Owner, Row, politely, read_batch
 from selvedge_workers.push.connection import ProtocolError
 
 MAX_POSITIONS = 10_000
@@ -20,14 +22,14 @@ MAX_POSITIONS = 10_000
 # Zones that are gone, or are now another organization's, get no logbook. The order keeps collections from deadlock.
 _OPEN_LOGBOOKS = """
     INSERT INTO firewall_logbook AS logbook (zone_id, organization_id, added_rows, prune_on)
-    SELECT zone.id, zone.organization_id, news.count, now() + %s
+    SELECT zone.id, zone.organization_id, news.count, now() + CASE WHEN news.count < %s THEN %s ELSE interval '0' END
     FROM unnest(%s::uuid[], %s::uuid[], %s::integer[]) AS news (zone_id, organization_id, count)
     JOIN zones_zone zone ON (zone.id, zone.organization_id) = (news.zone_id, news.organization_id) ORDER BY zone.id
     ON CONFLICT (zone_id, organization_id) DO UPDATE SET
         added_rows = least(logbook.added_rows + excluded.added_rows, %s),
         prune_on = CASE WHEN logbook.added_rows + excluded.added_rows < %s THEN logbook.prune_on
                         ELSE least(logbook.prune_on, now()) END
-    RETURNING zone_id, organization_id, id
+    RETURNING zone_id, organization_id, id, added_rows
 """
 _UNSAMPLED = f"SELECT id FROM zones_zone WHERE id = ANY(%s) AND {IS_UNSAMPLED}"
 
@@ -44,6 +46,11 @@ ADD_TALLIES = """
 _TALLY_COLUMNS = ("logbook_id", "occurred_at", "source", "action", "rule_id", "hits", "verdicts", "dropped")
 _TALLY_TYPES = ("bigint", "timestamptz", "text", "text", "uuid", "bigint", "bigint", "bigint")
 _ADD_NEW_TALLIES = ADD_TALLIES.format(f"unnest({', '.join(f'%s::{kind}[]' for kind in _TALLY_TYPES)})")
+
+
+class _OpenLogbook(NamedTuple):
+    id: int
+    is_full: bool
 
 
 def read_bookmark(edge_id: UUID) -> events_pb2.Collect:
@@ -65,26 +72,45 @@ def store(edge_id: UUID, name: str, asked: events_pb2.Collect, collected: events
     return events_pb2.Collect(run=collected.run, positions=positions)
 
 
+def add_tallies(tallies: Sequence[Row]) -> None:
+    """Their logbooks must be locked, or two callers could deadlock."""
+    if tallies:
+        sql.run(_ADD_NEW_TALLIES, *([row[column] for row in tallies] for column in _TALLY_COLUMNS))
+
+
+def as_dropped(event: Row, count: int = 1) -> Row:
+    """What to add to its tally for an event that is not kept. The edge has counted the verdict already."""
+    return {
+        **{column: event[column] for column in ("logbook_id", "source", "action")},
+        "occurred_at": floor(event["occurred_at"], MINUTE),
+        "rule_id": (event["source"] != Source.ACCESS_RULE and event["rule_id"]) or NO_RULE,
+        "hits": 0,
+        "verdicts": 0,
+        "dropped": count,
+    }
+
+
 def _store_batch(batch: Batch) -> None:
     logbooks = _open_logbooks(Counter(owner for owner, _ in (*batch.tallies, *batch.events, *batch.samples)))
-    if tallies := _filed(batch.tallies, logbooks):
-        sql.run(_ADD_NEW_TALLIES, *([row[column] for row in tallies] for column in _TALLY_COLUMNS))
-    _copy(SecurityEvent, _filed(batch.events, logbooks))
+    full = {owner: logbook for owner, logbook in logbooks.items() if logbook.is_full}
+    roomy = {owner: logbook for owner, logbook in logbooks.items() if not logbook.is_full}
+    add_tallies([*_filed(batch.tallies, logbooks), *map(as_dropped, _filed(batch.events, full))])
+    _copy(SecurityEvent, _filed(batch.events, roomy))
     if batch.samples:
         unsampled = {zone_id for (zone_id,) in sql.run(_UNSAMPLED, [owner.zone_id for owner in logbooks])}
-        sampled = {owner: logbook_id for owner, logbook_id in logbooks.items() if owner.zone_id not in unsampled}
+        sampled = {owner: logbook for owner, logbook in roomy.items() if owner.zone_id not in unsampled}
         _copy(Sample, _filed(batch.samples, sampled))
 
 
-def _open_logbooks(counts: Counter[Owner]) -> dict[Owner, int]:
+def _open_logbooks(counts: Counter[Owner]) -> dict[Owner, _OpenLogbook]:
     """They stay locked until the transaction ends."""
     news = [owner.zone_id for owner in counts], [owner.organization_id for owner in counts], list(counts.values())
-    rows = sql.run(_OPEN_LOGBOOKS, PRUNE_INTERVAL, *news, PRUNE_AFTER_ROWS, PRUNE_AFTER_ROWS)
-    return {Owner(zone_id, organization_id): logbook_id for zone_id, organization_id, logbook_id in rows}
+    rows = sql.run(_OPEN_LOGBOOKS, PRUNE_AFTER_ROWS, PRUNE_INTERVAL, *news, MAX_UNPRUNED_ROWS, PRUNE_AFTER_ROWS)
+    return {Owner(*owner): _OpenLogbook(logbook_id, added >= MAX_UNPRUNED_ROWS) for *owner, logbook_id, added in rows}
 
 
-def _filed(rows: Sequence[tuple[Owner, Row]], logbooks: Mapping[Owner, int]) -> list[Row]:
-    return [row | {"logbook_id": logbooks[owner]} for owner, row in rows if owner in logbooks]
+def _filed(rows: Sequence[tuple[Owner, Row]], logbooks: Mapping[Owner, _OpenLogbook]) -> list[Row]:
+    return [row | {"logbook_id": logbooks[owner].id} for owner, row in rows if owner in logbooks]
 
 
 def _copy(model: type[Record], rows: Sequence[Row]) -> None:

@@ -52,6 +52,9 @@ class Feed:
     def hits(self):
         return sum(rule["hits"] for rule in self.member.get(f"{self.path}/security/hits", since="-9000")["rules"])
 
+    def dropped(self):
+        return self.member.get(f"{self.path}/security/groups")["dropped"]
+
 
 @pytest.fixture
 def feed(owner):
@@ -136,10 +139,29 @@ def test_old_records_are_pruned_and_old_minutes_added_up(feed):
     assert not pruning.due_logbooks()
 
 
-def test_a_flood_is_thinned_and_the_days_before_it_stay(feed, monkeypatch):
+def test_a_flood_is_thinned_and_its_bystanders_and_the_days_before_it_stay(feed, monkeypatch):
     monkeypatch.setitem(pruning.KEPT, SecurityEvent, Retention(timedelta(days=7), 10))
     feed.store(feed.records(3, timedelta(days=3), target=b"/earlier"))
-    feed.store(feed.records(PRUNE_AFTER_ROWS // 2))
+    flood, bystander = feed.records(PRUNE_AFTER_ROWS // 2), feed.records(target=b"/bystander", client_address=b"else")
+    bystander.events[0].visit.microseconds = flood.events[0].visit.microseconds
+    feed.store(bystander, flood)
     pruning.prune_due()
-    assert [event["path"] for event in feed.events()] == ["/"] * 7 + ["/earlier"] * 3
-    assert feed.hits() == 3 + PRUNE_AFTER_ROWS // 2
+    assert [event["path"] for event in feed.events()] == ["/"] * 6 + ["/bystander"] + ["/earlier"] * 3
+    assert (feed.hits(), feed.dropped()) == (4 + PRUNE_AFTER_ROWS // 2, PRUNE_AFTER_ROWS // 2 - 6)
+
+
+def test_a_flood_that_nobody_prunes_is_only_counted(feed, monkeypatch):
+    monkeypatch.setattr("selvedge_workers.collect.storing.MAX_UNPRUNED_ROWS", 10)
+    for _ in range(3):
+        feed.store(feed.records(2))
+    assert (stored()[:2], feed.hits(), feed.dropped()) == ([2, 2], 6, 4)
+    prune_now()
+    feed.store(feed.records(2))
+    assert stored()[:2] == [4, 4]
+
+
+def test_samples_are_thinned_too(feed, monkeypatch):
+    monkeypatch.setitem(pruning.KEPT, Sample, Retention(timedelta(days=1), 3))
+    feed.store(feed.records(ago=timedelta(hours=1), target=b"/earlier"), feed.records(PRUNE_AFTER_ROWS // 2))
+    pruning.prune_due()
+    assert [visit.target for visit in recent_visits(feed.zone)] == [b"/earlier", b"/", b"/"]

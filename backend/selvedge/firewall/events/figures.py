@@ -43,7 +43,7 @@ def count_groups(events: QuerySet[SecurityEvent], column: str, limit: int) -> li
 
 def count_hits(tallies: QuerySet[Tally]) -> list[Mapping[str, Any]]:
     of_rules = tallies.exclude(source__in=[Source.ACCESS_RULE, Source.SECURITY_LEVEL, Source.WORK_BUDGET])
-    totals = of_rules.values("rule_id").annotate(total=Sum("hits"), last_hit=Max("occurred_at"))
+    totals = of_rules.filter(hits__gt=0).values("rule_id").annotate(total=Sum("hits"), last_hit=Max("occurred_at"))
     return list(totals.order_by("-total", "rule_id"))
 
 

@@ -6,6 +6,8 @@ from datetime import timedelta
 # A logbook is pruned this often, and whenever it has gained this many rows.
 PRUNE_INTERVAL = timedelta(hours=1)
 PRUNE_AFTER_ROWS = 1000
+# Should pruning fall this far behind, the logbook takes only tallies until it has caught up.
+MAX_UNPRUNED_ROWS = 100_000
 # Older tallies are added up by the hour.
 MINUTES_LAST = timedelta(hours=25)
 

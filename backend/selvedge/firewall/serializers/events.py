@@ -94,14 +94,14 @@ class PeriodSerializer(Output):
 
 class EventGroupsSerializer(PeriodSerializer):
     total = serializers.IntegerField(help_text="Events that are kept and fit the filters.")
-    dropped = serializers.IntegerField(help_text="Verdicts of these actions and sources that left no event.")
+    dropped = serializers.IntegerField(help_text="Verdicts of these actions and sources that have no event.")
     groups = EventGroupSerializer(many=True)
 
 
 class EventBucketSerializer(Output):
     start = TimeField()
     actions = serializers.DictField(child=serializers.IntegerField())
-    dropped = serializers.IntegerField(help_text="Of those, the verdicts that left no event.")
+    dropped = serializers.IntegerField(help_text="Of those, the verdicts that have no event.")
 
 
 class EventTimelineSerializer(PeriodSerializer):
