@@ -1,7 +1,6 @@
 import { Checkbox, Tabs, Text, Textarea } from '@mantine/core'
-import { FileCheck, FileUp } from 'lucide-react'
 
-import { count } from '@/ui/format'
+import { FileDrop } from '@/ui/FileDrop'
 import { verbatim } from '@/ui/inputs'
 
 import classes from './Import.module.css'
@@ -17,7 +16,6 @@ export const noSource: Source = { way: 'upload', text: '', proxied: false }
 
 export function ImportSource({ source, onChange }: { source: Source; onChange: (source: Source) => void }) {
   const change = (part: Partial<Source>) => onChange({ ...source, ...part })
-  const { file } = source
   return (
     <>
       <Text size="sm" c="dimmed">
@@ -31,20 +29,12 @@ export function ImportSource({ source, onChange }: { source: Source; onChange: (
           </Tabs.Tab>
           <Tabs.Tab value="paste">Paste text</Tabs.Tab>
         </Tabs.List>
-        <Tabs.Panel value="upload" className={classes.drop}>
-          {file ? <FileCheck size={28} /> : <FileUp size={28} />}
-          <Text fw={600}>{file ? file.name : 'Drop a zone file here'}</Text>
-          <Text size="sm" c="dimmed">
-            {file ? count(file.size, 'byte') : 'or click to choose one'}
-          </Text>
-          <input
-            type="file"
-            aria-label="Zone file"
-            onChange={({ currentTarget }) => {
-              change({ file: currentTarget.files?.[0] ?? file })
-              // Choosing the same file again, after correcting it, must count as a change.
-              currentTarget.value = ''
-            }}
+        <Tabs.Panel value="upload">
+          <FileDrop
+            label="Zone file"
+            prompt="Drop a zone file here"
+            file={source.file}
+            onChange={(file) => change({ file })}
           />
         </Tabs.Panel>
         <Tabs.Panel value="paste">

@@ -22,6 +22,7 @@ const names: Record<AreaKey, string> = {
   app: 'Apps',
   analytics: 'Analytics',
   organization: 'Settings',
+  organization_waf: 'Firewall and lists',
   member: 'Members and roles',
   organization_tokens: 'API tokens',
   auditlogs: 'Audit log',
