@@ -6,6 +6,8 @@ import { ZoneWarning } from '@/features/zones/ZoneWarning'
 import { DomainName } from '@/ui/DomainName'
 import { type Tab, TabbedPage } from '@/ui/TabbedPage'
 
+import { UnderAttackButton, UnderAttackNotice } from './settings/UnderAttack'
+
 const tabs: Tab[] = [
   { name: 'Events', icon: Activity, to: '/zones/$zoneId/firewall' },
   { name: 'Custom rules', icon: ListFilter, to: '/zones/$zoneId/firewall/custom-rules' },
@@ -27,9 +29,11 @@ export function FirewallLayout() {
           Which requests reach <DomainName name={zone.ascii_name} />, and why the others did not.
         </>
       }
+      aside={<UnderAttackButton zone={zone} />}
       tabs={tabs}
     >
       <ZoneWarning zone={zone} />
+      <UnderAttackNotice zone={zone} />
       <Outlet />
     </TabbedPage>
   )

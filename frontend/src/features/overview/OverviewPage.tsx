@@ -1,5 +1,6 @@
 import { may } from '@/api/permissions'
 import { RecentChanges } from '@/features/changes/RecentChanges'
+import { UnderAttackButton, UnderAttackNotice } from '@/features/firewall/settings/UnderAttack'
 import { Edges } from '@/features/fleet/Edges'
 import { EarlyCertificate } from '@/features/moving/EarlyCertificate'
 import { hasDnsElsewhere } from '@/features/moving/queries'
@@ -31,8 +32,10 @@ export function OverviewPage() {
           <DomainName name={zone.ascii_name} /> · {zone.account.name}
         </>
       }
+      aside={may(zone, 'waf:edit') && zone.is_served && <UnderAttackButton zone={zone} />}
     >
       <ZoneWarning zone={zone} />
+      {may(zone, 'waf:read') && <UnderAttackNotice zone={zone} />}
       <FormerNameServers zone={zone} />
       <Summary zone={zone} />
       {isMoving && may(zone, 'dns_records:read') && <EarlyCertificate zone={zone} />}

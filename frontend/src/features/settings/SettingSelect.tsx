@@ -8,13 +8,13 @@ interface Props<Value> {
   options: readonly { value: NoInfer<Value>; label: string }[]
 }
 
-export function SettingSelect<Value extends string>({ setting, options }: Props<Value>) {
+export function SettingSelect<Value extends string | number>({ setting, options }: Props<Value>) {
   return (
     <SettingControl setting={setting}>
       {(value) => (
         <NativeSelect
           aria-label={setting.label}
-          data={[...options]}
+          data={options.map((option) => ({ ...option, value: String(option.value) }))}
           value={value}
           disabled={!setting.mayEdit}
           aria-busy={setting.save.isPending}

@@ -9,13 +9,19 @@ import { type Setting, useSetting } from './useSetting'
 
 const known = {
   always_use_https: { label: 'Always use HTTPS', needs: 'ssl:edit' },
+  challenge_ttl: { label: 'Challenge passage', needs: 'waf:edit' },
   ciphers: { label: 'Cipher suites', needs: 'ssl:edit' },
   http2: { label: 'HTTP/2', needs: 'ssl:edit' },
   min_tls_version: { label: 'Minimum TLS version', needs: 'ssl:edit' },
+  privacy_pass: { label: 'Privacy Pass', needs: 'waf:edit' },
+  request_sampling: { label: 'Request sampling', needs: 'waf:edit' },
   security_header: { label: 'HSTS', needs: 'ssl:edit' },
+  security_level: { label: 'Security level', needs: 'waf:edit' },
   ssl: { label: 'Encryption mode', needs: 'ssl:edit' },
   tls_1_3: { label: 'TLS 1.3', needs: 'ssl:edit' },
   tls_client_auth: { label: 'Authenticated origin pulls', needs: 'ssl:edit' },
+  trusted_proxies: { label: 'Trusted proxies', needs: 'waf:edit' },
+  under_attack: { label: 'Exempt paths', needs: 'waf:edit' },
 } as const satisfies Record<string, { label: string; needs: Permission }>
 
 type Name = keyof typeof known
@@ -24,7 +30,7 @@ export type SettingValue<Id extends Name> =
   paths[`/zones/{zone_id}/settings/${Id}`]['get']['responses'][200]['content']['application/json']['result']['value']
 
 /** One request serves all the settings of a page. It holds those that the member may read. */
-const settingsQuery = (zoneId: string) =>
+export const settingsQuery = (zoneId: string) =>
   queryOptions({
     queryKey: ['zones', zoneId, 'settings'],
     queryFn: () => result(api.GET('/zones/{zone_id}/settings', { params: zonePath(zoneId) })),

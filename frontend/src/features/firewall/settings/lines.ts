@@ -1,0 +1,16 @@
+import { ApiError } from '@/api/errors'
+
+/** For values that have no spaces in them, which people also part with those. */
+export const wordsOf = (text: string) => text.split(/\s+/).filter(Boolean)
+
+/** The API names an item of a list by its position. Beside a text of many lines, the item itself says more. */
+export function refusalOf(error: Error | null, sent: readonly string[] = []) {
+  if (!(error instanceof ApiError)) return error?.message
+  return error.problems
+    .map(({ message, pointer = '' }) => {
+      const item = sent[Number(/\/(\d+)$/.exec(pointer)?.[1])]
+      const cause = pointer ? message.replace(/^[\w.]+: /, '') : message
+      return item === undefined || cause.includes(item) ? cause : `${item}: ${cause}`
+    })
+    .join(' ')
+}
