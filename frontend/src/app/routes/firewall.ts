@@ -2,13 +2,16 @@ import { type AnyRoute, createRoute } from '@tanstack/react-router'
 
 import { OrganizationAccessRulesPage, ZoneAccessRulesPage } from '@/features/firewall/access/pages'
 import { EventsPage } from '@/features/firewall/events/EventsPage'
+import { readEventFilter } from '@/features/firewall/events/filter'
 import { FirewallLayout } from '@/features/firewall/FirewallLayout'
+import { ListPage } from '@/features/firewall/lists/ListPage'
 import { ListsPage } from '@/features/firewall/lists/ListsPage'
 import { ManagedRulesPage } from '@/features/firewall/managed/ManagedRulesPage'
 import { OrganizationFirewall } from '@/features/firewall/OrganizationFirewall'
 import { CustomRulesPage, RateLimitsPage } from '@/features/firewall/rules/pages'
 import { readRuleSearch } from '@/features/firewall/rules/search'
 import { FirewallSettingsPage } from '@/features/firewall/settings/FirewallSettingsPage'
+import { readTraceSearch } from '@/features/firewall/trace/draft'
 import { TracePage } from '@/features/firewall/trace/TracePage'
 
 import { organization, zone } from './parents'
@@ -28,10 +31,10 @@ const ruleTabs = <Parent extends AnyRoute, Path extends string>(getParentRoute: 
   ] as const
 
 const zoneTabs = [
-  createRoute({ getParentRoute: () => ofZone, path: '/', component: EventsPage }),
+  createRoute({ getParentRoute: () => ofZone, path: '/', validateSearch: readEventFilter, component: EventsPage }),
   ...ruleTabs(() => ofZone, 'custom-rules'),
   createRoute({ getParentRoute: () => ofZone, path: 'access-rules', component: ZoneAccessRulesPage }),
-  createRoute({ getParentRoute: () => ofZone, path: 'trace', component: TracePage }),
+  createRoute({ getParentRoute: () => ofZone, path: 'trace', validateSearch: readTraceSearch, component: TracePage }),
   createRoute({ getParentRoute: () => ofZone, path: 'settings', component: FirewallSettingsPage }),
 ] as const
 
@@ -45,4 +48,5 @@ export const firewall = ofZone.addChildren(zoneTabs)
 export const organizationFirewall = [
   ofOrganization.addChildren(organizationTabs),
   createRoute({ getParentRoute: () => organization, path: 'lists', component: ListsPage }),
+  createRoute({ getParentRoute: () => organization, path: 'lists/$listId', component: ListPage }),
 ] as const

@@ -2,16 +2,15 @@ import { useDisclosure } from '@mantine/hooks'
 import type { ReactNode } from 'react'
 
 import type { Answer } from '@/api/client'
-import type { ApiMessage, Zone } from '@/api/types'
+import type { ApiMessage } from '@/api/types'
 import { Confirm } from '@/ui/Confirm'
 import { RowButton } from '@/ui/RowButton'
 
-import { useSave } from './useSave'
+import { type Target, useSave } from './useSave'
 
 const done = { Delete: 'Deleted', Revoke: 'Revoked', Remove: 'Removed' }
 
 interface Props {
-  zone: Zone
   verb: keyof typeof done
   subject: string
   send: () => Promise<Answer<{ result: unknown; messages: ApiMessage[] }>>
@@ -20,9 +19,9 @@ interface Props {
 }
 
 /** A row's button that takes something away: it asks first, and ends in a receipt. */
-export function ConfirmedButton({ zone, verb, subject, send, children }: Props) {
+export function ConfirmedButton({ verb, subject, send, children, ...target }: Props & Target) {
   const [isConfirming, confirmation] = useDisclosure()
-  const save = useSave({ zone, send, summary: () => `${done[verb]} ${subject}`, onSaved: confirmation.close })
+  const save = useSave({ ...target, send, summary: () => `${done[verb]} ${subject}`, onSaved: confirmation.close })
   const ask = () => {
     save.reset()
     confirmation.open()

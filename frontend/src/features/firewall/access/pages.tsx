@@ -1,7 +1,12 @@
+import { useOrganization } from '@/features/organizations/useOrganization'
+import { useZone } from '@/features/zones/queries'
+
+import { AccessRules } from './AccessRules'
+
 export function ZoneAccessRulesPage() {
-  return null
+  return <AccessRules holder={{ zone: useZone() }} />
 }
 
 export function OrganizationAccessRulesPage() {
-  return null
+  return <AccessRules holder={{ organization: useOrganization() }} />
 }

@@ -29,3 +29,14 @@ export const sources: Record<Source, string> = {
 }
 
 export const isVerdict = (word: string): word is Verdict => Object.hasOwn(verdicts, word)
+
+type Action = Schemas['SecurityEvent']['action']
+
+/** As they are charted and filtered. The three challenges are one page, so they count as one. */
+export const outcomes: Record<Exclude<Action, 'js_challenge' | 'managed_challenge'>, { actions: Action[] }> = {
+  block: { actions: ['block'] },
+  challenge: { actions: ['challenge', 'js_challenge', 'managed_challenge'] },
+  log: { actions: ['log'] },
+  skip: { actions: ['skip'] },
+  allow: { actions: ['allow'] },
+}

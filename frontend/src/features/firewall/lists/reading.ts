@@ -1,0 +1,149 @@
+/** Finds a list's items in a text file or a table. Whether each is valid is for the API to say. */
+
+import Papa from 'papaparse'
+
+import { number } from '@/ui/format'
+
+import type { Kind } from './kinds'
+
+export interface Entry {
+  line: number
+  value: string
+  comment: string
+}
+
+export interface Reading {
+  entries: Entry[]
+  /** The lines above the first item that were taken for titles or column names. */
+  headings: number[]
+}
+
+interface Row {
+  line: number
+  cells: string[]
+}
+
+interface Columns {
+  value: number
+  /** Without names for the columns, whatever follows the value is its comment. */
+  comment?: number
+}
+
+const MOST_BYTES = 16 * 1024 * 1024
+const DELIMITERS = [',', ';', '\t', '|']
+const SAMPLED_ROWS = 100
+const MOST_HEADINGS = 10
+const COMMENT_LINE = /^[ \t]*(?:#|\/\/).*|^[ \t]*; .*/gm
+
+/** Loose on purpose: a mistyped item must be refused, not passed over as a heading. */
+const shapes: Record<Kind, RegExp> = {
+  ip: /^(?:\d+\.\d+\.|[\da-f]{4}:|::)[^\s,;|]*$/i,
+  asn: /^(?:AS)?\d+$/i,
+  hostname: /^[^\s,;|.]+(?:\.[^\s,;|.]+)+\.?$/,
+}
+
+const valueNames: Record<Kind, RegExp> = {
+  ip: /^(?:(?:client|source|src) ?)?(?:ip(?:v[46])?(?: ?(?:address|range))?|address|cidr|network|range|prefix|value|item)(?:e?s)?$/,
+  asn: /^(?:as(?:n| ?number)?|autonomous system(?: number)?|value|item)s?$/,
+  hostname: /^(?:(?:url )?host(?: ?name)?|domain(?: name)?|fqdn|value|item)s?$/,
+}
+const COMMENT_NAME = /^(?:comment|description|note|remark|reason|label|name)s?$/
+
+const refusal = (line: number, cause: string) => new Error(`Line ${number(line)}: ${cause}`)
+
+export async function textOf(file: Blob) {
+  if (file.size > MOST_BYTES) throw new Error('The file has over 16 MiB. Add it in several parts.')
+  const bytes = new Uint8Array(await file.arrayBuffer())
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
+  return new TextDecoder(encoding).decode(bytes)
+}
+
+function rowsOf(text: string, delimiter: string, preview = 0) {
+  const rows: Row[] = []
+  let line = 1
+  let unclosed: number | undefined
+  Papa.parse<string[]>(text, {
+    delimiter,
+    newline: '\n',
+    step: ({ data, errors }, parser) => {
+      if (errors.length > 0) unclosed ??= line
+      const cells = data.map((cell) => cell.replace(/[\u200b\ufeff]/g, '').trim())
+      if (cells.some(Boolean)) rows.push({ line, cells })
+      line += data.join('').split('\n').length
+      if (rows.length === preview && preview > 0) parser.abort()
+    },
+  })
+  return { rows, unclosed }
+}
+
+/** The one that most often leaves an item alone in its cell. Papa Parse's own guess needs rows of equal length. */
+function delimiterOf(text: string, kind: Kind) {
+  const scores = DELIMITERS.map(
+    (delimiter) =>
+      rowsOf(text, delimiter, SAMPLED_ROWS).rows.filter(({ cells }) => cells.some((cell) => shapes[kind].test(cell)))
+        .length,
+  )
+  return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ','
+}
+
+/** A cell's first word, and what follows it, as in `192.0.2.7 # a scanner`. */
+function parted(cell: string) {
+  const [, value = '', rest = ''] = /^["']?((?:AS )?[^\s#;,|"']*)["']?[\s#;,|]*(.*)$/is.exec(cell) ?? []
+  return [value.replace(' ', ''), rest] as const
+}
+
+function namedColumns({ cells }: Row, kind: Kind): Columns | undefined {
+  const names = cells.map((cell) => cell.toLowerCase().replace(/[\s_-]+/g, ' '))
+  const value = names.findIndex((name) => valueNames[kind].test(name))
+  return value < 0 ? undefined : { value, comment: names.findIndex((name) => COMMENT_NAME.test(name)) }
+}
+
+function entryOf({ line, cells }: Row, columns: Columns, kind: Kind, delimiter: string): Entry {
+  const [value, rest] = parted(cells[columns.value] ?? '')
+  const later = cells.slice(columns.value + 1).filter(Boolean)
+  const remarks = [rest, ...(columns.comment === undefined ? later : [cells[columns.comment]])].filter(Boolean)
+  if (!value) throw refusal(line, `Column ${columns.value + 1}, which holds the items, is empty.`)
+  if (kind === 'asn' && !shapes.asn.test(value)) throw refusal(line, `“${value.slice(0, 80)}” is not an AS number.`)
+  const isMarked = cells[columns.value]?.includes('#')
+  const [second = ''] = (rest || (columns.comment === undefined && later[0]) || '')
+    .replace(/^(?:[-–]|to)\s*/, '')
+    .split(/[\s,;|]/)
+  if (!isMarked && shapes[kind].test(second)) {
+    const range = kind === 'ip' ? ', and write a range as 192.0.2.0/24' : ''
+    throw refusal(
+      line,
+      `${value} is followed by ${second}. Put each item on a line of its own${range}. A comment may start with #.`,
+    )
+  }
+  const comment = remarks.join(delimiter === '\t' ? ' ' : `${delimiter} `)
+  return { line, value, comment: comment.replace(/^#\s*/, '').replace(/\s+/g, ' ') }
+}
+
+/** Throws an error that names the line. */
+export function readEntries(given: string, kind: Kind): Reading {
+  const text = given.replace(/\r\n?/g, '\n').replace(COMMENT_LINE, '')
+  const garbled = text.search(/[\0\ufffd]/)
+  if (garbled >= 0) {
+    const line = text.slice(0, garbled).split('\n').length
+    throw refusal(line, 'This is not text in UTF-8. In a spreadsheet, save the file as “CSV UTF-8”.')
+  }
+  const delimiter = delimiterOf(text, kind)
+  const { rows, unclosed } = rowsOf(text, delimiter)
+  if (unclosed) throw refusal(unclosed, 'A quotation mark is not closed, or text follows the closing one.')
+
+  const itemIn = ({ cells }: Row) => cells.findIndex((cell) => shapes[kind].test(parted(cell)[0]))
+  const top = rows.slice(0, MOST_HEADINGS + 1)
+  const start = Math.max(
+    0,
+    top.findIndex((row) => itemIn(row) >= 0),
+  )
+  const first = rows[start]
+  if (!first) throw new Error('There are no items in it.')
+  const header = rows.slice(0, start).findLast((row) => namedColumns(row, kind))
+  const columns = (header && namedColumns(header, kind)) ?? { value: Math.max(0, itemIn(first)) }
+  const headings = rows.slice(0, start).filter((row) => !header || row.line <= header.line)
+  return {
+    entries: rows.slice(headings.length).map((row) => entryOf(row, columns, kind, delimiter)),
+    headings: headings.map(({ line }) => line),
+  }
+}

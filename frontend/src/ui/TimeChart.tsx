@@ -1,0 +1,94 @@
+import { Anchor, Group, Skeleton, Table, Text } from '@mantine/core'
+import { useDisclosure } from '@mantine/hooks'
+import { lazy, Suspense } from 'react'
+
+import { moment, number } from './format'
+import classes from './TimeChart.module.css'
+import type { Timeline } from './TimePlot'
+
+const TimePlot = lazy(async () => ({ default: (await import('./TimePlot')).TimePlot }))
+
+interface Props {
+  /** What is counted, such as "Verdicts over time". */
+  label: string
+  /** It is drawn anew whenever this is another object. */
+  timeline: Timeline
+  onZoom: (since: Date, until: Date) => void
+}
+
+/** Stacked bars over time, with their totals. A table has the same figures, for the keyboard and for screen readers. */
+export function TimeChart({ label, timeline, onZoom }: Props) {
+  const [isTable, { toggle }] = useDisclosure()
+  return (
+    <figure className={classes.chart} aria-label={label}>
+      <dl className={classes.totals}>
+        {timeline.series.map(({ name, tone, values }) => (
+          <div key={name}>
+            <dt className={classes.key} data-tone={tone}>
+              {name}
+            </dt>
+            <dd>{number(values.reduce((sum, value) => sum + value, 0))}</dd>
+          </div>
+        ))}
+      </dl>
+      <div className={classes.area}>
+        {isTable ? (
+          <Figures label={label} timeline={timeline} onZoom={onZoom} />
+        ) : (
+          <Suspense fallback={<Skeleton role="status" aria-label="Loading the chart" height="100%" />}>
+            <TimePlot label={`${label}, as bars`} timeline={timeline} onZoom={onZoom} />
+          </Suspense>
+        )}
+      </div>
+      <Group justify="space-between" mt={4}>
+        <Text size="xs" c="dimmed">
+          Local time. <span className={classes.dragHint}>{!isTable && 'Drag across the bars to zoom in.'}</span>
+        </Text>
+        <Anchor component="button" type="button" size="xs" onClick={toggle}>
+          {isTable ? 'Show as a chart' : 'Show as a table'}
+        </Anchor>
+      </Group>
+    </figure>
+  )
+}
+
+function Figures({ label, timeline: { starts, stepMs, series }, onZoom }: Props) {
+  const rows = starts.map((start, index) => ({ start, values: series.map(({ values }) => values[index] ?? 0) }))
+  return (
+    <div className={classes.figures} role="group" aria-label={`${label}, as a table`} tabIndex={0}>
+      <Table stickyHeader verticalSpacing={4} captionSide="bottom">
+        <Table.Caption>Times with nothing to count are left out.</Table.Caption>
+        <Table.Thead>
+          <Table.Tr>
+            {['From', ...series.map(({ name }) => name)].map((name) => (
+              <Table.Th key={name} scope="col">
+                {name}
+              </Table.Th>
+            ))}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {rows
+            .filter(({ values }) => values.some(Boolean))
+            .map(({ start, values }) => (
+              <Table.Tr key={start}>
+                <Table.Th scope="row">
+                  <Anchor
+                    component="button"
+                    type="button"
+                    size="sm"
+                    onClick={() => onZoom(new Date(start), new Date(start + stepMs))}
+                  >
+                    {moment(new Date(start))}
+                  </Anchor>
+                </Table.Th>
+                {values.map((value, column) => (
+                  <Table.Td key={column}>{number(value)}</Table.Td>
+                ))}
+              </Table.Tr>
+            ))}
+        </Table.Tbody>
+      </Table>
+    </div>
+  )
+}
