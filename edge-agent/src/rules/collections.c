@@ -57,9 +57,11 @@ static struct rule_value collect_pairs(struct rule_facts *facts, struct bytes te
         return MISSING_VALUE;
     size_t count = 0;
     while (text.length) {
-        struct bytes value = bytes_take_until(&text, separator);
-        if (!(is_cookie ? http_trim(value) : value).length)
+        if (text.data[0] == separator || (is_cookie && (text.data[0] == ' ' || text.data[0] == '\t'))) {
+            text = bytes_after(text, 1);
             continue;
+        }
+        struct bytes value = bytes_take_until(&text, separator);
         struct bytes name = bytes_take_until(&value, '=');
         if (is_cookie) {
             name = text_url_decode(facts, http_trim(name), DECODING_KEEPS_PLUS).text;

@@ -88,6 +88,11 @@ struct field_memo {
     struct rule_value values[COUNT_OF(fields)];
 };
 
+const struct field *field_at(size_t index)
+{
+    return index < COUNT_OF(fields) ? &fields[index] : NULL;
+}
+
 const struct field *field_named(struct bytes name)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++)

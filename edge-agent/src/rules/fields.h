@@ -13,7 +13,8 @@ struct field {
     unsigned needs;   /* A set of `rule_need`. */
 };
 
-/* NULL if there is none of that name. */
+/* NULL if there is no such field. */
+const struct field *field_at(size_t index);
 const struct field *field_named(struct bytes name);
 
 /* Whether it cannot be read until the facts have the body. */

@@ -61,6 +61,18 @@ static const struct function functions[] = {
     {FUNCTION_WILDCARD_REPLACE, "wildcard_replace", TYPE_TEXT, 3, 4, {&text, &literal, &literal, &flag_s}},
 };
 
+const struct function *function_at(size_t index)
+{
+    return index < COUNT_OF(functions) ? &functions[index] : NULL;
+}
+
+const struct parameter_type *function_parameter(const struct function *function, size_t position)
+{
+    while (position >= COUNT_OF(function->parameters) || !function->parameters[position])
+        position--;
+    return function->parameters[position];
+}
+
 const struct function *function_named(struct bytes name)
 {
     for (size_t i = 0; i < COUNT_OF(functions); i++)

@@ -48,8 +48,11 @@ struct function {
     const struct parameter_type *parameters[6]; /* The last stands for any further ones. */
 };
 
-/* NULL if there is none of that name. */
+/* NULL if there is no such function. */
+const struct function *function_at(size_t index);
 const struct function *function_named(struct bytes name);
+
+const struct parameter_type *function_parameter(const struct function *function, size_t position);
 
 /* For one that was checked, but neither `any` nor `all`. With a missing argument it is missing, or false. */
 struct rule_value function_call(struct rule_facts *facts, const struct node *node, const struct rule_value *arguments);

@@ -27,3 +27,12 @@ edge_sources += files(
   'wildcard.c',
 )
 edge_sources += files('credentials.c', 'masking.c')
+
+rule_trees = files('../../tests/rules/trees.c', '../../tests/support/sample.c', '../../tests/support/sample_tls.c')
+rule_promises = rule_trees + files('../../tests/rules/invention.c', '../../tests/rules/promises.c')
+unit_tests += {
+  'rules-loader': files('../../tests/rules/test_loader.c') + rule_trees,
+  'rules-shortcuts': files('../../tests/rules/test_shortcuts.c') + rule_promises,
+  'rules-work': files('../../tests/rules/test_work.c') + rule_trees,
+}
+fuzzers += {'rules': files('../../fuzz/rules.c') + rule_promises}

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 enum {
-    MAX_SUBJECTS = 64, /* Conditions that have clues in further ones are always candidates. */
+    /* Conditions that have clues beyond either of these are always candidates. */
+    MAX_SUBJECTS = 64,
+    MAX_CLUES = 65536,
     RANGES_COST = 100,
 };
 
@@ -34,6 +36,7 @@ struct gathering {
     bool lacked_room;
     uint32_t root;
     uint64_t *clueless;
+    size_t clue_count;
     size_t subject_count;
     struct {
         struct gathered *clues;
@@ -58,7 +61,7 @@ static void gather(void *context, const struct clue *clue)
     size_t at = 0;
     while (at < gathering->subject_count && gathering->by_subject[at].clues->clue.subject != clue->subject)
         at++;
-    if (at == MAX_SUBJECTS) {
+    if (at == MAX_SUBJECTS || ++gathering->clue_count > MAX_CLUES) {
         set_bit(gathering->clueless, gathering->root);
         return;
     }

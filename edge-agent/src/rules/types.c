@@ -138,11 +138,9 @@ static bool infer_call(struct node *node, struct bytes name, struct rule_fault *
     if (!expect_operands(node, function->fewest, function->most, fault))
         return false;
     node->type = function->result;
-    const struct parameter_type *parameter = function->parameters[0];
     for (size_t i = 0; i < node->operand_count; i++) {
         const struct node *argument = node->operands[i];
-        if (i < COUNT_OF(function->parameters) && function->parameters[i])
-            parameter = function->parameters[i];
+        const struct parameter_type *parameter = function_parameter(function, i);
         if (!expect_type(node, i, parameter->types, fault))
             return false;
         if (parameter->is_literal && !(node_is_literal(argument) && is_allowed(parameter, argument->literal)))
