@@ -8,6 +8,7 @@ enum strength {
     NO_CLUES = 0,
     WEAKEST = 1,
     OF_A_RANGE = 6,
+    OF_A_WORD = 7,
     STRONGEST = 16,
 };
 
@@ -87,8 +88,8 @@ static unsigned offer_best_piece(const struct node *subject, const struct wildca
     struct sieve_literal best = {0};
     for (size_t i = 0; i <= wildcard->star_count; i++) {
         struct sieve_literal piece = {wildcard->pieces[i].text, i == 0, i == wildcard->star_count, 0};
-        /* Of equals the later, since a URL starts with what a site's requests have in common. */
-        if (weigh(piece) >= weigh(best))
+        /* The last that is long enough, since a URL starts with what a site's requests have in common. */
+        if (weigh(piece) >= weaker(weigh(best), OF_A_WORD))
             best = piece;
     }
     return offer_literal(subject, best, search);

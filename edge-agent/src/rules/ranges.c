@@ -15,7 +15,7 @@ static struct bytes key_of(struct rule_value value, uint8_t room[static INTEGER_
     return bytes_of(room, INTEGER_WIDTH);
 }
 
-static bool is_below(const uint8_t *a, const uint8_t *b, size_t width)
+static inline bool is_below(const uint8_t *a, const uint8_t *b, size_t width)
 {
     size_t at = 0;
     while (at + 4 < width && load_u32(a + at) == load_u32(b + at))
@@ -75,7 +75,7 @@ bool range_set_holds(const struct range_set *set, struct rule_value value)
     return pairs_hold(key.length == IPV4_WIDTH ? set->ipv4 : key.length == IPV6_WIDTH ? set->ipv6 : set->integers, key);
 }
 
-bool pairs_hold(struct bytes pairs, struct bytes key)
+static inline bool search_pairs(struct bytes pairs, struct bytes key)
 {
     size_t pair_size = 2 * key.length;
     size_t count = pairs.length / pair_size;
@@ -86,6 +86,12 @@ bool pairs_hold(struct bytes pairs, struct bytes key)
         pair = is_below(key.data, middle, key.length) ? pair : middle;
     }
     return count && !is_below(key.data, pair, key.length) && !is_below(pair + key.length, key.data, key.length);
+}
+
+bool pairs_hold(struct bytes pairs, struct bytes key)
+{
+    /* With the commonest width as a constant, each step is one comparison and no branch. */
+    return key.length == IPV4_WIDTH ? search_pairs(pairs, bytes_of(key.data, IPV4_WIDTH)) : search_pairs(pairs, key);
 }
 
 bool pairs_are_ordered(struct bytes pairs, size_t width)

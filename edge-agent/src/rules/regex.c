@@ -91,11 +91,11 @@ bool regex_compile(struct regex *regex, struct bytes source, bool captures, stru
     struct pattern_options options = {.captures = captures, .memory = regex->memory};
     if (!(regex->pattern = pattern_compile(source, options, reason)))
         return false;
-    regex->size = pattern_size(regex->pattern);
-    if (regex->size > REGEX_MAX_SIZE)
+    regex->instructions = pattern_size(regex->pattern);
+    if (regex->instructions > REGEX_MAX_SIZE)
         return fail(reason, "it comes to more than 2,000 instructions");
     size_t hidden = found.repetitions + source.length / 2;
-    regex->size = hidden > regex->size ? hidden : regex->size;
+    regex->size = hidden > regex->instructions ? hidden : regex->instructions;
     return found.literals > MOST_LITERALS || find_literals(regex, arena);
 }
 
@@ -113,7 +113,7 @@ static bool may_match(const struct regex *regex, struct bytes text, struct budge
 
 bool regex_find(const struct regex *regex, struct bytes text, struct bytes *groups, size_t count, struct budget *budget)
 {
-    uint64_t steps = (text.length + 1) * pattern_size(regex->pattern);
+    uint64_t steps = (text.length + 1) * regex->instructions;
     if (!may_match(regex, text, budget) || !budget_spend(budget, SEARCH_COST + STEP_COST * steps))
         return false;
     enum pattern_result result = pattern_find(regex->pattern, text, groups, count);

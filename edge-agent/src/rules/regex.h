@@ -12,7 +12,8 @@ enum {
 
 struct regex {
     struct pattern *pattern;
-    size_t size;   /* Its instructions, or more if it was harder to compile than those suggest. */
+    size_t instructions;
+    size_t size;   /* Those, or more if it was harder to compile than those suggest. */
     size_t memory; /* The most that it will hold. */
     /* Every match holds one of these. There may be none, and then no sieve. */
     const struct bytes *literals;

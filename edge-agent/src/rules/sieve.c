@@ -2,6 +2,9 @@
  * A window of the last eight symbols slides over the text. Its last three are hashed to a bit, and only where that bit
  * is set are the literals that end so looked at. No step waits for the memory that the one before it read, as an
  * automaton's would. Symbols are bytes with the bit of case set, and two without it that stand for the text's ends.
+ *
+ * Beyond the longest literal that is tied to the start, the window moves in strides. A loose literal has an entry for
+ * each place where a stride may end in its last bytes, so the shortest of them sets the stride.
  */
 #include "rules/sieve.h"
 
@@ -9,21 +12,26 @@ enum {
     CASE_BIT = 0x20,
     START = 0x0101, /* Two symbols, so that even an empty text has three. */
     END = 0x02,
+    LONGEST_STRIDE = 8,
+    MOST_WORDS = 4096,
     EFFORT_FOR_ANY_TEXT = 256,
     EFFORT_FOR_A_BYTE = 2,
 };
 
 struct entry {
-    uint64_t ending; /* What the window holds where the literal ends, under `mask`. */
+    uint64_t ending; /* What the window holds at this place in the literal, under `mask`. */
     uint64_t mask;
     const struct entry *next;
+    size_t ahead; /* How many of its bytes are still to come. */
     struct sieve_literal literal;
 };
 
 struct sieve {
     unsigned shift;
-    uint64_t *bits;
+    size_t reach;
+    size_t stride;               /* 0 if no literal is loose. */
     const struct entry **chains; /* One for each word of `bits`. */
+    uint64_t bits[];
 };
 
 struct scan {
@@ -52,43 +60,80 @@ bool sieve_takes(struct sieve_literal literal)
     return count_symbols(literal) >= SIEVE_SHORTEST;
 }
 
-static void add(struct sieve *sieve, struct entry *entry, struct sieve_literal literal)
+static bool is_loose(struct sieve_literal literal)
 {
-    uint64_t window = literal.is_at_start ? START : 0;
-    for (size_t i = 0; i < literal.text.length; i++)
-        window = slide(window, literal.text.data[i]);
+    return !literal.is_at_start && !literal.is_at_end;
+}
+
+/* What the window holds after the first `end` bytes. */
+static uint64_t window_at(struct bytes text, size_t end, uint64_t before)
+{
+    if (end >= sizeof before) {
+        const uint8_t *last = text.data + end - sizeof before;
+        return (uint64_t)load_u32(last) << 32 | load_u32(last + 4) | CASE_BIT * (UINT64_MAX / UINT8_MAX);
+    }
+    for (size_t i = 0; i < end; i++)
+        before = slide(before, text.data[i]);
+    return before;
+}
+
+static void add(struct sieve *sieve, struct entry *entry, struct sieve_literal literal, size_t ahead)
+{
+    uint64_t window = window_at(literal.text, literal.text.length - ahead, literal.is_at_start ? START : 0);
     if (literal.is_at_end)
         window = window << 8 | END;
-    size_t symbols = count_symbols(literal);
+    size_t symbols = count_symbols(literal) - ahead;
     uint64_t mask = symbols < sizeof window ? (UINT64_C(1) << 8 * symbols) - 1 : UINT64_MAX;
     uint32_t bit = hash(sieve->shift, window);
-    *entry = (struct entry){window, mask, sieve->chains[bit / 64], literal};
+    *entry = (struct entry){window, mask, sieve->chains[bit / 64], ahead, literal};
     sieve->chains[bit / 64] = entry;
     sieve->bits[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
+/* Sets the stride and the reach, and gives the number of entries. */
+static size_t plan(struct sieve *sieve, const struct sieve_literal *literals, size_t count)
+{
+    size_t loose_count = 0;
+    size_t stride = LONGEST_STRIDE;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = literals[i].text.length;
+        loose_count += is_loose(literals[i]);
+        if (is_loose(literals[i]) && length - SIEVE_SHORTEST < stride)
+            stride = length - SIEVE_SHORTEST + 1;
+        if (literals[i].is_at_start && !literals[i].is_at_end && length > sieve->reach)
+            sieve->reach = length;
+    }
+    while (stride > 1 && stride * loose_count > MOST_WORDS)
+        stride--;
+    sieve->stride = loose_count ? stride : 0;
+    return count + (stride - 1) * loose_count;
+}
+
 const struct sieve *sieve_create(const struct sieve_literal *literals, size_t count, struct arena *arena)
 {
+    struct sieve draft = {.shift = 32 - 9};
+    size_t entry_count = plan(&draft, literals, count);
     size_t words = 8;
-    unsigned shift = 32 - 9;
-    for (; words < 2 * count && words < 4096; words *= 2)
-        shift--;
-    struct sieve *sieve = arena_allocate(arena, sizeof *sieve);
-    struct entry *entries = arena_allocate(arena, count * sizeof *entries);
-    uint64_t *bits = arena_allocate(arena, words * sizeof *bits);
-    const struct entry **chains = arena_allocate(arena, words * sizeof(void *));
-    if (!sieve || !entries || !bits || !chains)
+    for (; words < 2 * entry_count && words < MOST_WORDS; words *= 2)
+        draft.shift--;
+    struct sieve *sieve = arena_allocate(arena, sizeof *sieve + words * sizeof *sieve->bits);
+    draft.chains = arena_allocate(arena, words * sizeof(void *));
+    struct entry *entries = arena_allocate(arena, entry_count * sizeof *entries);
+    if (!sieve || !draft.chains || !entries)
         return NULL;
-    *sieve = (struct sieve){shift, memset(bits, 0, words * sizeof *bits), memset(chains, 0, words * sizeof(void *))};
+    *sieve = draft;
+    memset(sieve->bits, 0, words * sizeof *sieve->bits);
+    memset(sieve->chains, 0, words * sizeof(void *));
     for (size_t i = 0; i < count; i++)
-        add(sieve, &entries[i], literals[i]);
+        for (size_t ahead = 0; ahead < (is_loose(literals[i]) ? sieve->stride : 1); ahead++)
+            add(sieve, entries++, literals[i], ahead);
     return sieve;
 }
 
 static bool ends_at(const struct sieve_literal *literal, struct bytes text, size_t end)
 {
     size_t length = literal->text.length;
-    return (literal->is_at_start ? length == end : length <= end) &&
+    return end <= text.length && (literal->is_at_start ? length == end : length <= end) &&
            bytes_equal_ignoring_case(bytes_after(bytes_of(text.data, end), end - length), literal->text);
 }
 
@@ -100,27 +145,38 @@ static bool follow_chain(struct scan *scan, const struct entry *entry, uint64_t 
         if ((window & entry->mask) != entry->ending || *word & bit)
             continue;
         scan->effort_left -= (int64_t)entry->literal.text.length;
-        if (ends_at(&entry->literal, scan->text, end))
+        if (ends_at(&entry->literal, scan->text, end + entry->ahead))
             *word |= bit;
     }
     return !entry;
+}
+
+static bool is_set(const struct sieve *sieve, uint32_t bit)
+{
+    return __builtin_expect((sieve->bits[bit / 64] >> bit % 64 & 1) != 0, false);
+}
+
+static bool look_at(const struct sieve *sieve, struct scan *scan, uint64_t window, size_t end)
+{
+    uint32_t bit = hash(sieve->shift, window);
+    return !is_set(sieve, bit) || follow_chain(scan, sieve->chains[bit / 64], window, end);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through `scan`.
 bool sieve_scan(const struct sieve *sieve, struct bytes text, uint64_t *marks)
 {
     struct scan scan = {text, marks, EFFORT_FOR_ANY_TEXT + EFFORT_FOR_A_BYTE * (int64_t)text.length};
-    const uint64_t *bits = sieve->bits;
-    unsigned shift = sieve->shift;
+    size_t stride = sieve->stride;
+    size_t reach = stride && sieve->reach < SIEVE_SHORTEST ? SIEVE_SHORTEST : sieve->reach;
     uint64_t window = START;
-    for (size_t i = 0; i < text.length; i++) {
-        window = slide(window, text.data[i]);
-        uint32_t bit = hash(shift, window);
-        if (__builtin_expect((bits[bit / 64] >> bit % 64 & 1) != 0, false) &&
-            !follow_chain(&scan, sieve->chains[bit / 64], window, i + 1))
+    for (size_t i = 0; i < reach && i < text.length; i++)
+        if (!look_at(sieve, &scan, window = slide(window, text.data[i]), i + 1))
+            return false;
+    unsigned shift = sieve->shift;
+    for (size_t end = reach + stride; stride && end <= text.length; end += stride) {
+        uint32_t bit = hash(shift, load_u32(text.data + end - 4) | CASE_BIT * (UINT32_MAX / UINT8_MAX));
+        if (is_set(sieve, bit) && !follow_chain(&scan, sieve->chains[bit / 64], window_at(text, end, START), end))
             return false;
     }
-    window = window << 8 | END;
-    uint32_t bit = hash(shift, window);
-    return !(bits[bit / 64] >> bit % 64 & 1) || follow_chain(&scan, sieve->chains[bit / 64], window, text.length);
+    return look_at(sieve, &scan, window_at(text, text.length, START) << 8 | END, text.length);
 }

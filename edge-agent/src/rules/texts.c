@@ -120,6 +120,11 @@ static int32_t final_escape(struct bytes text, struct bytes prefix, size_t digit
     return number;
 }
 
+static bool may_end_in_escape(const struct writer *out, unsigned decoding)
+{
+    return out->length >= 3 && (out->data[out->length - 3] == '%' || decoding & DECODING_TAKES_UNICODE);
+}
+
 /* Decodes the escape with which `out` ends, if there is one after `settled`. Half a surrogate pair is none. */
 static bool decode_final_escape(struct writer *out, size_t settled, unsigned decoding)
 {
@@ -154,7 +159,7 @@ struct rule_value text_url_decode(struct rule_facts *facts, struct bytes text, u
     size_t settled = 0;
     for (size_t i = 0; i < text.length; i++) {
         out.data[out.length++] = text.data[i];
-        while (decode_final_escape(&out, settled, decoding))
+        while (may_end_in_escape(&out, decoding) && decode_final_escape(&out, settled, decoding))
             settled = decoding & DECODING_REPEATS ? 0 : out.length;
         if (out.length > settled && out.data[out.length - 1] == '+' && !(decoding & DECODING_KEEPS_PLUS))
             out.data[out.length - 1] = ' ';
