@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("dns", "startup", "proxy", "handshakes", "http2", "idle", "certificates", "changes", "imports", "reads")
+BENCHMARKS = (
+    "dns",
+    "startup",
+    "proxy",
+    "handshakes",
+    "http2",
+    "idle",
+    "certificates",
+    "changes",
+    "operator_rule",
+    "imports",
+    "reads",
+)
 
 
 def main(names):

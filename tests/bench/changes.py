@@ -23,7 +23,7 @@ RECORDS = [
 ]
 
 
-def add_zones(stack, numbers):
+def add_zones(stack, numbers, records=RECORDS):
     """Through the actions that the API calls. The stack's own workers publish and push them."""
     from selvedge.changes.actors import SYSTEM
     from selvedge.dns.actions import Batch, edit_records
@@ -36,7 +36,7 @@ def add_zones(stack, numbers):
         with transaction.atomic():
             for number in numbers[start : start + ZONES_PER_TRANSACTION]:
                 zone = create_zone(organization, f"site{number}.test", actor=SYSTEM)
-                edit_records(zone, Batch(posts=RECORDS), actor=SYSTEM)
+                edit_records(zone, Batch(posts=records), actor=SYSTEM)
     wait_for(lambda: time.sleep(0.5) or everything_is_live(), "the zones to go live", seconds=1800)
 
 
