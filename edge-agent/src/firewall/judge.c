@@ -4,6 +4,7 @@
 enum {
     SCRATCH_LIMIT = 4 * RULE_MEMORY, /* Managed rules parse bodies into it too. */
     STEP_RESERVE = RULE_BUDGET / 20,
+    RATIONS_IN_A_BUDGET = 100,
 };
 
 #define SOURCE(name) SELVEDGE__VERDICT__SOURCE__##name
@@ -165,7 +166,7 @@ static void grant_reserve(struct judgement *judgement)
     struct budget *budget = &judgement->facts.budget;
     if (budget->is_exhausted)
         forget_scratch(judgement);
-    if (budget->left < STEP_RESERVE)
+    if (budget->left < STEP_RESERVE && !judgement->is_rationed)
         *budget = budget_of(STEP_RESERVE);
 }
 
@@ -227,11 +228,22 @@ static bool begin(struct judgement *judgement)
     return judgement->reading_count;
 }
 
+static void keep_to_ration(struct judgement *judgement)
+{
+    if (!judgement->is_rationed)
+        return;
+    if (judgement->facts.budget.left > RULE_BUDGET / RATIONS_IN_A_BUDGET)
+        judgement->facts.budget.left = RULE_BUDGET / RATIONS_IN_A_BUDGET;
+    if (judgement->managed_work > WAF_WORK_BUDGET / RATIONS_IN_A_BUDGET)
+        judgement->managed_work = WAF_WORK_BUDGET / RATIONS_IN_A_BUDGET;
+}
+
 /* What rules have worked out can be large, so a request that waits for its body or its origin holds none of it. */
 enum ruling firewall_judge(struct judgement *judgement)
 {
     if (!judgement->reading_count && !begin(judgement))
         return RULING_UNAVAILABLE;
+    keep_to_ration(judgement);
     struct arena scratch = arena_with_limit(SCRATCH_LIMIT);
     judgement->facts.arena = &scratch;
     enum ruling ruling;
@@ -248,6 +260,11 @@ enum ruling firewall_judge(struct judgement *judgement)
     return ruling;
 }
 
+uint64_t firewall_work_spent(const struct judgement *judgement)
+{
+    return RULE_BUDGET - judgement->facts.budget.left + (uint64_t)(WAF_WORK_BUDGET - judgement->managed_work);
+}
+
 bool firewall_awaits_response(const struct judgement *judgement)
 {
     for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++)
@@ -261,6 +278,9 @@ void firewall_see_response(struct judgement *judgement, struct http_response *re
     struct arena scratch = arena_with_limit(SCRATCH_LIMIT);
     judgement->facts.arena = &scratch;
     judgement->facts.response = response;
+    /* Otherwise a request that had nearly used up its budget would go uncounted. */
+    judgement->facts.budget = budget_of(RULE_BUDGET);
+    keep_to_ration(judgement);
     count_response(judgement, response);
     forget_scratch(judgement);
     judgement->facts.arena = NULL;

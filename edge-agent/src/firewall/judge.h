@@ -40,6 +40,7 @@ enum ruling {
     RULING_CHALLENGE,
     RULING_WANTS_BODY,  /* Put the prefix into the facts, and call again. No rule is applied twice. */
     RULING_UNAVAILABLE, /* A managed set is missing, or memory is. The request must not go on. */
+    RULING_OVER_RATION, /* It needs more work than its ration. It must not go on either. */
 };
 
 /* What has been skipped of one scope's steps. */
@@ -59,6 +60,7 @@ struct judgement {
     struct arena *arena;     /* For the little that lasts from one call to the next. */
     struct rule_facts facts; /* From `request` on. */
     bool heeds_only_blocks;  /* Of the operator and of access rules: the request is for one of the edge's endpoints. */
+    bool is_rationed;        /* It gets a hundredth of each budget. May be set before any call, and must then stay. */
     unsigned earlier_threat_score; /* From blocks that the counters have not seen, as in a trial. */
 
     /* With RULING_BLOCK. */
@@ -79,6 +81,9 @@ struct judgement {
 };
 
 enum ruling firewall_judge(struct judgement *judgement);
+
+/* How much of its budgets is gone, in units of about a nanosecond. */
+uint64_t firewall_work_spent(const struct judgement *judgement);
 
 /* After RULING_PASS: whether the response has a part to play. If so, the facts must stay as they are until it comes. */
 bool firewall_awaits_response(const struct judgement *judgement);

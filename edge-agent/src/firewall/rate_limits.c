@@ -173,8 +173,6 @@ static void count_late(struct judgement *judgement, const struct placed_rule *pl
 
 void count_response(struct judgement *judgement, struct http_response *response)
 {
-    /* Otherwise a request that had nearly used up its budget would go uncounted. */
-    judgement->facts.budget = budget_of(RULE_BUDGET);
     for (const struct late_count *late = judgement->late_counts; late; late = late->next) {
         if (late->reading != judgement->reading) {
             forget_scratch(judgement);

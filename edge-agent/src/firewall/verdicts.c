@@ -68,6 +68,8 @@ enum ruling pronounce_rule(struct judgement *judgement, const struct placed_rule
 
 enum ruling pronounce_exhaustion(struct judgement *judgement, const struct placed_rule *placed)
 {
+    if (judgement->is_rationed)
+        return RULING_OVER_RATION;
     Selvedge__Action chosen = firewall_settings(judgement->policies[SCOPE_ZONE])->exhausted_action;
     struct verdict verdict = verdict_of(placed);
     verdict.source = SELVEDGE__VERDICT__SOURCE__WORK_BUDGET;

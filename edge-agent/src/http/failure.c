@@ -79,6 +79,8 @@ static const struct explanation explanations[] = {
     [FAILURE_FIREWALL_UNAVAILABLE] = {503, EDGE, "Service Unavailable", ERROR_TYPE(proxy_configuration_error),
                                       "The site's firewall cannot check requests just now, and lets none through "
                                       "unchecked. Try again in a moment."},
+    [FAILURE_FIREWALL_BUSY] = {503, EDGE, "Service Unavailable", ERROR_TYPE(connection_limit_reached),
+                               "The site's firewall has too many costly requests to check. Try again in a moment."},
 
     [FAILURE_REDIRECT_LOOP] = {508, ORIGIN, "Redirect Loop", ERROR_TYPE(proxy_loop_detected),
                                "The site's web server redirects this address to itself. It insists on HTTPS, but the "

@@ -65,6 +65,7 @@ edge_sources += files(
   'stream.c',
   'stream_tls.c',
   'tenant.c',
+  'work_shares.c',
 )
 
 transcript = files('../../tests/http/transcript.c')
@@ -74,6 +75,8 @@ endforeach
 foreach name : ['request', 'response']
   fuzzers += {'http-' + name: files('../../fuzz/http_' + name + '.c', '../../fuzz/http_message.c') + transcript}
 endforeach
+
+unit_tests += {'http-work-shares': files('../../tests/http/test_work_shares.c')}
 
 h2_client = files('../../tests/http/h2_client.c')
 unit_tests += {'http2': files('../../tests/http/test_h2.c') + h2_client}

@@ -6,6 +6,7 @@
 #include "http/options.h"
 #include "http/origin/names.h"
 #include "http/origin/pool.h"
+#include "http/work_shares.h"
 #include "stats/events.h"
 #include "tls/server.h"
 
@@ -45,6 +46,7 @@ struct proxy {
     struct geo *geo;
     struct recorder *recorder;
     struct holdings prefixes;
+    struct work_shares work_shares;
 
     uint64_t ray_counter;
     uint64_t secret;

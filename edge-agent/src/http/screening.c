@@ -1,10 +1,17 @@
 #include "http/screening.h"
 
+#include "base/clock.h"
 #include "firewall/normalize.h"
 #include "http/client.h"
 #include "http/pages.h"
 #include "http/screening_host.h"
 #include "store/format.h"
+
+/* In microseconds. */
+static uint64_t turn_time(const struct exchange *exchange)
+{
+    return loop_now(exchange->proxy->loop) * 1000;
+}
 
 static void release_policies(struct firewall_policy *const policies[static SCOPE_COUNT])
 {
@@ -29,6 +36,7 @@ static bool find_policies(struct exchange *exchange, struct firewall_policy *pol
 enum http_failure screening_find_policies(struct exchange *exchange)
 {
     struct tenant *tenant = exchange->route.tenant;
+    work_shares_note_request(&exchange->proxy->work_shares, exchange->route.organization_id, turn_time(exchange));
     if (tenant->unscreened_in == exchange->route.generation)
         return FAILURE_NONE;
     struct firewall_policy *policies[SCOPE_COUNT] = {0};
@@ -167,6 +175,26 @@ static enum http_failure block(struct exchange *exchange, const struct judgement
                              bytes_of_field(response->content));
 }
 
+/* Gives the time, for end_work. */
+static uint64_t begin_work(struct exchange *exchange, struct judgement *judgement)
+{
+    judgement->now = loop_now(exchange->proxy->loop);
+    judgement->is_rationed |=
+        work_share_is_used_up(&exchange->proxy->work_shares, exchange->route.organization_id, turn_time(exchange));
+    return clock_microseconds();
+}
+
+/* Each measure can only overstate: the clock runs on for other processes, and units are paid for the worst case. */
+static void end_work(struct exchange *exchange, const struct judgement *judgement, uint64_t began)
+{
+    uint64_t counted = firewall_work_spent(judgement) / 1000;
+    if (counted < COSTLY_WORK)
+        return;
+    uint64_t timed = clock_microseconds() - began;
+    work_shares_charge(&exchange->proxy->work_shares, exchange->route.organization_id,
+                       timed < counted ? timed : counted, turn_time(exchange));
+}
+
 enum http_failure screening_judge(struct exchange *exchange)
 {
     struct screening *screening = exchange->screening;
@@ -179,8 +207,10 @@ enum http_failure screening_judge(struct exchange *exchange)
         judgement->facts.is_body_truncated = body.length > FIREWALL_BODY_PREFIX;
         judgement->facts.body = bytes_of(body.data, body.length - judgement->facts.is_body_truncated);
     }
-    judgement->now = loop_now(exchange->proxy->loop);
-    switch (screening->ruling = firewall_judge(judgement)) {
+    uint64_t began = begin_work(exchange, judgement);
+    screening->ruling = firewall_judge(judgement);
+    end_work(exchange, judgement, began);
+    switch (screening->ruling) {
     case RULING_WANTS_BODY:
         return pause_for_body(exchange, FIREWALL_BODY_PREFIX);
     case RULING_BLOCK:
@@ -189,6 +219,8 @@ enum http_failure screening_judge(struct exchange *exchange)
         return FAILURE_NONE;
     case RULING_PASS:
         return let_pass(exchange, judgement);
+    case RULING_OVER_RATION:
+        return FAILURE_FIREWALL_BUSY;
     default:
         return FAILURE_FIREWALL_UNAVAILABLE;
     }
@@ -219,8 +251,9 @@ void screening_count_response(struct exchange *exchange)
     if (!judgement || !firewall_awaits_response(judgement))
         return;
     exchange->view = store_view_begin(exchange->proxy->store);
-    judgement->now = loop_now(exchange->proxy->loop);
+    uint64_t began = begin_work(exchange, judgement);
     firewall_see_response(judgement, &exchange->response);
+    end_work(exchange, judgement, began);
     if (exchange->view)
         store_view_end(exchange->proxy->store);
     exchange->view = NULL;
