@@ -5,7 +5,7 @@ import os
 import subprocess
 from uuid import NAMESPACE_DNS, uuid5
 
-from selvedge.contract import edge_pb2, events_pb2, rules_pb2, trial_pb2
+from selvedge.contract import edge_pb2, events_pb2, managed_pb2, rules_pb2, trial_pb2
 from selvedge.contract import firewall_pb2 as pb
 from selvedge.rules.language import NamedList, compile_expression, compile_value
 from selvedge_deploy.programs import edge_binary
@@ -94,6 +94,25 @@ def address_list(name, *networks):
 def managed_set(set_id, packed):
     """For the platform's scope."""
     return {bytes([edge_pb2.MANAGED_SET]) + set_id: packed}
+
+
+def forbidding(words, collections=("ARGS",)):
+    """A packed ManagedSet with a rule that blocks each word. A rule's id is its word, filled up with dots."""
+    targets = [managed_pb2.Selector(collection=collection) for collection in collections]
+    rules = [
+        managed_pb2.ManagedRule(
+            id=id_of(word),
+            level=1,
+            action=pb.BLOCK,
+            conditions=[managed_pb2.Condition(targets=targets, comparison="CONTAINS", argument=word.encode())],
+        )
+        for word in words
+    ]
+    return managed_pb2.ManagedSet(rules=rules).SerializeToString()
+
+
+def id_of(word):
+    return word.encode().ljust(16, b".")
 
 
 def visit(target="/", *headers, client="198.51.100.7", host=HOST, method="GET", **fields):
