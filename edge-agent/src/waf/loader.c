@@ -48,6 +48,11 @@ bool loader_lack_memory(struct loader *loader)
     return loader_refuse(loader, "needs more memory than there is for it");
 }
 
+bool loader_knows(struct loader *loader, const ProtobufCMessage *message)
+{
+    return !message->n_unknown_fields || loader_refuse(loader, "has a part that this edge does not know");
+}
+
 void *loader_allocate(struct loader *loader, size_t count, size_t size)
 {
     void *piece = arena_allocate(&loader->set->arena, count * size);
@@ -100,7 +105,7 @@ static bool check_selector(struct loader *loader, const Selvedge__Selector *sour
         return loader_refuse(loader, "names a group above %d", PATTERN_MAX_GROUPS - 1);
     if (selvedge__selector__get_packed_size(source) > MAX_SELECTOR_SIZE)
         return loader_refuse(loader, "has a selector of more than %d bytes", MAX_SELECTOR_SIZE);
-    return true;
+    return loader_knows(loader, &source->base);
 }
 
 static const struct selector *load_selector(struct loader *loader, const Selvedge__Selector *source)
@@ -194,6 +199,8 @@ static bool load_comparison(struct loader *loader, const Selvedge__Condition *so
 static bool load_condition(struct loader *loader, const Selvedge__Condition *source, bool captures,
                            struct condition *condition)
 {
+    if (!loader_knows(loader, &source->base))
+        return false;
     if (source->n_transformations > MAX_TRANSFORMATIONS)
         return loader_refuse(loader, "has more than %d transformations in a row", MAX_TRANSFORMATIONS);
     for (size_t i = 0; i < source->n_transformations; i++) {

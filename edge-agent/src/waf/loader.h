@@ -18,6 +18,9 @@ struct loader {
 __attribute__((format(printf, 2, 3))) bool loader_refuse(struct loader *loader, const char *format, ...);
 bool loader_lack_memory(struct loader *loader);
 
+/* A field of a later contract may narrow what a rule spares, and so it is refused and not passed over. */
+bool loader_knows(struct loader *loader, const ProtobufCMessage *message);
+
 /* Zeroed, and in the set's arena. NULL after a refusal. */
 void *loader_allocate(struct loader *loader, size_t count, size_t size);
 

@@ -37,6 +37,8 @@ static bool add_rule(struct loader *loader, const Selvedge__ManagedRule *source)
         return loader_refuse(loader, "has no id of its own");
     loader->problem->is_in_rule = true;
     memcpy(loader->problem->rule_id, id.data, WAF_ID_LENGTH);
+    if (!loader_knows(loader, &source->base))
+        return false;
     if (source->level < 1 || source->level > MAX_LEVEL)
         return loader_refuse(loader, "has a level outside 1 to %d", MAX_LEVEL);
     if (source->score ? source->action || source->score > MAX_SCORE : !action_is_a_verdict(source->action))
@@ -61,7 +63,8 @@ static bool load_removal(struct loader *loader, const Selvedge__Removal *source,
             return loader_refuse(loader, "removes a rule that the set lacks");
         mask_set(&removal->rules, source->rules[i], true);
     }
-    return load_fields(loader, source->fields, source->n_fields, &removal->fields);
+    return loader_knows(loader, &source->base) &&
+           load_fields(loader, source->fields, source->n_fields, &removal->fields);
 }
 
 static bool add_exemption(struct loader *loader, const Selvedge__Exemption *source)
@@ -80,7 +83,8 @@ static bool add_exemption(struct loader *loader, const Selvedge__Exemption *sour
     for (size_t i = 0; i < source->n_removals; i++)
         if (!load_removal(loader, source->removals[i], &exemption->removals[exemption->removal_count++]))
             return false;
-    return load_chain(loader, source->conditions, source->n_conditions, &exemption->chain);
+    return loader_knows(loader, &source->base) &&
+           load_chain(loader, source->conditions, source->n_conditions, &exemption->chain);
 }
 
 static bool load(struct loader *loader, struct bytes entry)
@@ -92,6 +96,8 @@ static bool load(struct loader *loader, struct bytes entry)
     const Selvedge__ManagedSet *source = unpack(&selvedge__managed_set__descriptor, entry, &set->arena, &lacked_room);
     if (!source)
         return lacked_room ? loader_lack_memory(loader) : loader_refuse(loader, "is malformed");
+    if (!loader_knows(loader, &source->base))
+        return false;
     if (source->n_rules > WAF_MAX_RULES || source->n_exemptions > MAX_EXEMPTIONS)
         return loader_refuse(loader, "has more than %d rules or %d exemptions", WAF_MAX_RULES, MAX_EXEMPTIONS);
     set->judge_id = bytes_of_field(source->judge_id);
