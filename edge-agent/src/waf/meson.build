@@ -32,3 +32,20 @@ edge_sources += files(
 )
 
 subdir('body')
+
+waf_sets = files('../../tests/waf/sets.c', '../../tests/support/sample.c')
+waf_promises = waf_sets + files(
+  '../../tests/waf/invented_sets.c',
+  '../../tests/waf/invented_texts.c',
+  '../../tests/waf/promises.c',
+)
+unit_tests += {
+  'waf-inspecting': files('../../tests/waf/test_inspecting.c') + waf_sets,
+  'waf-loading': files('../../tests/waf/test_loading.c') + waf_sets,
+  'waf-shortcuts': files('../../tests/waf/test_shortcuts.c') + waf_promises,
+  'waf-values': files('../../tests/waf/test_values.c') + waf_sets,
+}
+fuzzers += {
+  'managed-set': files('../../fuzz/managed_set.c') + waf_promises,
+  'managed-values': files('../../fuzz/managed_values.c') + waf_promises,
+}
