@@ -13,6 +13,7 @@ BENCHMARKS = (
     "certificates",
     "changes",
     "operator_rule",
+    "events",
     "owasp",
     "imports",
     "reads",
