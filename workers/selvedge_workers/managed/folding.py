@@ -17,6 +17,7 @@ from selvedge_workers.managed.exemptions import Detection, Exempting, controls, 
 from selvedge_workers.managed.seclang import by_number
 from selvedge_workers.managed.stretches import Stretch, guarded_by
 from selvedge_workers.managed.syntax import Marker, Rule, Script
+from selvedge_workers.managed.tokens import spared_cookies
 from selvedge_workers.managed.variables import (
     MACRO,
     Assignment,
@@ -216,6 +217,8 @@ class Folding:
             categories=[*graded, *describing.categories(rule)],
             conditions=within_limit(conditions_of(rule, self.variables)),
         )
+        if compiled.conditions:
+            compiled.conditions[0].excluded.extend(spared_cookies(rule.number))
         self.detections.append(Detection(rule, compiled))
 
 

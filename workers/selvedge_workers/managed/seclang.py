@@ -23,6 +23,7 @@ def read(source: Source) -> Script:
     reader = _Reader()
     for file in source.files:
         reader.read_file(file)
+    _mark_skips(reader.script)
     return reader.script
 
 
@@ -70,7 +71,9 @@ class _Reader:
 
     def _take(self, file: Path, name: str, arguments: list[str]) -> None:
         if self._unfinished and name.lower() != "secrule":
-            raise ValueError(f"the chain of rule {self._unfinished.number} must go on with a SecRule")
+            raise ValueError(
+                f"the chain of rule {self._unfinished.number} must go on with a SecRule, not {_excerpt(name)}"
+            )
         match name.lower(), arguments:
             case "secrule", [variables, operator, *actions] if variables and len(actions) <= 1:
                 [(sign, kind, argument), *_] = _OPERATOR.findall(operator)
@@ -116,6 +119,19 @@ class _Reader:
         self._numbers.add(int(text))
         self.script.statements.append(rule := Rule(int(text), _phase(actions), file, []))
         return rule
+
+
+def _mark_skips(script: Script) -> None:
+    """Rewrites `skip:2` as a `skipAfter` to a marker behind the next two rules of its phase."""
+    for rule in script.rules:
+        actions = rule.links[0].actions
+        for position, (name, count) in enumerate(actions):
+            if name == "skip" and re.fullmatch("[1-9][0-9]{0,8}", count):
+                rest = script.statements[script.statements.index(rule) :]
+                in_phase = [later for later in rest if isinstance(later, Rule) and later.phase == rule.phase]
+                marker = Marker(f"after the skip of rule {rule.number}")
+                script.statements.insert(script.statements.index(in_phase[: int(count) + 1][-1]) + 1, marker)
+                actions[position] = Action("skipafter", marker.name)
 
 
 def _logical_lines(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -38,7 +38,7 @@ def core_rule_set(folder: Path) -> Source:
     if empty := next((path for path in rules if not _read(path)), None):
         raise SourceError(f"{empty} is empty, as a failed copy leaves a file. Restore it or remove it.")
     index = folder / DEBIAN_INDEX
-    return Source([*(_included_by(index) if index.exists() else _of_release(folder)), OWN_RULES / "bodies.conf"])
+    return Source([OWN_RULES / "bodies.conf", *(_included_by(index) if index.exists() else _of_release(folder))])
 
 
 def _of_release(folder: Path) -> list[Path]:

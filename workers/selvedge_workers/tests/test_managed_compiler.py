@@ -59,7 +59,7 @@ def test_guards_become_levels_and_settings_become_constants(tmp_path):
         tmp_path, methods + guard + scoring(12) + "SecMarker END\n" + scoring(13, more="phase:1")
     )
 
-    early, first, second, _ = compiled.message.rules
+    early, _, first, second = compiled.message.rules
     assert [(rule.number, rule.level, rule.score) for rule in (early, first, second)] == [
         (13, 1, 5),
         (10, 1, 5),
@@ -79,7 +79,7 @@ def test_a_value_handed_along_a_chain_becomes_a_capture(tmp_path):
         SecRule ARGS "@rx //(\\w+)" "id:10,block,capture,setvar:'tx.host_%{{MATCHED_VAR_NAME}}=.%{{tx.1}}',chain"
             SecRule TX:/^host_/ "!@endsWith .%{{request_headers.host}}" "{SCORES}"
     """
-    _, second = compile_release(tmp_path, rules).message.rules[0].conditions
+    _, second = compile_release(tmp_path, rules).message.rules[-1].conditions
 
     assert second == Condition(
         targets=[Selector(collection=Selector.CAPTURE, group=1, prefix=b".")],
@@ -120,7 +120,7 @@ def test_a_plugin_is_a_profile_and_may_allow_more_methods(tmp_path):
     assert compiled.catalogue.profiles == [Profile("wordpress", "WordPress")]
     assert [condition.argument for condition in exemption.conditions] == [b"/api/", b"GET POST PUT"]
     assert spared(compiled, exemption) == [([10], [])]
-    assert compiled.message.rules[0].conditions[0].argument == b"GET POST"
+    assert compiled.message.rules[-1].conditions[0].argument == b"GET POST"
 
 
 def test_an_exception_behind_an_uncompiled_jump_is_not_made_for_everyone(tmp_path):
@@ -134,11 +134,20 @@ def test_an_exception_behind_an_uncompiled_jump_is_not_made_for_everyone(tmp_pat
     assert (list(compiled.message.exemptions), list(reasons(compiled))) == ([], [20, 21])
 
 
+def test_skip_spares_so_many_rules_of_its_own_phase(tmp_path):
+    skipping = 'SecRule REQBODY_PROCESSOR "@streq JSON" "id:20,phase:2,pass,nolog,skip:2"\n'
+    later = scoring(21) + scoring(22, more="phase:1") + "SecMarker BETWEEN\n" + scoring(23) + scoring(24)
+    compiled = compile_release(tmp_path, scoring(10) + skipping + later)
+
+    [exemption] = compiled.message.exemptions
+    assert (exemption.conditions[0].argument, spared(compiled, exemption)) == (b"JSON", [([21, 23], [])])
+
+
 def test_the_operators_own_directives_apply(tmp_path):
     after = "SecRuleRemoveById 10\nSecRuleUpdateTargetById 11 \"!REQUEST_COOKIES:/^_ga|b/|ARGS:'a b'\"\n"
     compiled = compile_release(tmp_path, scoring(10) + scoring(11) + after)
 
-    [condition] = compiled.message.rules[0].conditions
+    [condition] = compiled.message.rules[-1].conditions
     assert ([target.name for target in condition.targets], condition.excluded[0].name_pattern) == (
         [b"", b"a b"],
         b"^_ga|b",
@@ -167,7 +176,7 @@ def test_a_rule_that_cannot_be_compiled_is_listed_and_the_others_run(tmp_path, r
     compiled = compile_release(tmp_path, f"{rule}\n{scoring(11)}")
 
     assert reason in reasons(compiled)[10]
-    assert [found.number for found in compiled.message.rules] == [11, 200002]
+    assert [found.number for found in compiled.message.rules] == [200002, 11]
 
 
 @pytest.mark.parametrize(
@@ -177,6 +186,7 @@ def test_a_rule_that_cannot_be_compiled_is_listed_and_the_others_run(tmp_path, r
         ('SecRule ARGS "@rx a" "block"', "line 1: a rule needs an id"),
         (scoring(10) + scoring(10), "line 3: the id 10 is used twice"),
         ('SecRule ARGS "@rx a" "id:10,chain"', "ends within the chain of rule 10"),
+        ('SecRule ARGS "@rx a" "id:10,chain"\n\xa0SecRule ARGS "@rx b"', r"with a SecRule, not '\xa0SecRule'"),
         ("", "10-rules.conf is empty"),
         ("SecRuleEngine Off", "'SecRuleEngine' with 1 arguments is no directive that we support"),
         (scoring(10, "@pmFromFile gone.data"), "gone.data cannot be read: No such file"),
@@ -197,4 +207,4 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, mark, line_end
     saved = compile_release(tmp_path / "saved", rules, **{"rules/words.data": phrases, "rules/._10.conf": b"\0\5"})
 
     assert saved == clean
-    assert clean.message.rules[0].conditions[0].phrases == ["première".encode(), b"last word "]
+    assert clean.message.rules[-1].conditions[0].phrases == ["première".encode(), b"last word "]
