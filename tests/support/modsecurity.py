@@ -61,9 +61,11 @@ class ModSecurity:
     port: int
     log: object
 
-    def newly_matched(self):
-        """The numbers of the rules that it has logged since the last call."""
-        return {int(number) for number in re.findall(rb'\[line "\d+"\] \[id "(\d+)"\]', self.log.read())}
+    def newly_logged(self):
+        """Since the last call: the numbers of the rules that matched, and the score if it reached the threshold."""
+        text = self.log.read()
+        score = re.search(rb'\[msg "Inbound Anomaly Score Exceeded \(Total Score: (\d+)', text)
+        return set(map(int, re.findall(rb'\[line "\d+"\] \[id "(\d+)"\]', text))), int(score[1]) if score else 0
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Generated requests, and what the edge and ModSecurity each make of them."""
