@@ -14,9 +14,9 @@ enum {
 
 static size_t count_parts(struct bytes text, uint8_t separator)
 {
-    size_t count = 1;
-    for (size_t i = 0; i < text.length; i++)
-        count += text.data[i] == separator;
+    size_t count = 0;
+    for (; text.length; count++)
+        bytes_take_until(&text, separator);
     return count;
 }
 
@@ -168,8 +168,11 @@ struct rule_value map_column(struct rule_facts *facts, struct rule_map map, bool
     struct rule_value *items = rule_facts_allocate(facts, map.count * sizeof *items);
     if (!items)
         return MISSING_VALUE;
-    for (size_t i = 0; i < map.count; i++)
-        items[i] = text_value(wants_names ? map.pairs[i].name : map.pairs[i].value);
+    /* Member by member, since gcc builds a whole value on the stack and stalls as it reads that back. */
+    for (size_t i = 0; i < map.count; i++) {
+        items[i].kind = VALUE_TEXT;
+        items[i].text = wants_names ? map.pairs[i].name : map.pairs[i].value;
+    }
     return array_value(items, map.count);
 }
 

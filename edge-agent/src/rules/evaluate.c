@@ -107,23 +107,15 @@ static struct rule_value evaluate_logic_of_arrays(struct evaluation *evaluation,
 static struct rule_value evaluate_afresh(struct evaluation *evaluation, const struct node *node)
 {
     switch (node->kind) {
-    case NODE(FIELD):
-        if (field_awaits_body(node->field, evaluation->facts))
-            evaluation->wants_body = true;
-        return evaluation->wants_body ? MISSING_VALUE : field_read(node->field, evaluation->facts);
     case NODE(INDEX): {
         struct rule_array array = elements_of(evaluate(evaluation, node->operands[0]));
         return (uint64_t)node->literal.number < array.count ? array.items[node->literal.number] : MISSING_VALUE;
     }
     case NODE(KEY):
         return map_lookup(evaluation->facts, evaluate(evaluation, node->operands[0]), node->literal.text);
-    case NODE(EACH):
-        return evaluate(evaluation, node->operands[0]);
     default:
         break;
     }
-    if (node_is_literal(node))
-        return node->literal;
     if (node_is_logical(node))
         return node->type == TYPE_BOOLEAN ? evaluate_logic(evaluation, node)
                                           : evaluate_logic_of_arrays(evaluation, node);
@@ -133,12 +125,9 @@ static struct rule_value evaluate_afresh(struct evaluation *evaluation, const st
     return boolean_value(has_element(evaluation, node->operands[0], is_any) == is_any);
 }
 
-struct rule_value evaluate(struct evaluation *evaluation, const struct node *node)
+/* Apart, so that `evaluate` needs no frame for a leaf. */
+__attribute__((noinline)) static struct rule_value evaluate_once(struct evaluation *evaluation, const struct node *node)
 {
-    if (!budget_spend(&evaluation->facts->budget, NODE_COST))
-        return MISSING_VALUE;
-    if (node->slot == NO_SLOT)
-        return evaluate_afresh(evaluation, node);
     uint64_t *filled = &evaluation->filled[node->slot / 64];
     uint64_t bit = UINT64_C(1) << node->slot % 64;
     if (!(*filled & bit)) {
@@ -147,4 +136,19 @@ struct rule_value evaluate(struct evaluation *evaluation, const struct node *nod
             *filled |= bit;
     }
     return evaluation->slots[node->slot];
+}
+
+struct rule_value evaluate(struct evaluation *evaluation, const struct node *node)
+{
+    if (!budget_spend(&evaluation->facts->budget, NODE_COST))
+        return MISSING_VALUE;
+    if (node->kind == NODE(EACH))
+        node = node->operands[0];
+    if (node->kind == NODE(FIELD)) {
+        evaluation->wants_body |= node->needs && field_awaits_body(node->field, evaluation->facts);
+        return evaluation->wants_body ? MISSING_VALUE : *field_read(node->field, evaluation->facts);
+    }
+    if (node_is_literal(node))
+        return node->literal;
+    return node->slot == NO_SLOT ? evaluate_afresh(evaluation, node) : evaluate_once(evaluation, node);
 }

@@ -112,7 +112,7 @@ static void explain_test(struct explanation *explanation, const struct node *tes
     match.whole = text_of(evaluation->facts, element_at(original, element)).text;
 
     const struct field *behind = field_map_behind(source.field->field);
-    struct rule_value map = behind ? field_read(behind, evaluation->facts) : MISSING_VALUE;
+    struct rule_value map = behind ? *field_read(behind, evaluation->facts) : MISSING_VALUE;
     if (map.kind == VALUE_MAP && element < map.map.count && !names_credential(match.name))
         match.name = map.map.pairs[element].name;
     if (!source.is_mixed && match.whole.data)

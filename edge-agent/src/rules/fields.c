@@ -107,30 +107,38 @@ bool field_awaits_body(const struct field *field, const struct rule_facts *facts
            content_field_needs_body(facts, (field->read ? field : field - field->variant)->variant);
 }
 
-static struct rule_value read_afresh(const struct field *field, struct rule_facts *facts)
+/* Member by member: a plain copy loads 16 bytes at once, and stalls until the stores that made them are done. */
+static const struct rule_value *keep(struct rule_value *kept, const volatile struct rule_value *fresh)
 {
-    if (field->read)
-        return field->read(facts, field->variant);
-    struct rule_value map = field_read(field - field->variant, facts);
-    return map.kind == VALUE_MAP ? map_column(facts, map.map, field->variant == NAMES) : MISSING_VALUE;
+    kept->kind = fresh->kind;
+    kept->folds_names = fresh->folds_names;
+    kept->text.data = fresh->text.data;
+    kept->text.length = fresh->text.length;
+    return kept;
 }
 
-struct rule_value field_read(const struct field *field, struct rule_facts *facts)
+static struct rule_value read_column(const struct field *field, struct rule_facts *facts)
 {
+    const struct rule_value *map = field_read(field - field->variant, facts);
+    return map->kind == VALUE_MAP ? map_column(facts, map->map, field->variant == NAMES) : MISSING_VALUE;
+}
+
+const struct rule_value *field_read(const struct field *field, struct rule_facts *facts)
+{
+    static const struct rule_value missing = {.kind = VALUE_MISSING};
     if (!facts->memo && (facts->memo = rule_facts_allocate(facts, sizeof *facts->memo)))
         memset(facts->memo, 0, offsetof(struct field_memo, values));
     struct field_memo *memo = facts->memo;
     if (!memo || (field->needs & RULE_NEEDS_RESPONSE && !facts->response))
-        return MISSING_VALUE;
+        return &missing;
     uint8_t *place = &memo->places[field - fields];
     if (*place)
-        return memo->values[*place - 1];
-    struct rule_value value = read_afresh(field, facts);
+        return &memo->values[*place - 1];
+    struct rule_value value = field->read ? field->read(facts, field->variant) : read_column(field, facts);
     if (facts->budget.is_exhausted)
-        return MISSING_VALUE;
-    memo->values[memo->count] = value;
+        return &missing;
     *place = ++memo->count;
-    return value;
+    return keep(&memo->values[*place - 1], &value);
 }
 
 const struct field *field_map_behind(const struct field *field)

@@ -20,8 +20,8 @@ const struct field *field_named(struct bytes name);
 /* Whether it cannot be read until the facts have the body. */
 bool field_awaits_body(const struct field *field, const struct rule_facts *facts);
 
-/* Missing if the budget is exhausted. */
-struct rule_value field_read(const struct field *field, struct rule_facts *facts);
+/* It lasts as long as the facts' arena. Missing if the budget is exhausted. */
+const struct rule_value *field_read(const struct field *field, struct rule_facts *facts);
 
 /* The map of which `field` is the `.values`, or NULL. */
 const struct field *field_map_behind(const struct field *field);

@@ -1,6 +1,7 @@
 #include "rules/shortlist.h"
 
 #include "rules/clues.h"
+#include "rules/fields.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ enum {
 
 struct subject {
     const struct node *node;
+    const struct field *field; /* If the node is nothing more. */
     const struct sieve *sieve; /* For a text. It marks the very roots whose clue it finds. */
     struct range_set ranges;   /* Otherwise. They are merged, so a find makes candidates of all the `users`. */
     uint64_t *users;
@@ -80,6 +82,7 @@ static bool build_subject(struct subject *subject, const struct gathered *clues,
 {
     bool is_of_ranges = clues->clue.is_range;
     *subject = (struct subject){.node = clues->clue.subject, .users = create_bits(words, arena)};
+    subject->field = subject->node->kind == NODE(FIELD) ? subject->node->field : NULL;
     struct range *ranges = calloc(count, sizeof *ranges);
     struct sieve_literal *literals = calloc(count, sizeof *literals);
     bool is_built = subject->users && ranges && literals;
@@ -128,26 +131,35 @@ const struct shortlist *shortlist_create(const struct node *const *roots, size_t
 }
 
 /* Fails if it cannot tell the subject's users apart. */
-static bool look_into(const struct subject *subject, struct rule_value value, struct budget *budget,
+static bool look_into(const struct subject *subject, const struct rule_value *value, struct budget *budget,
                       uint64_t *candidates)
 {
-    if (value.kind == VALUE_TEXT)
-        return budget_spend(budget, sieve_cost(value.text)) && sieve_scan(subject->sieve, value.text, candidates);
-    if (value.kind != VALUE_ARRAY)
-        return value.kind == VALUE_MISSING ||
-               (budget_spend(budget, RANGES_COST) && !range_set_holds(&subject->ranges, value));
-    for (size_t i = 0; i < value.array.count; i++)
-        if (!look_into(subject, value.array.items[i], budget, candidates))
+    struct rule_array elements = value->kind == VALUE_ARRAY ? value->array : (struct rule_array){value, 1};
+    for (size_t i = 0; i < elements.count && value->kind != VALUE_MISSING; i++) {
+        const struct rule_value *element = &elements.items[i];
+        bool has_told = subject->sieve
+                            ? budget_spend(budget, sieve_cost(element->text)) &&
+                                  sieve_scan(subject->sieve, element->text, candidates)
+                            : budget_spend(budget, RANGES_COST) && !range_set_holds(&subject->ranges, *element);
+        if (!has_told)
             return false;
+    }
     return true;
 }
 
 void shortlist_draw_up(const struct shortlist *shortlist, struct evaluation *evaluation, uint64_t *candidates)
 {
+    struct rule_facts *facts = evaluation->facts;
     memcpy(candidates, shortlist->clueless, shortlist->words * sizeof *candidates);
     for (size_t i = 0; i < shortlist->subject_count; i++) {
         const struct subject *subject = &shortlist->subjects[i];
-        if (!look_into(subject, evaluate(evaluation, subject->node), &evaluation->facts->budget, candidates))
+        struct rule_value made;
+        const struct rule_value *value = &made;
+        if (subject->field)
+            value = field_read(subject->field, facts);
+        else
+            made = evaluate(evaluation, subject->node);
+        if (!look_into(subject, value, &facts->budget, candidates))
             for (size_t word = 0; word < shortlist->words; word++)
                 candidates[word] |= subject->users[word];
     }

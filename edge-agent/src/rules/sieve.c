@@ -28,6 +28,7 @@ struct entry {
 
 struct sieve {
     unsigned shift;
+    uint64_t lengths; /* Of the texts that could hold a literal. */
     size_t reach;
     size_t stride;               /* 0 if no literal is loose. */
     const struct entry **chains; /* One for each word of `bits`. */
@@ -60,6 +61,11 @@ bool sieve_takes(struct sieve_literal literal)
     return count_symbols(literal) >= SIEVE_SHORTEST;
 }
 
+static uint64_t bit_for_length(size_t length)
+{
+    return UINT64_C(1) << (length < 63 ? length : 63);
+}
+
 static bool is_loose(struct sieve_literal literal)
 {
     return !literal.is_at_start && !literal.is_at_end;
@@ -90,13 +96,15 @@ static void add(struct sieve *sieve, struct entry *entry, struct sieve_literal l
     sieve->bits[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-/* Sets the stride and the reach, and gives the number of entries. */
+/* Sets the lengths, the stride and the reach, and gives the number of entries. */
 static size_t plan(struct sieve *sieve, const struct sieve_literal *literals, size_t count)
 {
     size_t loose_count = 0;
     size_t stride = LONGEST_STRIDE;
     for (size_t i = 0; i < count; i++) {
         size_t length = literals[i].text.length;
+        bool is_whole = literals[i].is_at_start && literals[i].is_at_end;
+        sieve->lengths |= is_whole ? bit_for_length(length) : ~(bit_for_length(length) - 1);
         loose_count += is_loose(literals[i]);
         if (is_loose(literals[i]) && length - SIEVE_SHORTEST < stride)
             stride = length - SIEVE_SHORTEST + 1;
@@ -165,6 +173,8 @@ static bool look_at(const struct sieve *sieve, struct scan *scan, uint64_t windo
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through `scan`.
 bool sieve_scan(const struct sieve *sieve, struct bytes text, uint64_t *marks)
 {
+    if (!(sieve->lengths & bit_for_length(text.length)))
+        return true;
     struct scan scan = {text, marks, EFFORT_FOR_ANY_TEXT + EFFORT_FOR_A_BYTE * (int64_t)text.length};
     size_t stride = sieve->stride;
     size_t reach = stride && sieve->reach < SIEVE_SHORTEST ? SIEVE_SHORTEST : sieve->reach;

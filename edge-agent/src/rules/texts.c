@@ -151,17 +151,22 @@ struct rule_value text_url_decode(struct rule_facts *facts, struct bytes text, u
 {
     if (!budget_spend(&facts->budget, DECODING_COST * text.length))
         return MISSING_VALUE;
-    if (!text.length || (!memchr(text.data, '%', text.length) && !memchr(text.data, '+', text.length)))
+    struct bytes rest = text;
+    size_t plain = bytes_take_until(&rest, '%').length;
+    bool keeps_plus = decoding & DECODING_KEEPS_PLUS;
+    if (plain == text.length && (keeps_plus || !plain || !memchr(text.data, '+', plain)))
         return text_value(text);
     struct writer out = make_room(facts, text.length);
     if (!out.data)
         return MISSING_VALUE;
-    size_t settled = 0;
-    for (size_t i = 0; i < text.length; i++) {
+    for (size_t i = 0; i < plain; i++)
+        out.data[i] = text.data[i] == '+' && !keeps_plus ? ' ' : text.data[i];
+    size_t settled = out.length = plain;
+    for (size_t i = plain; i < text.length; i++) {
         out.data[out.length++] = text.data[i];
         while (may_end_in_escape(&out, decoding) && decode_final_escape(&out, settled, decoding))
             settled = decoding & DECODING_REPEATS ? 0 : out.length;
-        if (out.length > settled && out.data[out.length - 1] == '+' && !(decoding & DECODING_KEEPS_PLUS))
+        if (out.length > settled && out.data[out.length - 1] == '+' && !keeps_plus)
             out.data[out.length - 1] = ' ';
     }
     return text_value(writer_bytes(&out));
