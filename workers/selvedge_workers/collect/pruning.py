@@ -78,7 +78,8 @@ def prune(logbook: Logbook) -> None:
         rows = model._default_manager.filter(logbook=logbook)
         (rows.filter(occurred_at__lt=now - retention.age) if is_owned else rows).delete()
         if rows[retention.rows :].exists():
-            _thin(model, logbook, retention.rows)
+            # A tenth further, since thinning reads all the rows.
+            _thin(model, logbook, retention.rows - retention.rows // 10)
     with transaction.atomic():
         list(itself.select_for_update())
         if any(model._default_manager.filter(logbook=logbook).exists() for model in KEPT):

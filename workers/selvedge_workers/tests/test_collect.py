@@ -146,8 +146,8 @@ def test_a_flood_is_thinned_and_its_bystanders_and_the_days_before_it_stay(feed,
     bystander.events[0].visit.microseconds = flood.events[0].visit.microseconds
     feed.store(bystander, flood)
     pruning.prune_due()
-    assert [event["path"] for event in feed.events()] == ["/"] * 6 + ["/bystander"] + ["/earlier"] * 3
-    assert (feed.hits(), feed.dropped()) == (4 + PRUNE_AFTER_ROWS // 2, PRUNE_AFTER_ROWS // 2 - 6)
+    assert [event["path"] for event in feed.events()] == ["/"] * 5 + ["/bystander"] + ["/earlier"] * 3
+    assert (feed.hits(), feed.dropped()) == (4 + PRUNE_AFTER_ROWS // 2, PRUNE_AFTER_ROWS // 2 - 5)
 
 
 def test_a_flood_that_nobody_prunes_is_only_counted(feed, monkeypatch):
