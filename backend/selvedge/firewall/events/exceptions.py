@@ -106,9 +106,9 @@ def _own_rule(zone: Zone, rule_id: UUID | None) -> Rule:
 
 def _skip_managed_rules(zone: Zone, event: SecurityEvent) -> Proposal:
     executor = _own_rule(zone, event.executor_id)
-    rule_ids = sorted({match["rule_id"] or (event.rule_id and event.rule_id.hex) for match in event.matches})
+    rule_ids = sorted({match["rule_id"] for match in event.matches if match["rule_id"]})
     fields = sorted({_field_of(match) for match in event.matches})
-    if not fields or not event.ruleset_id:
+    if not rule_ids or not event.ruleset_id:
         raise NoException("The event names no field. Give the managed rule an override instead.")
     parameters = {"rules": {event.ruleset_id.hex: rule_ids}, "fields": fields}
     draft = _skip(_condition(event), parameters, f"Exception at {_place(event)}")
