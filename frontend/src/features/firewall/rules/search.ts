@@ -1,18 +1,35 @@
+import { useNavigate, useSearch } from '@tanstack/react-router'
+
 import { textParam } from '@/ui/search'
 
 export const NEW = 'new'
 
-/** `edit` opens the editor on the rule with that id, or on a new rule that starts with the other three. */
 export interface RuleSearch {
+  /** A custom ruleset, whose rules are shown in place of the entrypoint's. */
+  ruleset?: string
+  /** Opens the editor on the rule with this id, or on a new one. */
   edit?: string
+  /** A new rule starts as a copy of this one, or as this template, and then takes the three below. */
+  copy?: string
+  template?: string
   expression?: string
   description?: string
   action?: string
 }
 
-export const readRuleSearch = (params: Record<string, unknown>): RuleSearch => ({
+export const readRuleSearch = (params: Partial<Record<keyof RuleSearch, unknown>>): RuleSearch => ({
+  ruleset: /^[\da-f]{32}$/.exec(textParam(params.ruleset) ?? '')?.[0],
   edit: textParam(params.edit),
+  copy: textParam(params.copy),
+  template: textParam(params.template),
   expression: textParam(params.expression),
   description: textParam(params.description),
   action: textParam(params.action),
 })
+
+export const useRuleSearch = () => readRuleSearch(useSearch({ strict: false }))
+
+export function useBackToList(ruleset: string | undefined) {
+  const navigate = useNavigate()
+  return (options?: { ignoreBlocker: boolean }) => navigate({ to: '.', search: { ruleset }, ...options })
+}
