@@ -65,7 +65,7 @@ def _with_draft(scope: ScopeRef, stored: Sequence[Rule], draft: Draft) -> list[R
 
 
 def _assemble(rules: Iterable[Rule], *, with_idle: bool = False) -> firewall_pb2.Firewall:
-    firewall, leading = firewall_pb2.Firewall(), []
+    firewall, leading = firewall_pb2.Firewall(), list[Rule]()
     members: defaultdict[UUID | None, list[Rule]] = defaultdict(list)
     for rule in rules:
         (leading if rule.ruleset.is_entrypoint else members[rule.ruleset.id]).append(rule)

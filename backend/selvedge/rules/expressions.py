@@ -22,6 +22,8 @@ class Lists:
 
     @cached_property
     def _by_name(self) -> dict[str, NamedList]:
+        if self._organization_id is None:
+            return {}
         rows = RuleList.objects.filter(organization_id=self._organization_id).values_list("name", "id", "kind")
         return {name: NamedList(list_id, kind) for name, list_id, kind in rows}
 

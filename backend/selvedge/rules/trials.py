@@ -60,7 +60,7 @@ def run_trial(trial: Trial, *, organization_id: UUID | None = None) -> TrialRepo
 
 
 def _run(trial: bytes) -> bytes:
-    command = [settings.EDGE_BINARY, "try"]
+    command = [str(settings.EDGE_BINARY), "try"]
     try:
         # It reads what tenants and visitors wrote, so it gets none of our environment's secrets.
         finished = subprocess.run(command, input=trial, capture_output=True, env={}, timeout=LONGEST_SECONDS)

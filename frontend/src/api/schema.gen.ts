@@ -4979,7 +4979,7 @@ export interface components {
             actions: {
                 [key: string]: number;
             };
-            /** @description Of those, the verdicts that left no event. */
+            /** @description Of those, the verdicts that have no event. */
             dropped: number;
         };
         /** @description A result. */
@@ -5018,7 +5018,7 @@ export interface components {
             until: string;
             /** @description Events that are kept and fit the filters. */
             total: number;
-            /** @description Verdicts of these actions and sources that left no event. */
+            /** @description Verdicts of these actions and sources that have no event. */
             dropped: number;
             groups: components["schemas"]["EventGroup"][];
         };

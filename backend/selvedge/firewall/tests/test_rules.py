@@ -246,6 +246,8 @@ def test_the_operators_command(db):
     assert (manage("list").splitlines()[0], lower_firewall(PLATFORM)) == (f"{added} off block Log4Shell", None)
     with pytest.raises(CommandError, match="Line 1, column 5"):
         manage("add", "ssl ssl")
+    with pytest.raises(CommandError, match=r"description: .*500"):
+        manage("add", "ssl", "--description", "x" * 501)
     manage("remove", added)
     assert manage("list") == ""
 

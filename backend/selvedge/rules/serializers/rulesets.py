@@ -73,8 +73,8 @@ class RulePatchSerializer(NewRuleSerializer):
     action = serializers.CharField(max_length=40, required=False)
 
 
-def rules_field(**options: Any) -> RuleInputSerializer:
-    return RuleInputSerializer(many=True, max_length=MAX_RULES, **options)
+def rules_field(**options: Any) -> serializers.ListSerializer[Any]:
+    return serializers.ListSerializer(child=RuleInputSerializer(), max_length=MAX_RULES, **options)
 
 
 class RulesetReplacementSerializer(Input):

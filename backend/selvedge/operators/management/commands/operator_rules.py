@@ -11,8 +11,9 @@ from selvedge.firewall.phases.names import CUSTOM
 from selvedge.firewall.serializers.rules import VERDICTS
 from selvedge.rules.actions import rulesets as actions
 from selvedge.rules.drafts import Position, RuleDraft
-from selvedge.rules.limits import MAX_DESCRIPTION
 from selvedge.rules.models.rulesets import Rule, entrypoint_kind
+from selvedge.rules.serializers.parts import read_part
+from selvedge.rules.serializers.rulesets import NewRuleSerializer
 
 
 class Command(ActionCommand):
@@ -38,8 +39,8 @@ class Command(ActionCommand):
             elif verb == "add":
                 kind = entrypoint_kind(PLATFORM).value
                 entrypoint = entrypoint or actions.create_ruleset(PLATFORM, kind, CUSTOM, {}, [], actor=SYSTEM)
-                description = options["description"][:MAX_DESCRIPTION]
-                draft = RuleDraft(options["expression"], options["action"], description=description)
+                written = {name: options[name] for name in ("expression", "action", "description")}
+                draft = RuleDraft(**read_part(NewRuleSerializer, "rule", written))
                 self.stdout.write(actions.add_rule(PLATFORM, entrypoint, draft, Position(), actor=SYSTEM).hex)
             elif (chosen := rules.get(options["id"])) is None:
                 raise NotFound(f"There is no rule {options['id']}.")
