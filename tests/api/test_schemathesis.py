@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 from ipaddress import ip_address
 
@@ -16,11 +17,19 @@ from schemathesis import GenerationMode
 
 from selvedge.accounts.models import Factor, User
 from selvedge.accounts.permissions import ANYONE, BROWSER
+from selvedge.rules.tests.rulesets import CUSTOM, add_list, put_rules, rule
 from tests.support.api import policy
 
-EXAMPLES = 200 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 10
+IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
+EXAMPLES = 200 if IS_THOROUGH else 10
 DOCUMENT = json.loads(json.dumps(SchemaGenerator().get_schema(public=True)))
-OPERATIONS = [found.ok() for found in schemathesis.openapi.from_dict(DOCUMENT).get_all_operations()]
+# These repeat the views of a zone's rulesets and access rules.
+REPEATS = re.compile(r"^/(accounts/\{account_id\}|operator)/(rulesets|firewall|security)|/entrypoint")
+OPERATIONS = [
+    found.ok()
+    for found in schemathesis.openapi.from_dict(DOCUMENT).get_all_operations()
+    if IS_THOROUGH or not REPEATS.search(found.ok().path)
+]
 
 
 @pytest.fixture(autouse=True)
@@ -51,13 +60,14 @@ def is_loopback(host):
 
 
 @pytest.fixture
-def ids(owner):
+def ids(owner, operation):
     """Real objects, since a request for one that does not exist ends before its body is read."""
     User.objects.update(is_operator=True, strongest_factor=Factor.SECURITY_KEY)
     zone = owner.add_zone("shop.test")
     token = {"name": "spare", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.zone.*": "*"})]}
     role = {"name": "Own", "permission_keys": ["zone:read"]}
     return {
+        **firewall_ids(owner, zone, operation.path),
         "account_id": owner.organization.id.hex,
         "zone_id": zone.removeprefix("/zones/"),
         "record_id": owner.call("POST", f"{zone}/dns_records", {"name": "a", "type": "A", "content": "192.0.2.1"})[
@@ -68,6 +78,17 @@ def ids(owner):
         "role_id": owner.call("POST", f"{owner.account}/roles", role)["id"],
         "token_id": owner.call("POST", "/user/tokens", token)["id"],
     }
+
+
+def firewall_ids(owner, zone, path):
+    holder = {"zones": zone, "accounts": owner.account}.get(path.split("/")[1], "/operator")
+    if "/rulesets/" in path:
+        ruleset = put_rules(owner, holder, rule())
+        return {"ruleset_id": ruleset["id"], "rule_id": ruleset["rules"][0]["id"], "phase": CUSTOM, "number": "1"}
+    if "/access_rules/" in path:
+        ban = {"mode": "block", "configuration": {"target": "asn", "value": "1"}}
+        return {"rule_id": owner.call("POST", f"{holder}/firewall/access_rules/rules", ban)["id"]}
+    return {"list_id": add_list(owner, "spare")[-32:]} if "{list_id}" in path else {}
 
 
 def send(caller, case, ids):

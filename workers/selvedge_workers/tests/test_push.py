@@ -242,6 +242,7 @@ def pushing_as_to_an_older_edge(site, monkeypatch):
 
     with monkeypatch.context() as older:
         older.setattr(Connection, "exchange", as_an_older_edge)
+        older.setattr(link, "Collector", None)  # which would wait, and then swallow the assertion above
         with pushing():
             yield updates
 
