@@ -47,12 +47,15 @@ void hold_transformations_to_promises(struct invention *invention)
     }
 }
 
-static int pcre_alone(struct bytes pattern, struct bytes text)
+static int pcre_alone(const struct comparison *comparison, struct bytes text)
 {
     int error;
     size_t offset;
     uint32_t flags = PCRE2_DOTALL | PCRE2_MULTILINE | PCRE2_NEVER_UTF | PCRE2_NEVER_UCP;
-    pcre2_code *code = pcre2_compile(pattern.data, pattern.length, flags, &error, &offset, NULL);
+    /* PCRE2 would make `\S+` possessive before `\v`, though 0x85 is in both. RE2 has no such fault. */
+    flags |= comparison->matcher->linear ? PCRE2_NO_AUTO_POSSESS : 0;
+    pcre2_code *code =
+        pcre2_compile(comparison->argument.data, comparison->argument.length, flags, &error, &offset, NULL);
     pcre2_match_data *match = pcre2_match_data_create(1, NULL);
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     pcre2_set_match_limit(context, 10000);
@@ -73,12 +76,11 @@ static bool has_any_phrase(const Selvedge__Condition *condition, struct bytes te
     return false;
 }
 
-static int plain_verdict(const struct invention *invention, const Selvedge__Condition *condition, struct bytes text)
+static int plain_verdict(const Selvedge__Condition *condition, const struct comparison *comparison, struct bytes text)
 {
     switch (condition->comparison) {
     case COMPARISON(REGEX):
-        /* In the corners of their syntax the two libraries differ, and RE2's reading stands. */
-        return invention->is_wild ? UNKNOWN : pcre_alone(bytes_of_field(condition->argument), text);
+        return pcre_alone(comparison, text);
     case COMPARISON(PHRASES):
         return has_any_phrase(condition, text);
     case COMPARISON(SQL_INJECTION):
@@ -115,7 +117,8 @@ void hold_comparison_to_promises(struct invention *invention, struct tally *tall
         bool is_met = comparison_matches(comparison, comparison->argument, text, i % 2 ? &found : NULL, &work);
         struct rule_mask candidates;
         prefilter_scan(prefilter, text, &candidates);
-        int expected = work_ran_out(&work) ? UNKNOWN : plain_verdict(invention, condition, text);
+        /* In the corners of their syntax RE2 and PCRE2 differ, and RE2's reading stands. */
+        int expected = work_ran_out(&work) || invention->is_wild ? UNKNOWN : plain_verdict(condition, comparison, text);
         bool agrees = expected == UNKNOWN || expected == is_met;
         bool is_lost = is_met && !mask_has(&candidates, 0);
         if (!agrees || is_lost) {

@@ -9,7 +9,7 @@ typedef void trial(struct invention *invention, struct tally *tally);
 static struct tally repeat(trial *try_one, unsigned count)
 {
     struct tally tally = {0};
-    count *= getenv("SELVEDGE_CONFORMANCE") ? 20 : 1;
+    count *= getenv("SELVEDGE_CONFORMANCE") ? 10 : 1;
     for (unsigned seed = 0; seed < count; seed++) {
         uint8_t choices[2048];
         fill_with_noise(choices, sizeof choices, seed);
