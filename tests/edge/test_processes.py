@@ -138,7 +138,8 @@ def test_store_truncated_while_serving_is_discarded(edge, shop):
 
 
 def test_children_are_unprivileged_and_servers_are_pinned_apart(edge):
-    statuses = {name: status_of(wait_for_sandbox(edge, name)) for name in ("control", "server-0", "server-1")}
+    names = ("control", "vetter", "server-0", "server-1")
+    statuses = {name: status_of(wait_for_sandbox(edge, name)) for name in names}
     for status in statuses.values():
         assert set(status["Uid"].split()) == {str(os.geteuid() or NOBODY.pw_uid)}
         assert int(status["CapPrm"], 16) == 0
@@ -147,9 +148,9 @@ def test_children_are_unprivileged_and_servers_are_pinned_apart(edge):
 
 
 @as_root
-def test_servers_and_supervisor_never_hold_the_key(edge):
+def test_servers_vetter_and_supervisor_never_hold_the_key(edge):
     key = load_secret(edge.identity.key)
-    pids = {"supervisor": edge.pid} | {name: wait_for_sandbox(edge, name) for name in ("control", "server-0")}
+    pids = {"supervisor": edge.pid} | {name: wait_for_sandbox(edge, name) for name in ("control", "vetter", "server-0")}
     assert {name for name, pid in pids.items() if heap_contains(pid, key)} == {"control"}
 
 

@@ -104,6 +104,7 @@ TEST(only_servers_can_make_connections)
     assert_int_equal(try_in(SANDBOX_CONTROL, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_KEYHOLDER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
+    assert_int_equal(try_in(SANDBOX_TRIAL, make_ip_socket), EPERM);
 }
 
 /* This one comes last, because the process cannot get Landlock back. */
