@@ -31,7 +31,10 @@ const compact = new Intl.NumberFormat('en', { notation: 'compact' })
 function tick(milliseconds: number) {
   const time = new Date(milliseconds)
   const isMidnight = time.getHours() === 0 && time.getMinutes() === 0
-  return time.toLocaleString('en', isMidnight ? { month: 'short', day: 'numeric' } : { timeStyle: 'short' })
+  return time.toLocaleString(
+    'en',
+    isMidnight ? { month: 'short', day: 'numeric' } : { timeStyle: 'short', hourCycle: 'h23' },
+  )
 }
 
 /** Each series is drawn up to its running total, and so the uppermost first. */

@@ -1,6 +1,6 @@
 import { type AnyRoute, createRoute } from '@tanstack/react-router'
 
-import { OrganizationAccessRulesPage, ZoneAccessRulesPage } from '@/features/firewall/access/pages'
+import { AccessRulesPage } from '@/features/firewall/access/AccessRulesPage'
 import { EventsPage } from '@/features/firewall/events/EventsPage'
 import { readEventFilter } from '@/features/firewall/events/filter'
 import { FirewallLayout } from '@/features/firewall/FirewallLayout'
@@ -33,14 +33,14 @@ const ruleTabs = <Parent extends AnyRoute, Path extends string>(getParentRoute: 
 const zoneTabs = [
   createRoute({ getParentRoute: () => ofZone, path: '/', validateSearch: readEventFilter, component: EventsPage }),
   ...ruleTabs(() => ofZone, 'custom-rules'),
-  createRoute({ getParentRoute: () => ofZone, path: 'access-rules', component: ZoneAccessRulesPage }),
+  createRoute({ getParentRoute: () => ofZone, path: 'access-rules', component: AccessRulesPage }),
   createRoute({ getParentRoute: () => ofZone, path: 'trace', validateSearch: readTraceSearch, component: TracePage }),
   createRoute({ getParentRoute: () => ofZone, path: 'settings', component: FirewallSettingsPage }),
 ] as const
 
 const organizationTabs = [
   ...ruleTabs(() => ofOrganization, '/'),
-  createRoute({ getParentRoute: () => ofOrganization, path: 'access-rules', component: OrganizationAccessRulesPage }),
+  createRoute({ getParentRoute: () => ofOrganization, path: 'access-rules', component: AccessRulesPage }),
 ] as const
 
 export const firewall = ofZone.addChildren(zoneTabs)

@@ -9,25 +9,26 @@ import { keysOf } from '@/ui/keys'
 import { Notice } from '@/ui/Notice'
 import { choiceParam } from '@/ui/search'
 
-import { type AccessRule, addAccessRule, editAccessRule, type Holder } from './queries'
+import type { Owner } from '../owner'
+import { type AccessRule, addAccessRule, editAccessRule } from './queries'
 import { configurationOf, modes, nameOfTarget } from './targets'
 
 interface Props {
-  holder: Holder
+  owner: Owner
   /** Without one, a rule is added. */
   rule?: AccessRule
   onClose: () => void
 }
 
-export function AccessRuleDialog({ holder, rule, onClose }: Props) {
+export function AccessRuleDialog({ owner, rule, onClose }: Props) {
   const [value, setValue] = useState(rule?.configuration.value ?? '')
   const [mode, setMode] = useState(rule?.mode ?? 'block')
   const [notes, setNotes] = useState(rule?.notes ?? '')
   const configuration = configurationOf(value)
   const fields = { mode, notes, configuration }
   const save = useSave({
-    ...holder,
-    send: () => (rule ? editAccessRule(holder, rule.id, fields) : addAccessRule(holder, fields)),
+    ...owner.target,
+    send: () => (rule ? editAccessRule(owner, rule.id, fields) : addAccessRule(owner, fields)),
     summary: (saved) => `${rule ? 'Changed' : 'Added'} the rule for ${nameOfTarget(saved.configuration)}`,
     onSaved: onClose,
   })

@@ -33,7 +33,7 @@ function Chart({ counts: { buckets, step_seconds, is_exact }, view }: { counts: 
       starts: buckets.map(({ start }) => Date.parse(start)),
       stepMs: step_seconds * 1000,
       series: keysOf(outcomes).map((outcome) => ({
-        name: verdicts[outcome].label,
+        name: outcomes[outcome].label,
         tone: verdicts[outcome].tone,
         values: buckets.map(({ actions }) => sum(outcomes[outcome].actions.map((action) => actions[action] ?? 0))),
       })),

@@ -12,7 +12,7 @@ import { Status } from '@/ui/Status'
 import { EventDetails } from './EventDetails'
 import classes from './Events.module.css'
 import { isNarrowed, widened } from './filter'
-import { causeOf, lookOf } from './naming'
+import { gistOf, lookOf } from './naming'
 import { callFor, eventsQuery, type SecurityEvent } from './queries'
 import { sources } from './verdicts'
 import type { View } from './view'
@@ -112,7 +112,7 @@ interface LineProps {
 function Line({ view, event, isOpen, onToggle }: LineProps) {
   const id = useId()
   const time = new Date(event.occurred_at)
-  const cause = causeOf(event)
+  const cause = gistOf(event)
   return (
     <li className={classes.event} data-open={isOpen || undefined}>
       <button

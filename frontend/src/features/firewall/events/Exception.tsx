@@ -10,6 +10,7 @@ import { Loaded } from '@/ui/Loaded'
 import { Locked } from '@/ui/Locked'
 import { Notice } from '@/ui/Notice'
 
+import { ExpressionText } from '../expression/ExpressionText'
 import classes from './Events.module.css'
 import { exceptionQuery, type SecurityEvent } from './queries'
 
@@ -44,7 +45,11 @@ export function Exception({ zone, event }: { zone: Zone; event: SecurityEvent })
         {({ summary, rule }) => (
           <>
             <Text size="sm">{summary}</Text>
-            {rule && <code className={classes.expression}>{rule.expression}</code>}
+            {rule && (
+              <div className={classes.expression}>
+                <ExpressionText text={rule.expression} />
+              </div>
+            )}
             {save.error && <Notice tone="bad">{save.error.message}</Notice>}
             {(rule !== null || isForEveryone) &&
               (may(zone, 'waf:edit') ? (

@@ -10,7 +10,7 @@ import classes from './Events.module.css'
 import { type Column, columns, isNarrowed, ranges, rayIn, USUAL_RANGE, widened } from './filter'
 import { nameOfRule } from './naming'
 import { eventsQuery } from './queries'
-import { outcomes, sources, verdicts } from './verdicts'
+import { outcomes, sources } from './verdicts'
 import type { View } from './view'
 
 export function Filters({ view }: { view: View }) {
@@ -31,7 +31,7 @@ export function Filters({ view }: { view: View }) {
           disabled={disabled}
           data={[
             { value: '', label: 'Any action' },
-            ...keysOf(outcomes).map((value) => ({ value, label: verdicts[value].label })),
+            ...keysOf(outcomes).map((value) => ({ value, label: outcomes[value].label })),
           ]}
           value={filter.action ?? ''}
           onChange={(event) => narrow({ action: choiceParam(event.currentTarget.value, keysOf(outcomes)) })}

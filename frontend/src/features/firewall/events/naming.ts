@@ -9,6 +9,13 @@ export function nameOfRule(rule: RuleName | null) {
 
 export const causeOf = ({ rule, rule_id, source }: SecurityEvent) => (rule_id ? nameOfRule(rule) : sources[source])
 
+/** That a score was exceeded says little, so the rule that added most to it speaks for the event. */
+export function gistOf(event: SecurityEvent) {
+  const [top, ...rest] = event.matches.filter(({ rule }) => rule).sort((a, b) => b.score - a.score)
+  if (event.threshold === 0 || !top) return causeOf(event)
+  return nameOfRule(top.rule) + (rest.length > 0 ? `, and ${rest.length} more` : '')
+}
+
 export const lookOf = ({ action, passage }: SecurityEvent) =>
   passage ? ({ tone: 'good', label: 'Challenge passed' } as const) : verdicts[action]
 

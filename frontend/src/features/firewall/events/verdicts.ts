@@ -33,10 +33,14 @@ export const isVerdict = (word: string): word is Verdict => Object.hasOwn(verdic
 type Action = Schemas['SecurityEvent']['action']
 
 /** As they are charted and filtered. The three challenges are one page, so they count as one. */
-export const outcomes: Record<Exclude<Action, 'js_challenge' | 'managed_challenge'>, { actions: Action[] }> = {
-  block: { actions: ['block'] },
-  challenge: { actions: ['challenge', 'js_challenge', 'managed_challenge'] },
-  log: { actions: ['log'] },
-  skip: { actions: ['skip'] },
-  allow: { actions: ['allow'] },
+export const outcomes: Record<
+  Exclude<Action, 'js_challenge' | 'managed_challenge'>,
+  { label: string; actions: Action[] }
+> = {
+  block: { label: 'Blocked', actions: ['block'] },
+  challenge: { label: 'Challenged', actions: ['challenge', 'js_challenge', 'managed_challenge'] },
+  log: { label: 'Logged', actions: ['log'] },
+  skip: { label: 'Skipped', actions: ['skip'] },
+  // By an access rule. Requests that no rule acts on are not counted.
+  allow: { label: 'Allowlisted', actions: ['allow'] },
 }

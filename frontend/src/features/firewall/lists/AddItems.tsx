@@ -6,6 +6,7 @@ import { useState } from 'react'
 import { answer, api } from '@/api/client'
 import { ApiError } from '@/api/errors'
 import { useSave } from '@/features/changes/useSave'
+import { refuseIfChanged } from '@/features/dns/zoneFile'
 import { FileDrop } from '@/ui/FileDrop'
 import { count, list as joined, number } from '@/ui/format'
 import { FormDialog } from '@/ui/FormDialog'
@@ -23,7 +24,9 @@ const PREVIEWED = 3
 
 async function read(source: File | string, kind: Kind) {
   const { readEntries, textOf } = await import('./reading')
-  return readEntries(typeof source === 'string' ? source : await textOf(source), kind)
+  if (typeof source === 'string') return readEntries(source, kind)
+  await refuseIfChanged(source)
+  return readEntries(await textOf(source), kind)
 }
 
 /** The API counts items, and a file has other lines too. */

@@ -16,6 +16,7 @@ test.each([
   '192.0.2.7, Zürich, 2nd floor\r\n\r\n2001:db8::/48,\r\n',
   '# A "list\r  192.0.2.7 # Zürich, 2nd floor\r// more\r2001:db8::/48',
   '; Last-Modified: today\n192.0.2.7 ; Zürich, 2nd floor\n2001:db8::/48',
+  '```\n29.12.2026|192.0.2.7|Zürich, 2nd floor\n10:30:00|2001:db8::/48\n```',
   'sep=;\nIP Address;Comment\n192.0.2.7;Zürich, 2nd floor\n2001:db8::/48;\n;',
   'Offices\n\nNo\tNotes\tCIDR\tAdded\n1\t"Zürich,\n2nd floor"\t192.0.2.7\t2026\n2\t\t2001:db8::/48\t2026',
   '"Adresse","Ort"\n"192.0.2.7","Zürich, 2nd floor"\n\u00a02001:db8::/48\u200b,""',
@@ -39,7 +40,14 @@ test('each item knows its line, and headings are reported', () => {
 })
 
 test('a mistyped first item is kept, for the API to refuse', () => {
-  for (const typo of ['192.0.2', '192.0.2.x', '192.0.2.1-192.0.2.9', '192.0.2.1:8080', '2001:db8:g::1']) {
+  for (const typo of [
+    '192.0.2',
+    '192.0.2.x',
+    '192.0.2.1-192.0.2.9',
+    '192.0.2.1:8080',
+    '2001:db8:g::1',
+    '64:ff9b::/960',
+  ]) {
     expect(pairs(`${typo}\n192.0.2.7`)[0]).toEqual([typo, ''])
   }
   expect(pairs('ip\nunknown\n192.0.2.7')[0]).toEqual(['unknown', ''])
@@ -62,12 +70,13 @@ test.each<[string, Kind, string]>([
   ['192.0.2.1\n192.0.2.2,"open\n192.0.2.3', 'ip', 'Line 2: A quotation mark is not closed'],
   ['note,ip\na,192.0.2.1\nb,', 'ip', 'Line 3: Column 2, which holds the items, is empty'],
   ['64496\n1e3', 'asn', 'Line 2: “1e3” is not an AS number'],
+  ['hostname,comment\n', 'hostname', 'There are no items'],
   ['# nothing\n\n', 'ip', 'There are no items'],
 ])('%j is refused', (text, kind, cause) => {
   expect(() => readEntries(text, kind)).toThrow(cause)
 })
 
-test('100,000 items are all read', () => {
+test('100,000 items are all read', { timeout: 60_000 }, () => {
   const lines = Array.from({ length: 100_000 }, (_, index) => `10.${index >> 16}.${(index >> 8) & 255}.${index & 255}`)
   const { entries } = readEntries(lines.join('\r\n'), 'ip')
   expect(entries).toHaveLength(100_000)

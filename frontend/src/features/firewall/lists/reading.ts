@@ -33,11 +33,11 @@ const MOST_BYTES = 16 * 1024 * 1024
 const DELIMITERS = [',', ';', '\t', '|']
 const SAMPLED_ROWS = 100
 const MOST_HEADINGS = 10
-const COMMENT_LINE = /^[ \t]*(?:#|\/\/).*|^[ \t]*; .*/gm
+const COMMENT_LINE = /^[ \t]*(?:#|\/\/|```).*|^[ \t]*; .*/gm
 
 /** Loose on purpose: a mistyped item must be refused, not passed over as a heading. */
 const shapes: Record<Kind, RegExp> = {
-  ip: /^(?:\d+\.\d+\.|[\da-f]{4}:|::)[^\s,;|]*$/i,
+  ip: /^(?!\d\d?\.\d\d?\.\d{4})(?:\d+\.\d+\.|[\da-f]{4}:|[\da-f:]{0,39}::|(?:[\da-f]{1,4}:){3})[^\s,;|]*$/i,
   asn: /^(?:AS)?\d+$/i,
   hostname: /^[^\s,;|.]+(?:\.[^\s,;|.]+)+\.?$/,
 }
@@ -105,9 +105,8 @@ function entryOf({ line, cells }: Row, columns: Columns, kind: Kind, delimiter: 
   if (!value) throw refusal(line, `Column ${columns.value + 1}, which holds the items, is empty.`)
   if (kind === 'asn' && !shapes.asn.test(value)) throw refusal(line, `“${value.slice(0, 80)}” is not an AS number.`)
   const isMarked = cells[columns.value]?.includes('#')
-  const [second = ''] = (rest || (columns.comment === undefined && later[0]) || '')
-    .replace(/^(?:[-–]|to)\s*/, '')
-    .split(/[\s,;|]/)
+  const next = rest === '' && columns.comment === undefined ? (later[0] ?? '') : rest
+  const [second = ''] = next.replace(/^(?:[-–]|to\s)\s*/, '').split(/[\s,;|]/)
   if (!isMarked && shapes[kind].test(second)) {
     const range = kind === 'ip' ? ', and write a range as 192.0.2.0/24' : ''
     throw refusal(
@@ -138,7 +137,7 @@ export function readEntries(given: string, kind: Kind): Reading {
     top.findIndex((row) => itemIn(row) >= 0),
   )
   const first = rows[start]
-  if (!first) throw new Error('There are no items in it.')
+  if (!first || (rows.length === 1 && namedColumns(first, kind))) throw new Error('There are no items in it.')
   const header = rows.slice(0, start).findLast((row) => namedColumns(row, kind))
   const columns = (header && namedColumns(header, kind)) ?? { value: Math.max(0, itemIn(first)) }
   const headings = rows.slice(0, start).filter((row) => !header || row.line <= header.line)

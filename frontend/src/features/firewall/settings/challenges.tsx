@@ -15,7 +15,7 @@ export function SecurityLevel() {
   return (
     <Module
       title="Security level"
-      description={`Challenge visitors who have just been blocked. ${levelOf(setting.saved)?.effect ?? ''}`}
+      description={levelOf(setting.saved)?.effect ?? 'Challenge visitors who have just been blocked.'}
       control={<SettingSelect setting={setting} options={options.map(({ value, label }) => ({ value, label }))} />}
       help={
         <>
@@ -54,7 +54,9 @@ export function ExemptPaths() {
               {...exemptPathsInput}
               saved={terms.exempt_paths ?? []}
               save={save}
-              onSubmit={(exempt_paths) => save.mutate({ ...terms, exempt_paths }, { onSuccess: close })}
+              onSubmit={(exempt_paths) =>
+                save.mutate({ ...terms, duration: undefined, exempt_paths }, { onSuccess: close })
+              }
               onClose={close}
             />
           )}

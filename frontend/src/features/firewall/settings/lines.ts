@@ -7,10 +7,10 @@ export const wordsOf = (text: string) => text.split(/\s+/).filter(Boolean)
 export function refusalOf(error: Error | null, sent: readonly string[] = []) {
   if (!(error instanceof ApiError)) return error?.message
   return error.problems
-    .map(({ message, pointer = '' }) => {
-      const item = sent[Number(/\/(\d+)$/.exec(pointer)?.[1])]
-      const cause = pointer ? message.replace(/^[\w.]+: /, '') : message
-      return item === undefined || cause.includes(item) ? cause : `${item}: ${cause}`
+    .map(({ message }) => {
+      const [, position, cause = message] = /^[a-z_.]+(?:\.(\d+))?: (.*)$/s.exec(message) ?? []
+      const item = sent[Number(position)]
+      return item === undefined || cause.split(/[\s']/).includes(item) ? cause : `${item}: ${cause}`
     })
     .join(' ')
 }

@@ -1,7 +1,7 @@
 import { count } from '@/ui/format'
 
 export const levels = [
-  { value: 'off', label: 'Off', effect: 'Nobody is challenged for what they did earlier.' },
+  { value: 'off', label: 'Off', effect: 'A level challenges visitors who have just been blocked.' },
   { value: 'essentially_off', label: 'Essentially off', effect: 'An address is challenged after 10 blocked requests.' },
   { value: 'low', label: 'Low', effect: 'An address is challenged after 5 blocked requests.' },
   { value: 'medium', label: 'Medium', effect: 'An address is challenged after 3 blocked requests.' },

@@ -10,6 +10,7 @@ import { Status, type StatusLook } from '@/ui/Status'
 import { Matches } from '../events/Matches'
 import { isVerdict, sources, verdicts } from '../events/verdicts'
 import { VisitorText } from '../events/VisitorText'
+import { ExpressionText } from '../expression/ExpressionText'
 import { CUSTOM, MANAGED, RATE_LIMITS } from '../phases'
 import classes from './Trace.module.css'
 
@@ -124,7 +125,7 @@ function Rule({ rule, step, isOwn }: { rule: Schemas['TracedRule']; step: string
           {!isOwn && step !== 'operator' && <span className={classes.aside}> · of the organization</span>}
           {expression && expression !== 'true' && (
             <div className={classes.aside}>
-              <VisitorText isBrief={!matched}>{expression}</VisitorText>
+              {matched ? <ExpressionText text={expression} /> : <VisitorText isBrief>{expression}</VisitorText>}
             </div>
           )}
         </div>

@@ -3,7 +3,6 @@ import { useQuery } from '@tanstack/react-query'
 import { DoorOpen, Flag, MapPin, Network, Plus, SearchX, Waypoints } from 'lucide-react'
 import { useState } from 'react'
 
-import { may } from '@/api/permissions'
 import { ConfirmedButton } from '@/features/changes/ConfirmedButton'
 import { Empty } from '@/ui/Empty'
 import { keysOf } from '@/ui/keys'
@@ -17,8 +16,9 @@ import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
 
+import { type Owner, useOwner } from '../owner'
 import { AccessRuleDialog } from './AccessRuleDialog'
-import { type AccessFilter, type AccessRule, accessRulesQuery, deleteAccessRule, type Holder, pathOf } from './queries'
+import { type AccessFilter, type AccessRule, accessRulesQuery, deleteAccessRule, RULES } from './queries'
 import { modes, nameOfTarget } from './targets'
 
 const icons = { ip: MapPin, ip6: MapPin, ip_range: Network, asn: Waypoints, country: Flag }
@@ -37,21 +37,20 @@ const help = (
   </>
 )
 
-export function AccessRules({ holder }: { holder: Holder }) {
+export function AccessRulesPage() {
+  const owner = useOwner()
+  const { mayEdit } = owner
   const [filter, setFilter] = useState<AccessFilter>({})
   const [editing, setEditing] = useState<{ rule?: AccessRule }>()
-  const rules = useQuery(accessRulesQuery(holder, filter))
-  const mayEdit = 'zone' in holder ? may(holder.zone, 'waf:edit') : may(holder.organization, 'organization_waf:edit')
+  const rules = useQuery(accessRulesQuery(owner, filter))
   const isFiltered = !!(filter.search ?? filter.mode)
-  const path = pathOf(holder)
+  const path = owner.path + RULES
   const json = { mode: 'block', configuration: { target: 'ip', value: '192.0.2.7' }, notes: 'A scanner' }
   return (
     <Module
       title="IP access rules"
       description={`Block, challenge or allow an address, a network or a country on ${
-        'zone' in holder
-          ? 'this site. The organization’s access rules hold here too.'
-          : 'all this organization’s sites.'
+        owner.zone ? 'this site. The organization’s access rules hold here too.' : 'all this organization’s sites.'
       }`}
       control={
         mayEdit ? (
@@ -94,9 +93,7 @@ export function AccessRules({ holder }: { holder: Holder }) {
         query={rules}
         noun="access rule"
         onPage={(page) => setFilter({ ...filter, page })}
-        row={(rule) => (
-          <RuleRow holder={holder} rule={rule} onEdit={mayEdit ? () => setEditing({ rule }) : undefined} />
-        )}
+        row={(rule) => <RuleRow owner={owner} rule={rule} onEdit={mayEdit ? () => setEditing({ rule }) : undefined} />}
         empty={
           isFiltered ? (
             <Empty icon={SearchX} title="No access rule matches">
@@ -109,12 +106,12 @@ export function AccessRules({ holder }: { holder: Holder }) {
           )
         }
       />
-      {editing && <AccessRuleDialog holder={holder} rule={editing.rule} onClose={() => setEditing(undefined)} />}
+      {editing && <AccessRuleDialog owner={owner} rule={editing.rule} onClose={() => setEditing(undefined)} />}
     </Module>
   )
 }
 
-function RuleRow({ holder, rule, onEdit }: { holder: Holder; rule: AccessRule; onEdit?: () => void }) {
+function RuleRow({ owner, rule, onEdit }: { owner: Owner; rule: AccessRule; onEdit?: () => void }) {
   const { configuration, mode, notes } = rule
   const name = nameOfTarget(configuration)
   const subject = `the rule for ${name}`
@@ -140,10 +137,10 @@ function RuleRow({ holder, rule, onEdit }: { holder: Holder; rule: AccessRule; o
             <>
               <RowButton verb="Edit" subject={subject} onClick={onEdit} />
               <ConfirmedButton
-                {...holder}
+                {...owner.target}
                 verb="Delete"
                 subject={subject}
-                send={() => deleteAccessRule(holder, rule.id)}
+                send={() => deleteAccessRule(owner, rule.id)}
               >
                 Visitors from there will be judged by the other rules, like everyone else.
               </ConfirmedButton>
