@@ -1,5 +1,6 @@
 #include "rules/collections.h"
 
+#include "rules/likeness.h"
 #include "rules/texts.h"
 #include "waf/body/body.h"
 
@@ -141,7 +142,12 @@ struct rule_value collect_languages(struct rule_facts *facts, struct bytes heade
         if (tag.length && !bytes_equal(tag, BYTES("*")))
             languages[count++] = (struct language){tag, read_weight(http_trim(item))};
     }
-    qsort(languages, count, sizeof *languages, by_preference);
+    /* Browsers send them in order. */
+    for (size_t i = 1; i < count; i++)
+        if (languages[i].weight > languages[i - 1].weight) {
+            qsort(languages, count, sizeof *languages, by_preference);
+            break;
+        }
     for (size_t i = 0; i < count; i++)
         tags[i] = text_value(languages[i].tag);
     return array_value(tags, count);
@@ -153,7 +159,8 @@ struct rule_value collect_header(struct rule_facts *facts, struct bytes name, st
     struct bytes found = BYTES("");
     size_t count = 0;
     for (size_t i = 0; i < fields->count; i++)
-        if (bytes_equal_ignoring_case(fields->items[i].name, name)) {
+        if (are_alike(fields->items[i].name,
+                      name)) { /* Only a carriage return is like a hyphen, and no name has one. */
             found = fields->items[i].value;
             count++;
         }

@@ -119,6 +119,8 @@ static struct rule_value evaluate_afresh(struct evaluation *evaluation, const st
     if (node_is_logical(node))
         return node->type == TYPE_BOOLEAN ? evaluate_logic(evaluation, node)
                                           : evaluate_logic_of_arrays(evaluation, node);
+    if (node_is_comparison(node) && !node->is_mapped)
+        return boolean_value(compare(evaluation->facts, node, evaluate(evaluation, node->operands[0]), NULL));
     if (!node_is_quantifier(node))
         return apply(evaluation, node);
     bool is_any = node_calls(node, FUNCTION_ANY);

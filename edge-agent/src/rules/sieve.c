@@ -8,8 +8,9 @@
  */
 #include "rules/sieve.h"
 
+#include "rules/likeness.h"
+
 enum {
-    CASE_BIT = 0x20,
     START = 0x0101, /* Two symbols, so that even an empty text has three. */
     END = 0x02,
     LONGEST_STRIDE = 8,
@@ -28,6 +29,7 @@ struct entry {
 
 struct sieve {
     unsigned shift;
+    bool has_endings;
     uint64_t lengths; /* Of the texts that could hold a literal. */
     size_t reach;
     size_t stride;               /* 0 if no literal is loose. */
@@ -76,7 +78,7 @@ static uint64_t window_at(struct bytes text, size_t end, uint64_t before)
 {
     if (end >= sizeof before) {
         const uint8_t *last = text.data + end - sizeof before;
-        return (uint64_t)load_u32(last) << 32 | load_u32(last + 4) | CASE_BIT * (UINT64_MAX / UINT8_MAX);
+        return (uint64_t)load_u32(last) << 32 | load_u32(last + 4) | CASE_BITS;
     }
     for (size_t i = 0; i < end; i++)
         before = slide(before, text.data[i]);
@@ -96,7 +98,7 @@ static void add(struct sieve *sieve, struct entry *entry, struct sieve_literal l
     sieve->bits[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-/* Sets the lengths, the stride and the reach, and gives the number of entries. */
+/* Sets how texts are to be scanned, and gives the number of entries. */
 static size_t plan(struct sieve *sieve, const struct sieve_literal *literals, size_t count)
 {
     size_t loose_count = 0;
@@ -105,6 +107,7 @@ static size_t plan(struct sieve *sieve, const struct sieve_literal *literals, si
         size_t length = literals[i].text.length;
         bool is_whole = literals[i].is_at_start && literals[i].is_at_end;
         sieve->lengths |= is_whole ? bit_for_length(length) : ~(bit_for_length(length) - 1);
+        sieve->has_endings |= literals[i].is_at_end;
         loose_count += is_loose(literals[i]);
         if (is_loose(literals[i]) && length - SIEVE_SHORTEST < stride)
             stride = length - SIEVE_SHORTEST + 1;
@@ -142,7 +145,7 @@ static bool ends_at(const struct sieve_literal *literal, struct bytes text, size
 {
     size_t length = literal->text.length;
     return end <= text.length && (literal->is_at_start ? length == end : length <= end) &&
-           bytes_equal_ignoring_case(bytes_after(bytes_of(text.data, end), end - length), literal->text);
+           are_alike(bytes_after(bytes_of(text.data, end), end - length), literal->text);
 }
 
 static bool follow_chain(struct scan *scan, const struct entry *entry, uint64_t window, size_t end)
@@ -184,9 +187,9 @@ bool sieve_scan(const struct sieve *sieve, struct bytes text, uint64_t *marks)
             return false;
     unsigned shift = sieve->shift;
     for (size_t end = reach + stride; stride && end <= text.length; end += stride) {
-        uint32_t bit = hash(shift, load_u32(text.data + end - 4) | CASE_BIT * (UINT32_MAX / UINT8_MAX));
+        uint32_t bit = hash(shift, load_u32(text.data + end - 4) | CASE_BITS);
         if (is_set(sieve, bit) && !follow_chain(&scan, sieve->chains[bit / 64], window_at(text, end, START), end))
             return false;
     }
-    return look_at(sieve, &scan, window_at(text, text.length, START) << 8 | END, text.length);
+    return !sieve->has_endings || look_at(sieve, &scan, window_at(text, text.length, START) << 8 | END, text.length);
 }

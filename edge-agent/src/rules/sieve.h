@@ -1,6 +1,6 @@
 /*
- * Tells in one pass which of many literals a text holds, whatever their ASCII case. It takes next to no time to build,
- * and at most a few hundred bytes for each literal.
+ * Tells in one pass which of many literals a text holds, or something alike (likeness.h). It takes next to no time to
+ * build, and at most a few hundred bytes for each literal.
  */
 #pragma once
 

@@ -69,11 +69,19 @@ static struct sieve_literal random_literal(unsigned *seed, struct bytes text, si
     return literal;
 }
 
+static bool differs_only_in_the_bit_of_case(const uint8_t *place, struct bytes literal)
+{
+    for (size_t i = 0; i < literal.length; i++)
+        if ((place[i] | 0x20) != (literal.data[i] | 0x20))
+            return false;
+    return true;
+}
+
 static bool holds(struct bytes text, struct sieve_literal literal)
 {
     for (size_t start = 0, end = literal.text.length; end <= text.length; start++, end++)
         if ((!literal.is_at_start || !start) && (!literal.is_at_end || end == text.length) &&
-            bytes_equal_ignoring_case(bytes_of(text.data + start, end - start), literal.text))
+            differs_only_in_the_bit_of_case(text.data + start, literal.text))
             return true;
     return false;
 }
