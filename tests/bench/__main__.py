@@ -12,6 +12,7 @@ BENCHMARKS = (
     "idle",
     "certificates",
     "changes",
+    "rules",
     "operator_rule",
     "events",
     "owasp",
