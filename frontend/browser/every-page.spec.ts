@@ -1,9 +1,13 @@
 /** Walks through every page and dialog in each look. With SCREENSHOTS set to a folder, it saves a picture of each. */
 
+import { CUSTOM } from '@/features/firewall/phases'
+
 import { expect, test } from './support/fixtures'
 import { inspect, looks } from './support/inspect'
 import { button, draftRecord, expectLive, field, heading, link, previewImport, region, signIn } from './support/page'
+import { condition, openRules } from './support/rules'
 import { addRecords, createZone, stack, unique } from './support/stack'
+import { runManagedRules, setRules } from './support/visitors'
 
 for (const [look, options] of looks('light', 'dark phone')) {
   test.describe(look, () => {
@@ -83,6 +87,67 @@ for (const [look, options] of looks('light', 'dark phone')) {
       await page.goto('/no/such/page')
       await expect(heading(page, 'Page not found')).toBeVisible()
       await check('not-found')
+    })
+  })
+}
+
+for (const [look, options] of looks('dark phone')) {
+  test.describe(look, () => {
+    test.use(options)
+
+    test('every page of the firewall’s rules is accessible and fits the screen', async ({ page, zone }) => {
+      test.slow()
+      const check = (name: string) => inspect(page, look, name)
+      await runManagedRules(zone)
+      await setRules(
+        zone,
+        CUSTOM,
+        {
+          description: 'Keep the admin area private',
+          expression: 'starts_with(http.request.uri.path, "admin") and not ip.src in {127.0.0.7 ::1} or not ssl',
+          action: 'skip',
+          action_parameters: { ruleset: 'current', phases: ['http_ratelimit'] },
+        },
+        { expression: `http.user_agent contains "${'crawler'.repeat(40)}"`, action: 'challenge', enabled: false },
+      )
+      await openRules(page, zone, 'custom-rules')
+      await expect(link(page, 'Firewall')).toBeInViewport()
+      await button(page, 'Actions for Rule 2').click()
+      await check('custom-rules')
+      await page.keyboard.press('Escape')
+      await link(page, 'Keep the admin area private').click()
+      await expect(condition(page, 3)).toBeVisible()
+      await check('rule-builder')
+      await button(page, 'Edit as text').click()
+      await field(page, 'Expression').fill('len(http.host) gt 5 and http.request.body.')
+      await page.keyboard.type('m')
+      await expect(page.getByRole('option', { name: 'body.mime' })).toBeVisible()
+      await expect(page.getByText(/^Line 1/)).toBeVisible()
+      await check('rule-text')
+
+      await link(page, 'Rate limits').click()
+      await button(page, 'Discard').click()
+      await expect(link(page, 'Challenge floods')).toBeVisible()
+      await check('rate-limits')
+      await link(page, 'Slow down password guessing').click()
+      await page.getByRole('checkbox', { name: 'Send a response of my own' }).check()
+      await check('rate-limit-editor')
+
+      await link(page, 'Managed rules').click()
+      await button(page, 'Discard').click()
+      await page.getByText('could not be compiled').click()
+      await check('managed-rules')
+      await link(region(page, 'OWASP Core Ruleset'), 'Configure').click()
+      await expect(page.getByRole('list', { name: 'Rules of the set' })).toBeVisible()
+      await check('managed-editor')
+      await button(page, 'Cancel').click()
+      await link(page, 'Add exception').click()
+      await expect(condition(page, 1)).toBeVisible()
+      await check('managed-exception')
+
+      await page.goto(`/organizations/${zone.account.id}/firewall`)
+      await expect(link(page, 'Add rule')).toBeVisible()
+      await check('organization-rules')
     })
   })
 }

@@ -3,6 +3,7 @@ import { Building2, Globe } from 'lucide-react'
 
 import type { OwnOrganization, Zone } from '@/api/types'
 import { useOpenTab } from '@/ui/TabbedPage'
+import { useRowAtCurrent } from '@/ui/useRowAtCurrent'
 
 import { apps, appsOf } from './apps'
 import classes from './Shell.module.css'
@@ -11,8 +12,9 @@ const exactly = { exact: true, includeSearch: false }
 
 export function AppRow({ zone }: { zone: Zone }) {
   const open = useOpenTab(apps)
+  const row = useRowAtCurrent(open?.to)
   return (
-    <nav className={classes.apps} aria-label="Apps">
+    <nav ref={row} className={classes.apps} aria-label="Apps">
       {appsOf(zone).map(({ name, icon: Icon, to }) => (
         <Link
           key={name}

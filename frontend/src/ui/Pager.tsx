@@ -31,6 +31,7 @@ export function Pager({ info, noun, onChange }: Props) {
         <nav aria-label={`Pages of ${noun}s`}>
           <Pagination
             size={28}
+            styles={{ control: { fontSize: 'var(--mantine-font-size-sm)' } }}
             gap={4}
             total={lastPage}
             value={info.page}

@@ -1,9 +1,10 @@
 import { Link, type LinkProps, useMatches } from '@tanstack/react-router'
 import type { LucideIcon } from 'lucide-react'
-import { type ReactNode, useEffect, useRef } from 'react'
+import type { ReactNode } from 'react'
 
 import { Page } from './Page'
 import classes from './TabbedPage.module.css'
+import { useRowAtCurrent } from './useRowAtCurrent'
 
 export interface Tab {
   name: string
@@ -50,11 +51,7 @@ export function InnerTabs(props: RowProps) {
 
 function TabRow({ label, tabs, className }: RowProps & { className?: string }) {
   const open = useOpenTab(tabs)
-  const row = useRef<HTMLElement>(null)
-  // On a phone the row is wider than the screen.
-  useEffect(() => {
-    row.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' })
-  }, [open?.to])
+  const row = useRowAtCurrent(open?.to)
   return (
     <nav ref={row} className={className} aria-label={label}>
       {tabs.map(({ name, icon: Icon, to }) => (

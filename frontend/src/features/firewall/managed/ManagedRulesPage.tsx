@@ -19,7 +19,8 @@ const scoreHelp = (
   <>
     <p>
       Each rule adds 2 to 5 points for each value that it matches, and the set acts on a request whose total reaches the
-      threshold. It inspects the path, the query, the headers, the cookies and the first 128 KiB of the body.
+      threshold. It inspects the path, the query, the headers, the cookies and the first 128 KiB of the body. A set that
+      the organization runs applies too, whatever a site has chosen here.
     </p>
     <p>
       A rule’s own override wins over its category’s, and that over the set’s. A rule that is set to log adds nothing to

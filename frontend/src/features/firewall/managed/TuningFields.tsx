@@ -69,7 +69,7 @@ function Tuning({ set, value, disabled, onChange }: Props & { set: ManagedSet })
               />
               <WholeNumber
                 label="Score threshold"
-                description="A critical match scores 5. Above that, a single attack can pass."
+                description="Above 5, a single critical match can pass."
                 min={1}
                 max={MAX_THRESHOLD}
                 value={thresholdOf(overrides)}

@@ -68,6 +68,7 @@ export function ResponseFields({ phase, value, errors, onChange }: ResponseProps
   return (
     <>
       <Checkbox
+        mt={6}
         label="Send a response of my own"
         description={`Otherwise the visitor gets status ${status} and a page with the request’s id.`}
         checked={!!value}

@@ -68,7 +68,7 @@ export function LimitFields(props: Props) {
         <WholeNumber
           label="Mitigation in seconds"
           description={
-            timeout === 0 ? 'Only the excess gets the action.' : `${inWords(timeout)}So long the action lasts.`
+            timeout === 0 ? 'Only the excess gets the action.' : `${inWords(timeout)}The action lasts this long.`
           }
           min={0}
           max={MAX_SECONDS}
@@ -116,7 +116,7 @@ function Characteristics({ value, errors, onChange }: Props) {
   const unused = kindOptions.find((option) => !rows.some(({ kind }) => kind === option.value))?.value ?? OTHER
   return (
     <div role="group" aria-label="Count separately for each" className={classes.stacked}>
-      <Text size="sm" fw={500} mb={-6}>
+      <Text size="sm" fw={500} mt={6} mb={-6}>
         Count separately for each
       </Text>
       {rows.map((row, index) => (
@@ -182,6 +182,7 @@ function Counting({ value, errors, onChange }: Props) {
   return (
     <>
       <Checkbox
+        mt={6}
         label="Choose which requests are counted"
         description="Such as only those that the origin refused. This replaces the conditions above for counting, so repeat any that should hold."
         checked={isOn}

@@ -1,4 +1,4 @@
-import { Checkbox, Text } from '@mantine/core'
+import { Switch, Text } from '@mantine/core'
 
 import { formErrors } from '@/api/errors'
 import { Notice } from '@/ui/Notice'
@@ -77,8 +77,8 @@ export function RuleFields({ place, draft, refusal, onChange }: Props) {
             fieldsError={errors['/action_parameters/fields']}
             onChange={setParameters}
           />
-          <Checkbox
-            mt={4}
+          <Switch
+            mt="xs"
             label="Record an event for each request that this spares"
             checked={draft.logging?.enabled ?? true}
             onChange={(event) => onChange({ logging: { enabled: event.currentTarget.checked } })}

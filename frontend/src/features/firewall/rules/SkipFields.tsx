@@ -22,6 +22,7 @@ interface Props {
 export function SkipFields({ place: { owner, phase, ruleset }, ...props }: Props & { place: Place }) {
   const { value, onChange } = props
   const [isNarrow, setNarrow] = useState(phase === MANAGED || !!(value.rules ?? value.rulesets))
+  const [putAside, setPutAside] = useState<ActionParameters>({})
   const rest = (name: 'ruleset' | 'phase', label: string) => (
     <Checkbox
       label={label}
@@ -64,7 +65,9 @@ export function SkipFields({ place: { owner, phase, ruleset }, ...props }: Props
             label="Some managed rules"
             checked={isNarrow}
             onChange={() => {
-              if (isNarrow) onChange({ ...value, rules: undefined, rulesets: undefined, fields: undefined })
+              const { rules, rulesets, fields }: ActionParameters = isNarrow ? {} : putAside
+              onChange({ ...value, rules, rulesets, fields })
+              setPutAside(value)
               setNarrow(!isNarrow)
             }}
           />

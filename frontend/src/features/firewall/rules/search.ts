@@ -31,5 +31,9 @@ export const useRuleSearch = () => readRuleSearch(useSearch({ strict: false }))
 
 export function useBackToList(ruleset: string | undefined) {
   const navigate = useNavigate()
-  return (options?: { ignoreBlocker: boolean }) => navigate({ to: '.', search: { ruleset }, ...options })
+  return async (options?: { ignoreBlocker: boolean }) => {
+    await navigate({ to: '.', search: { ruleset }, ...options })
+    // The button that had the focus is gone, and the keyboard would start again in the header.
+    if (document.activeElement === document.body) document.querySelector('main')?.focus({ preventScroll: true })
+  }
 }
