@@ -37,6 +37,7 @@ def test_each_known_kind_of_difference_is_real(tmp_path):
         "An escaped question mark": get("/a%3Fphpinfo(1)"),
         "Dropped headers": get(Proxy="http://192.0.2.9"),
         "Random tokens": get(Cookie="session=J3OnuebCAUmxykuyJ9onXPw="),
+        "Empty XML": send("text/xml", ""),
         "Hidden dot segments": get("/a/.;/b"),
         "Broken bodies": send("application/json", '["<script>'),
         "Several matches in a chain": form("/", {"a": "$x / y", "b": "$x / z"}),

@@ -56,6 +56,12 @@ def _without_token_cookies(request):
     )
 
 
+def _without_an_empty_xml_body(request):
+    """ModSecurity takes no body at all for a broken document. The edge has nothing to parse."""
+    is_empty = not request.body and (request.headers.get("Content-Type") or "").endswith("xml")
+    return replace(request, body=b"<order/>") if is_empty else request
+
+
 def _has_broken_body(case):
     """Both stop it. The edge also inspects what could not be parsed."""
     return case.verdicts_agree and BROKEN_BODY in case.ours.rules & case.theirs.rules
@@ -79,6 +85,7 @@ REMEDIES = {
     "An escaped question mark": _without_escaped_question_marks,
     "Dropped headers": _without_dropped_headers,
     "Random tokens": _without_token_cookies,
+    "Empty XML": _without_an_empty_xml_body,
     "Hidden dot segments": _without_hidden_dot_segments,
 }
 SIGNS = {
