@@ -2,6 +2,8 @@
 
 #include "base/writer.h"
 
+#include <assert.h>
+
 enum {
     ESCAPE_LENGTH = 3
 };
@@ -79,6 +81,7 @@ static struct bytes take_segment(struct bytes *path, bool merges_slashes)
 
 static bool write_path(struct writer *out, struct bytes path, bool merges_slashes)
 {
+    assert(out->data);
     while (path.length) {
         size_t start = out->length;
         write_u8(out, '/');
@@ -149,7 +152,7 @@ static bool may_stand_in_path(int byte)
 
 static void write_reading(struct writer *out, struct bytes path, enum path_reading reading)
 {
-    while (path.length) {
+    for (bool follows_slash = false; path.length;) {
         if (path.data[0] == ';' && reading == READING_WITHOUT_PARAMETERS) {
             take_segment(&path, false);
             continue;
@@ -158,10 +161,10 @@ static void write_reading(struct writer *out, struct bytes path, enum path_readi
         bool is_decoded = may_stand_in_path(escaped);
         uint8_t byte = is_decoded ? (uint8_t)escaped : path.data[0];
         path = bytes_after(path, is_decoded ? ESCAPE_LENGTH : 1);
-        if (byte != '/' && byte != '\\')
-            write_u8(out, byte);
-        else if (!bytes_end_with(writer_bytes(out), BYTES("/")))
-            write_u8(out, '/');
+        bool is_slash = byte == '/' || byte == '\\';
+        if (!is_slash || !follows_slash)
+            write_u8(out, is_slash ? '/' : byte);
+        follows_slash = is_slash;
     }
 }
 
@@ -179,7 +182,7 @@ size_t list_readings(struct bytes target, struct arena *arena, struct bytes read
             return 0;
         write_reading(&out, path, reading);
         write_bytes(&out, bytes_after(target, path.length));
-        if (!bytes_equal(writer_bytes(&out), target))
+        if (out.length < target.length) /* Every change shortens it. */
             readings[count++] = writer_bytes(&out);
     }
     return count;

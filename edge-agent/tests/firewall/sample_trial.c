@@ -22,7 +22,7 @@ struct maker {
 static size_t below(struct maker *maker, size_t bound)
 {
     maker->state++;
-    return bytes_hash(bytes_of(&maker->state, sizeof maker->state), 1) % bound;
+    return (bytes_hash(bytes_of(&maker->state, sizeof maker->state), 1) >> 32) * bound >> 32;
 }
 
 static void *make(struct maker *maker, const ProtobufCMessageDescriptor *descriptor)
