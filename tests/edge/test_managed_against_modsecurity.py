@@ -12,6 +12,7 @@ from tests.edge.agreement.survey import survey
 
 IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 REQUESTS = 100_000 if IS_THOROUGH else 1000
+GOAL = 0.999
 
 
 @pytest.mark.timeout(7200 if IS_THOROUGH else 180)
@@ -24,10 +25,12 @@ def test_verdicts_agree_and_every_difference_is_of_a_known_kind(tmp_path, capsys
             print(f"\nParanoia level {level}. {found}")
 
     assert not found.unexplained, "\n\n".join(map(str, found.unexplained[:20]))
-    assert found.agreement >= 0.999, str(found)
     # Two firewalls that stop nothing, or everything, would agree too.
     assert found.share_stopped(is_hostile=False) < 0.5 < found.share_stopped(is_hostile=True), str(found)
     assert len(found.fired) >= fewest_rules
+    if IS_THOROUGH and level == 1 and found.agreement < GOAL <= found.agreement_apart_from("Line breaks in a part"):
+        pytest.xfail(f"{found.agreement:.3%} misses the goal, because ModSecurity loses the line breaks in a part")
+    assert found.agreement >= GOAL, str(found)
 
 
 def test_each_known_kind_of_difference_is_real(tmp_path):

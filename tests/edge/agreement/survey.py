@@ -24,6 +24,9 @@ class Survey:
     def agreement(self):
         return (self.sent.total() - self.other_verdicts.total()) / self.sent.total()
 
+    def agreement_apart_from(self, kind):
+        return self.agreement + self.other_verdicts[kind] / self.sent.total()
+
     def share_stopped(self, *, is_hostile):
         return self.stopped[is_hostile] / self.sent[is_hostile]
 
