@@ -13,7 +13,7 @@ enum {
 /* What it shows that a text leads to some state. */
 struct evidence {
     struct rule_mask clauses[CLAUSES_PER_RULE]; /* For each, the rules for which it is met. */
-    uint64_t marks;
+    uint32_t marks;
 };
 
 struct prefilter {
@@ -187,8 +187,12 @@ static bool link_suffixes(struct prefilter *prefilter)
 
 static int compare_evidence(const void *a, const void *b, void *context)
 {
-    const struct evidence *evidence = context;
-    return memcmp(&evidence[*(const uint16_t *)a], &evidence[*(const uint16_t *)b], sizeof *evidence);
+    const struct evidence *one = (const struct evidence *)context + *(const uint16_t *)a;
+    const struct evidence *other = (const struct evidence *)context + *(const uint16_t *)b;
+    int order = (one->marks > other->marks) - (one->marks < other->marks);
+    for (size_t i = 0; !order && i < CLAUSES_PER_RULE; i++)
+        order = memcmp(one->clauses[i].words, other->clauses[i].words, sizeof one->clauses[i].words);
+    return order;
 }
 
 /* Thousands of runs show a few hundred different things. Kept once, they stay in the processor's cache. */
@@ -282,5 +286,5 @@ uint32_t prefilter_scan(struct prefilter *prefilter, struct bytes text, struct r
     *candidates = evidence.clauses[0];
     for (size_t clause = 1; clause < CLAUSES_PER_RULE; clause++)
         mask_keep(candidates, &evidence.clauses[clause]);
-    return (uint32_t)evidence.marks;
+    return evidence.marks;
 }

@@ -100,6 +100,14 @@ static struct writer make_writer(struct invention *invention)
     return writer_on(sample_allocate(invention->arena, ROOM), ROOM);
 }
 
+/* For the parts of a pattern that its example does not pass through. */
+static struct writer *nowhere(void)
+{
+    static uint8_t room;
+    static struct writer full = {.data = &room};
+    return &full;
+}
+
 static struct bytes invent_word(struct invention *invention)
 {
     if (choose(invention, 8) == 7)
@@ -115,7 +123,7 @@ static void write_atom(struct invention *invention, unsigned depth, struct write
     if (kind == 3) {
         unsigned opener = choose(invention, COUNT_OF(openers));
         write_text(pattern, openers[opener]);
-        write_branches(invention, depth + 1, pattern, opener < 4 ? example : &(struct writer){0});
+        write_branches(invention, depth + 1, pattern, opener < 4 ? example : nowhere());
         write_u8(pattern, ')');
     } else if (kind == 2) {
         unsigned atom = choose(invention, COUNT_OF(atoms));
@@ -168,7 +176,7 @@ static void write_branches(struct invention *invention, unsigned depth, struct w
     for (unsigned branch = 0; branch < count; branch++) {
         write_text(pattern, branch ? "|" : "");
         for (unsigned terms = choose(invention, 4) + !depth; terms; terms--)
-            write_term(invention, depth, pattern, branch == taken ? example : &(struct writer){0});
+            write_term(invention, depth, pattern, branch == taken ? example : nowhere());
     }
 }
 

@@ -138,6 +138,16 @@ TEST(a_pattern_may_need_backtracking)
     assert_true(MEETS(REGEX, "^(\\((?1)?\\))$", "((()))"));
 }
 
+TEST(a_false_lead_hides_no_match_at_any_distance)
+{
+    for (size_t distance = 0; distance < 40; distance++) {
+        struct bytes text = repeated("z", distance + 4, "c=c");
+        large[2] = '=';
+        large[3] = 'y';
+        assert_int_equal(judge(WHEN(REGEX, "\\B(\\w)=\\1", ), text), MET);
+    }
+}
+
 TEST(backtracking_may_cost_only_in_proportion_to_the_text)
 {
     assert_int_equal(judge(WHEN(REGEX, "^(a|aa)+(?=c)b", ), repeated("a", 60, "b")), TOO_COSTLY);
@@ -223,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_path_is_resolved_but_a_relative_one_may_climb_out),
         cmocka_unit_test(a_pattern_reads_bytes_and_lines_as_modsecurity_does),
         cmocka_unit_test(a_pattern_may_need_backtracking),
+        cmocka_unit_test(a_false_lead_hides_no_match_at_any_distance),
         cmocka_unit_test(backtracking_may_cost_only_in_proportion_to_the_text),
         cmocka_unit_test(phrases_are_found_anywhere_in_any_case),
         cmocka_unit_test(encodings_are_validated),
