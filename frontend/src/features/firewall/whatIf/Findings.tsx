@@ -10,7 +10,7 @@ import { Status } from '@/ui/Status'
 import { type Verdict, verdicts } from '../events/verdicts'
 import { targetOf, VisitorText } from '../events/VisitorText'
 import classes from './WhatIf.module.css'
-import { coverage, type DraftRule, headline, type Replay, ruleName } from './wording'
+import { coverage, distinct, type DraftRule, headline, type Replay, ruleName } from './wording'
 
 const FIRST_LINES = 5
 
@@ -54,7 +54,7 @@ export function Findings({ findings, rules }: { findings: Replay; rules: DraftRu
           </>
         )}
       </Lines>
-      <Lines title="Examples" items={examples}>
+      <Lines title="Examples" items={distinct(examples)}>
         {(example) => (
           <>
             <div className={classes.subject}>

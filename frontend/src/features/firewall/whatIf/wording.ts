@@ -29,3 +29,11 @@ export function coverage({ replayed, changed, sample }: Pick<Replay, 'replayed' 
   const estimate = changed > 0 ? `, of which about ${number(changed_stands_for)} would change` : ''
   return `They are a sample of ${count(stands_for, 'request')} that arrived ${when}${estimate}.`
 }
+
+/** One visitor's repeated request would otherwise fill the list with lines that read the same. */
+export function distinct(examples: Replay['examples']) {
+  const lines = examples.map(
+    (example) => [JSON.stringify({ ...example, ray_id: '', occurred_at: '' }), example] as const,
+  )
+  return [...new Map(lines).values()]
+}
