@@ -190,7 +190,7 @@ TEST(a_program_is_bounded_in_regular_expressions)
 TEST(a_pattern_with_many_literals_may_be_used_by_every_rule)
 {
     char source[256] = "";
-    for (char letter = 'a'; letter < 'q'; letter++)
+    for (int letter = 'a'; letter < 'q'; letter++)
         snprintf(source + strlen(source), sizeof source - strlen(source), "|%c[a-d][a-d]", letter);
     struct tree *tree = comparing_host(NODE(MATCHES), bytes_of_text(source + 1));
     for (size_t i = 0; i < MAX_PROGRAM_TEXT / strlen(source); i++)
