@@ -213,8 +213,9 @@ Selvedge__Condition *invent_comparison(struct invention *invention, Selvedge__Co
             write_u8(&argument, (uint8_t)byte);
     } else if (kind == COMPARISON(SQL_INJECTION)) {
         remember(invention, BYTES("1 union select 1"));
-    } else {
-        write_bytes(&argument, choose(invention, 8) == 7 ? BYTES("") : invent_phrase(invention));
+    } else if (choose(invention, 8) != 7) {
+        condition->argument = sample_field(invent_phrase(invention));
+        return condition;
     }
     condition->argument = sample_field(writer_bytes(&argument));
     return condition;
