@@ -154,7 +154,13 @@ function Running({ place, set, rule }: Props & { rule: Rule }) {
       {isLogging && stopping > 0 && (
         <Notice tone="warning">It still stops some requests, because of {count(stopping, 'override')}.</Notice>
       )}
-      {owner.zone && <RecentMatches owner={owner} zone={owner.zone} set={set} isLogging={isLogging} />}
+      {owner.zone ? (
+        <RecentMatches owner={owner} zone={owner.zone} set={set} isLogging={isLogging} />
+      ) : (
+        <Text size="sm" c="dimmed">
+          What it finds is among the events of each site.
+        </Text>
+      )}
       {isConfirming && (
         <Confirm
           title={`Block with the ${set.name}?`}

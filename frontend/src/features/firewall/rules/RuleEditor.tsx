@@ -17,7 +17,7 @@ import classes from './Editor.module.css'
 import { addRule, type Listing, Overtaken, type Place, replaceRule } from './queries'
 import { RuleFields } from './RuleFields'
 import { useBackToList } from './search'
-import { nameOf, nouns } from './wording'
+import { mention, nameOf, nouns } from './wording'
 
 /** What the editor begins with. */
 export interface Start {
@@ -52,8 +52,7 @@ export function RuleEditor({ place, listing, start, help }: Props) {
   const save = useSave({
     ...owner.target,
     send: () => (stored ? replaceRule(place, stored, body, chosenPlace) : addRule(place, body, after)),
-    summary: () =>
-      `${stored ? 'Saved' : 'Added'} ${body.description?.trim() ? `“${body.description}”` : `the ${noun}`}`,
+    summary: () => `${stored ? 'Saved' : 'Added'} ${mention(body, noun)}`,
     onSaved: () => close({ ignoreBlocker: true }),
     // Having been told, the user may save over the other's change, or save the deleted rule as a new one.
     onError: (error) => {

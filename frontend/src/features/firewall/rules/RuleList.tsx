@@ -10,10 +10,10 @@ import { SearchBox } from '@/ui/SearchBox'
 import { showFailure } from '@/ui/toasts'
 
 import { positionAfter, predecessorAt, type Rule } from './draft'
-import { deleteRule, hitsQuery, type Listing, patchRule, type Place, type RulePatch } from './queries'
+import { deleteRule, hitsQuery, type Listing, patchRule, type Place } from './queries'
 import classes from './RuleList.module.css'
 import { RuleRow } from './RuleRow'
-import { nameOf } from './wording'
+import { mention, nameOf } from './wording'
 
 const SEARCHED_FROM = 10
 const RULES_PER_PAGE = 50
@@ -33,21 +33,16 @@ export function RuleList({ label, place, listing }: Props) {
   const [page, setPage] = useState(1)
   const [dragged, setDragged] = useState<Rule>()
   const [doomed, setDoomed] = useState<{ id: string; name: string }>()
-  const patch = useSave({
+  const moving = useSave({
     ...owner.target,
-    send: ({ rule, changes }: { rule: Rule; changes: RulePatch; summary: string }) =>
-      patchRule(owner, listing, rule.id, changes),
-    summary: (_, { summary }) => summary,
-    onError: showFailure('Could not change the rule'),
+    send: ({ rule, index }: { rule: Rule; index: number }) =>
+      patchRule(owner, listing, rule.id, { position: positionAfter(predecessorAt(rules, rule.id, index)) }),
+    summary: (_, { rule, index }) => `Moved ${mention(rule, 'rule')} to place ${index + 1}`,
+    onError: showFailure('Could not move the rule'),
   })
-  // Disabling the controls while a change is saved would drop the keyboard's focus.
-  const change = (rule: Rule, changes: RulePatch, done: (name: string) => string) => {
-    if (!patch.isPending) patch.mutate({ rule, changes, summary: done(`“${nameOf(rule, rules.indexOf(rule))}”`) })
-  }
+  // A second move would be worked out from an order that is about to change.
   const move = (rule: Rule, index: number) => {
-    if (!rules[index] || rules[index].id === rule.id) return
-    const position = positionAfter(predecessorAt(rules, rule.id, index))
-    change(rule, { position }, (name) => `Moved ${name} to place ${index + 1}`)
+    if (!moving.isPending && rules[index] && rules[index].id !== rule.id) moving.mutate({ rule, index })
   }
 
   const wanted = search?.toLowerCase() ?? ''
@@ -57,7 +52,6 @@ export function RuleList({ label, place, listing }: Props) {
       [rule.description, rule.expression, rule.id].some((text) => text.toLowerCase().includes(wanted)),
     )
   const { items, info } = pageOf(found, page, RULES_PER_PAGE)
-  const saving = patch.isPending ? patch.variables : undefined
   return (
     <>
       {(rules.length >= SEARCHED_FROM || search) && (
@@ -66,22 +60,20 @@ export function RuleList({ label, place, listing }: Props) {
         </Group>
       )}
       <VisuallyHidden id={hintId}>The up and down arrow keys move the rule.</VisuallyHidden>
-      <ol className={classes.rules} aria-label={label} aria-busy={patch.isPending}>
+      <ol className={classes.rules} aria-label={label} aria-busy={moving.isPending}>
         {items.map(({ rule, index }) => (
           <RuleRow
             key={rule.id}
             place={place}
+            listing={listing}
             rule={rule}
             index={index}
-            last={rules.length - 1}
-            isOn={(saving?.rule.id === rule.id ? saving.changes.enabled : undefined) ?? rule.enabled}
             hits={hits && (hits.get(rule.id) ?? 0)}
             hintId={hintId}
             draggedFrom={dragged && rules.findIndex(({ id }) => id === dragged.id)}
             onDrag={setDragged}
             onDrop={() => dragged && move(dragged, index)}
             onMove={(to) => move(rule, to)}
-            onSwitch={(enabled) => change(rule, { enabled }, (name) => `Switched ${name} ${enabled ? 'on' : 'off'}`)}
             onDelete={() => setDoomed({ id: rule.id, name: nameOf(rule, index) })}
           />
         ))}

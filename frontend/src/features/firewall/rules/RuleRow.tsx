@@ -13,13 +13,15 @@ import {
 } from 'lucide-react'
 import { type KeyboardEvent, useRef, useState } from 'react'
 
+import { useSave } from '@/features/changes/useSave'
 import { count } from '@/ui/format'
 import { Status } from '@/ui/Status'
+import { showFailure } from '@/ui/toasts'
 
 import { ExpressionText } from '../expression/ExpressionText'
 import { MANAGED } from '../phases'
 import type { Rule } from './draft'
-import type { Place } from './queries'
+import { type Listing, patchRule, type Place } from './queries'
 import classes from './RuleList.module.css'
 import { NEW, type RuleSearch } from './search'
 import { describeLimit, describeSkip, lookOf, nameOf } from './wording'
@@ -29,10 +31,9 @@ const SHOWN_CHARACTERS = 400
 
 interface Props {
   place: Place
+  listing: Listing
   rule: Rule
   index: number
-  last: number
-  isOn: boolean
   hits?: number
   hintId: string
   /** The index of the rule that is being dragged, if one is. */
@@ -40,15 +41,21 @@ interface Props {
   onDrag: (rule?: Rule) => void
   onDrop: () => void
   onMove: (index: number) => void
-  onSwitch: (enabled: boolean) => void
   onDelete: () => void
 }
 
 export function RuleRow(props: Props) {
-  const { place, rule, index, isOn, hits, hintId, draggedFrom, onDrag, onDrop, onMove, onSwitch } = props
+  const { place, listing, rule, index, hits, hintId, draggedFrom, onDrag, onDrop, onMove } = props
   const { owner, phase, ruleset } = place
   const { action, action_parameters: parameters = {}, ratelimit } = rule
   const name = nameOf(rule, index)
+  const switching = useSave({
+    ...owner.target,
+    send: (enabled: boolean) => patchRule(owner, listing, rule.id, { enabled }),
+    summary: (_, enabled) => `Switched “${name}” ${enabled ? 'on' : 'off'}`,
+    onError: showFailure(`Could not switch “${name}”`),
+  })
+  const isOn = switching.isPending ? switching.variables : rule.enabled
   const row = useRef<HTMLLIElement>(null)
   const [isUnder, setUnder] = useState(false)
   const isTarget = draggedFrom !== undefined && draggedFrom !== index
@@ -129,7 +136,11 @@ export function RuleRow(props: Props) {
           aria-label={`Enable ${name}`}
           checked={isOn}
           disabled={!owner.mayEdit}
-          onChange={() => onSwitch(!isOn)}
+          aria-busy={switching.isPending}
+          // Disabling it while it saves would drop the keyboard's focus.
+          onChange={() => {
+            if (!switching.isPending) switching.mutate(!isOn)
+          }}
         />
         {owner.mayEdit && <RuleMenu {...props} />}
       </div>
@@ -147,7 +158,8 @@ export function Hits({ zoneId, ruleId, hits }: { zoneId?: string; ruleId: string
   )
 }
 
-function RuleMenu({ place: { ruleset }, rule, index, last, onMove, onDelete }: Props) {
+function RuleMenu({ place: { ruleset }, listing, rule, index, onMove, onDelete }: Props) {
+  const last = listing.rules.length - 1
   const navigate = useNavigate()
   const open = (search: RuleSearch) => void navigate({ to: '.', search: { ruleset, ...search } })
   const moves = [

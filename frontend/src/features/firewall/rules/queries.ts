@@ -59,7 +59,7 @@ const rulePath = ({ ids }: Owner, { id = '' }: Listing, ruleId: string) => ({
   path: { ...ids, ruleset_id: id, rule_id: ruleId },
 })
 
-export type RulePatch = components['schemas']['RulePatchRequest']
+type RulePatch = components['schemas']['RulePatchRequest']
 
 /** What the body leaves out stays, unless it has both an expression and an action. */
 export const patchRule = (owner: Owner, listing: Listing, ruleId: string, body: RulePatch, etag?: string) =>

@@ -10,6 +10,10 @@ export const nouns: Record<Phase, string> = { [CUSTOM]: 'rule', [RATE_LIMITS]: '
 export const nameOf = ({ description = '' }: Pick<RuleBody, 'description'>, index: number) =>
   description.trim() || `Rule ${index + 1}`
 
+/** For a receipt, in which a number might be the rule's old place or its new one. */
+export const mention = ({ description = '' }: Pick<RuleBody, 'description'>, noun: string) =>
+  description.trim() ? `“${description.trim()}”` : `the ${noun}`
+
 /** The API has three words for the one challenge. */
 export const isChallenge = (action: string) => ['challenge', 'js_challenge', 'managed_challenge'].includes(action)
 
