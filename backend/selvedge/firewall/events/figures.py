@@ -57,6 +57,8 @@ def count_over_time(
     }
     binned = Func(Value(step), "occurred_at", Value(EPOCH), function="date_bin", output_field=DateTimeField())
     count, dropped = (Sum("verdicts"), Sum("dropped")) if rows.model is Tally else (Count("*"), Value(0))
+    # `tallies_between` may have gone back to a whole hour.
+    rows = rows.filter(occurred_at__gte=since)
     totals = rows.exclude(action="").values("action", start=binned).annotate(count=count, lacking=dropped)
     for start, action, counted, lacking in totals.values_list("start", "action", "count", "lacking"):
         buckets[start]["actions"][action] = counted

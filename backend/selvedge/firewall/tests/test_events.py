@@ -244,3 +244,11 @@ def test_sample_traffic_goes_only_through_the_local_stack_to_loopback_origins(sh
     shop.member.call("POST", f"{shop.path}/dns_records", record | {"content": "127.0.0.2"})
     shop.logbook.zone.records.filter(content="127.0.0.2").update(content="192.0.2.9")
     assert offer() is None
+
+
+def test_a_chart_that_begins_where_minutes_become_hours_has_no_earlier_tally(shop, monkeypatch):
+    now = timezone.now().replace(minute=40)
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    shop.tally(uuid4(), 5, minutes_ago=1520)
+    shop.tally(uuid4(), 2, minutes_ago=1490)
+    assert sum(each["actions"]["block"] for each in shop.get("timeline", since="-1499")["buckets"]) == 2
