@@ -1,6 +1,7 @@
 """Reading request bodies."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, NoReturn
@@ -31,7 +32,7 @@ class JsonParser(BaseParser):
         if not body.strip():
             return {}
         try:
-            document = json.loads(body, parse_constant=_refuse_constant)
+            document = json.loads(body, parse_constant=_refuse_constant, parse_float=_finite)
         except RecursionError:
             raise _too_deep() from None
         except ValueError as error:
@@ -42,6 +43,12 @@ class JsonParser(BaseParser):
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a number")
+
+
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise ValueError(f"{text[:80]} is too large a number")
+    return number
 
 
 def _too_deep() -> Invalid:
