@@ -16,7 +16,8 @@ RETRY_AFTER_SECONDS = 5
 class Turns:
     """Counted in each process. Each use has its own, so that one cannot starve another."""
 
-    def __init__(self, *, most: int, most_per_organization: int) -> None:
+    def __init__(self, *, most: int, most_per_organization: int, waiting_for: str = "other servers") -> None:
+        self._waiting_for = waiting_for
         self._most, self._most_per_organization = most, most_per_organization
         self._under_way: Counter[UUID] = Counter()
         self._lock = threading.Lock()
@@ -28,7 +29,7 @@ class Turns:
         with self._lock:
             if self._under_way[organization_id] >= self._most_per_organization or self._under_way.total() >= self._most:
                 raise TooManyRequests(
-                    "Too many requests are waiting for other servers. Try again shortly.",
+                    f"Too many requests are waiting for {self._waiting_for}. Try again shortly.",
                     retry_after=RETRY_AFTER_SECONDS,
                 )
             self._under_way += turn

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 
 from selvedge.api.errors import Invalid, ServerFault, TooManyRequests, Unavailable
 from selvedge.contract.trial_pb2 import Trial, TrialReport
+from selvedge.outbound.turns import Turns
 
 logger = logging.getLogger(__name__)
 
@@ -20,15 +21,23 @@ LONGEST_SECONDS = 20
 
 
 class Lane:
-    """Lets a few trials of this process run at once, and of each organization one."""
+    """Lets a few trials of this process run at once, and of each organization one. Only so many may wait."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, *, most_per_organization: int) -> None:
         self._width = width
+        self._queue = Turns(
+            most=2 * most_per_organization, most_per_organization=most_per_organization, waiting_for="rules to be tried"
+        )
         self._running: set[UUID] = set()
         self._changed = threading.Condition()
 
     @contextmanager
     def turn(self, organization_id: UUID) -> Iterator[None]:
+        with self._queue.waiting(organization_id), self._place(organization_id):
+            yield
+
+    @contextmanager
+    def _place(self, organization_id: UUID) -> Iterator[None]:
         def is_free() -> bool:
             return len(self._running) < self._width and organization_id not in self._running
 
@@ -44,12 +53,13 @@ class Lane:
                 self._changed.notify_all()
 
 
-# Apart, so that replays never delay the rule that stops an attack.
-_CHECKS, _REPLAYS = Lane(4), Lane(2)
+# Apart, so that replays never delay the rule that stops an attack. A save that waits keeps its database
+# connection, so one organization's must be fewer than the pool has.
+_CHECKS, _REPLAYS = Lane(4, most_per_organization=8), Lane(2, most_per_organization=4)
 
 
 def run_trial(trial: Trial, *, organization_id: UUID | None = None) -> TrialReport:
-    """Name the organization unless a scope's lock already keeps its trials in line."""
+    """Without an organization it is the operator's, or the workers'."""
     with (_REPLAYS if trial.visits else _CHECKS).turn(organization_id or uuid4()):
         output = _run(trial.SerializeToString())
     try:

@@ -13,7 +13,7 @@ def load_rules(scope: ScopeRef) -> trial_pb2.Refusal | None:
         _spare_older_edges()
     value = lower_all_rules(scope).SerializeToString()
     entry = trial_pb2.TrialEntry(scope=scope.kind.upper(), key=FIREWALL_KEY, value=value)
-    report = run_trial(trial_pb2.Trial(entries=[entry]))
+    report = run_trial(trial_pb2.Trial(entries=[entry]), organization_id=scope.organization_id)
     return report.refusal if report.HasField("refusal") else None
 
 

@@ -48,7 +48,7 @@ def test_the_binary_gets_none_of_our_secrets(program, tmp_path):
 
 def test_an_organization_takes_one_place_in_a_lane_at_a_time(monkeypatch):
     monkeypatch.setattr(trials, "PATIENCE_SECONDS", 0)
-    lane, busy = trials.Lane(2), uuid4()
+    lane, busy = trials.Lane(2, most_per_organization=4), uuid4()
 
     def gets_a_turn(organization_id):
         try:
@@ -62,3 +62,9 @@ def test_an_organization_takes_one_place_in_a_lane_at_a_time(monkeypatch):
         with lane.turn(uuid4()):
             assert not gets_a_turn(uuid4())
     assert gets_a_turn(busy)
+
+
+def test_an_organization_with_a_full_queue_is_refused_without_waiting():
+    lane, busy = trials.Lane(2, most_per_organization=1), uuid4()
+    with lane.turn(busy), pytest.raises(TooManyRequests, match="waiting for rules to be tried"), lane.turn(busy):
+        pass
