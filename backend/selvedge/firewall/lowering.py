@@ -10,7 +10,7 @@ from selvedge.contract import edge_pb2, firewall_pb2
 from selvedge.firewall.models.access import AccessRule
 from selvedge.firewall.phases.names import MANAGED, SECTIONS
 from selvedge.firewall.settings import firewall_settings
-from selvedge.rules.actions.settling import lower, require_executable
+from selvedge.rules.actions.settling import lower, require_executable, shown_if_small_enough
 from selvedge.rules.drafts import RuleDraft
 from selvedge.rules.models.rulesets import EXECUTE, Rule, Ruleset, entrypoint_kind
 from selvedge.rules.phases import offered_phase
@@ -58,6 +58,7 @@ def _with_draft(scope: ScopeRef, stored: Sequence[Rule], draft: Draft) -> list[R
     drafts = zip(draft.ids, draft.rules, strict=True)
     drafted = [Rule(id=key, ruleset=entrypoint, **each.definition) for key, each in drafts]
     pointers = {rule_id: f"/rules/{index}" for index, rule_id in enumerate(draft.ids)}
+    shown_if_small_enough(drafted)
     lower(scope, drafted, pointers)
     if phase.name != MANAGED:
         require_executable([rule for rule in drafted if rule.action == EXECUTE], rulesets, pointers)

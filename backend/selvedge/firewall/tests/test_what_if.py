@@ -7,6 +7,7 @@ from selvedge.changes.models import Change
 from selvedge.firewall.managed import OWASP
 from selvedge.firewall.models.events import Logbook, Sample
 from selvedge.firewall.replay import what_if as replaying
+from selvedge.rules.actions import settling
 from selvedge.rules.tests.rulesets import CUSTOM, MANAGED, RATE_LIMITS, put_rules, rule
 from selvedge.rules.tests.trying import visit
 from selvedge.zones.models import Zone
@@ -159,3 +160,10 @@ def test_a_faulty_draft_is_refused_as_saving_it_would_be(owner, zone, expression
 
 def test_a_phase_that_we_lack_is_refused(owner, zone):
     assert "not offered" in owner.refusal("POST", f"{zone}/rulesets/phases/ddos_l7/what_if", {"rules": []})["message"]
+
+
+def test_a_draft_that_is_too_large_is_refused_before_it_is_parsed(owner, zone, monkeypatch):
+    monkeypatch.setattr(settling, "MAX_RULESET_BYTES", 1000)
+    body, phase = {"rules": [rule("(" * 1000)]}, f"{zone}/rulesets/phases/{CUSTOM}"
+    for method, route in (("POST", "what_if"), ("PUT", "entrypoint")):
+        assert "A ruleset may have at most" in owner.refusal(method, f"{phase}/{route}", body)["message"]

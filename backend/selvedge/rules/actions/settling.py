@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 from uuid import UUID
 
 from django.utils import timezone
@@ -41,9 +41,10 @@ def settle(change: OpenChange, edits: Sequence[RowEdit], pointers: Pointers | No
     for phase in touched:
         _require_room(change.scope, phase)
     rewritten = Rule.objects.filter(id__in=[edit.object_id for edit in of_rules if _behaves_otherwise(edit)])
-    lower_and_keep(change.scope, list(rewritten.select_related("ruleset")), pointers)
+    # First, so that a ruleset that is too large is never parsed.
     for ruleset in rulesets:
         _add_version(ruleset, pointers)
+    lower_and_keep(change.scope, list(rewritten.select_related("ruleset")), pointers)
     for phase in touched:
         if not phase.managed:
             rulesets_in_phase = Ruleset.objects.filter(owner_id=change.scope.id, phase=phase.name)
@@ -121,6 +122,13 @@ def require_executable(callers: Sequence[Rule], rulesets: Mapping[UUID, Ruleset]
             raise fault("action_parameters.id", reason)
 
 
+def shown_if_small_enough(rules: Sequence[Rule]) -> Any:
+    shown = RuleSerializer(rules, many=True).data
+    if len(json.dumps(shown, ensure_ascii=False).encode()) > MAX_RULESET_BYTES:
+        raise Invalid(f"A ruleset may have at most {MAX_RULESET_BYTES >> 20} MiB. A list holds many values in less.")
+    return shown
+
+
 def _add_version(ruleset: Ruleset, pointers: Pointers) -> None:
     rules = list(ruleset.rules.defer("lowered"))
     refs: set[str] = set()
@@ -129,9 +137,7 @@ def _add_version(ruleset: Ruleset, pointers: Pointers) -> None:
             with blaming(rule, pointers):
                 raise fault("ref", "Another rule has this ref.")
         refs.add(rule.ref)
-    shown = RuleSerializer(rules, many=True).data
-    if len(json.dumps(shown, ensure_ascii=False).encode()) > MAX_RULESET_BYTES:
-        raise Invalid(f"A ruleset may have at most {MAX_RULESET_BYTES >> 20} MiB. A list holds many values in less.")
+    shown = shown_if_small_enough(rules)
     ruleset.version, ruleset.last_updated = ruleset.version + 1, timezone.now()
     ruleset.save(update_fields=["version", "last_updated"])
     ruleset.versions.create(number=ruleset.version, heading=RulesetHeadingSerializer(ruleset).data, rules=shown)
