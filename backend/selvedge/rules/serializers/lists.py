@@ -78,13 +78,16 @@ class ListItemsInfoSerializer(Output):
 
 class ListItemQuery(Query):
     cursor = serializers.CharField(required=False, allow_blank=True, max_length=300)
-    per_page = serializers.IntegerField(min_value=1, max_value=MAX_PER_PAGE, default=100)
+    per_page = serializers.IntegerField(min_value=1, default=100)
     search = serializers.CharField(
         required=False,
         allow_blank=True,
         max_length=300,
         help_text="The start of an address, a whole AS number, or any part of a host name.",
     )
+
+    def validate_per_page(self, size: int) -> int:
+        return min(size, MAX_PER_PAGE)
 
 
 class ListItemIdSerializer(Input):

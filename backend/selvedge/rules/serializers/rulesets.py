@@ -3,13 +3,11 @@ from typing import Any
 from rest_framework import serializers
 
 from selvedge.api.fields import IdField, Input, NameField, OfferedChoiceField, Output, TimeField
-from selvedge.api.queries import Query
+from selvedge.api.queries import MAX_PER_PAGE, Query
 from selvedge.rules.drafts import Position, RuleDraft
 from selvedge.rules.limits import MAX_DESCRIPTION, MAX_REF, MAX_RULES
 from selvedge.rules.models.rulesets import RulesetKind
 from selvedge.rules.serializers.parts import Part, PartField
-
-MAX_PER_PAGE = 500
 
 
 def _description() -> serializers.CharField:
@@ -133,7 +131,10 @@ class RulesetSerializer(RulesetHeadingSerializer):
 
 class RulesetsQuery(Query):
     cursor = IdField(required=False, help_text="`result_info.cursor` of the page before.")
-    per_page = serializers.IntegerField(min_value=1, max_value=MAX_PER_PAGE, default=MAX_PER_PAGE)
+    per_page = serializers.IntegerField(min_value=1, default=500)
+
+    def validate_per_page(self, size: int) -> int:
+        return min(size, MAX_PER_PAGE)
 
 
 class RulesetsInfoSerializer(Output):

@@ -6,6 +6,7 @@ from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
 from selvedge.changes.reversal import reverse
+from selvedge.rules import trials
 from selvedge.rules.actions import settling
 from selvedge.rules.models import ListUse, Rule, Ruleset, RulesetVersion
 from selvedge.rules.ranks import GAP, ranked
@@ -287,3 +288,22 @@ def test_changes_show_only_the_rules_that_the_caller_may_read(owner, zone, group
     reader = owner.token(policy([group, "Zone Read"], {f"com.cloudflare.api.account.{owner.organization.id.hex}": "*"}))
     of_rules = [change for change in reader.get(f"{owner.account}/changes") if " rule " in change["summary"]]
     assert [not change.get("zone") for change in of_rules] == [reads_account] * 2
+
+
+def test_a_number_that_json_cannot_hold_is_refused(owner, zone):
+    body = b'{"rules": [{"expression": "ssl", "action": "block", "ratelimit": {"period": 1e999}}]}'
+    assert "1e999 is too large" in owner.refusal("PUT", entrypoint(zone), body)["message"]
+
+
+def test_a_page_that_is_too_large_is_lowered(owner, zone):
+    assert (
+        owner.send("GET", f"{zone}/rulesets", query_params={"per_page": 9000}).json()["result_info"]["per_page"] == 5000
+    )
+    assert owner.get(f"{add_list(owner, 'staff')}/items", per_page=9000) == []
+
+
+def test_all_of_an_organizations_zones_share_its_place_among_the_trials(owner, stranger, zone, monkeypatch):
+    monkeypatch.setattr(trials, "PATIENCE_SECONDS", 0)
+    with trials._CHECKS.turn(owner.organization.id):
+        owner.refusal("PUT", entrypoint(zone), {"rules": [rule()]}, status=429)
+        put_rules(stranger, stranger.account, rule())
