@@ -31,12 +31,17 @@ struct set {
     struct window windows[WAYS];
 };
 
+struct counts {
+    pthread_mutex_t locks[LOCKS];
+    struct set sets[];
+};
+
+/* Each process has its own copy. A server can overwrite what is shared, and later children must not go by that. */
 struct counters {
+    struct counts *shared;
     size_t size;
     size_t set_count;
     uint8_t secret[16];
-    pthread_mutex_t locks[LOCKS];
-    struct set sets[];
 };
 
 /* A counter's set, locked, and its way in that. */
@@ -48,27 +53,29 @@ struct place {
 };
 
 /* Robust, so that a server that dies with one stops no other. */
-static bool init_locks(struct counters *counters)
+static bool init_locks(struct counts *counts)
 {
     pthread_mutexattr_t attributes;
     bool is_ready = pthread_mutexattr_init(&attributes) == 0 &&
                     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED) == 0 &&
                     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST) == 0;
     for (size_t i = 0; i < LOCKS && is_ready; i++)
-        is_ready = pthread_mutex_init(&counters->locks[i], &attributes) == 0;
+        is_ready = pthread_mutex_init(&counts->locks[i], &attributes) == 0;
     return is_ready;
 }
 
 struct counters *counters_map(size_t capacity)
 {
     size_t set_count = capacity / WAYS + !(capacity / WAYS);
-    size_t size = sizeof(struct counters) + set_count * sizeof(struct set);
-    struct counters *counters = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (counters == MAP_FAILED)
+    size_t size = sizeof(struct counts) + set_count * sizeof(struct set);
+    struct counters *counters = malloc(sizeof *counters);
+    void *shared = counters ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+    if (shared == MAP_FAILED) {
+        free(counters);
         return NULL;
-    counters->size = size;
-    counters->set_count = set_count;
-    if (getrandom(counters->secret, sizeof counters->secret, 0) == sizeof counters->secret && init_locks(counters))
+    }
+    *counters = (struct counters){.shared = shared, .size = size, .set_count = set_count};
+    if (getrandom(counters->secret, sizeof counters->secret, 0) == sizeof counters->secret && init_locks(shared))
         return counters;
     counters_unmap(counters);
     return NULL;
@@ -77,7 +84,8 @@ struct counters *counters_map(size_t capacity)
 void counters_unmap(struct counters *counters)
 {
     if (counters)
-        munmap(counters, counters->size);
+        munmap(counters->shared, counters->size);
+    free(counters);
 }
 
 /* Keyed, since visitors choose the keys, and one who could aim at a set could empty it. */
@@ -103,7 +111,8 @@ static struct place lock_place(struct counters *counters, const struct counter *
     uint64_t hash[2];
     hash_counter(counters, counter, hash);
     size_t index = hash[0] % counters->set_count;
-    struct place place = {.lock = &counters->locks[index % LOCKS], .set = &counters->sets[index], .name = hash[1]};
+    struct counts *counts = counters->shared;
+    struct place place = {.lock = &counts->locks[index % LOCKS], .set = &counts->sets[index], .name = hash[1]};
     /* Any half-made change is still a valid state. */
     if (pthread_mutex_lock(place.lock) == EOWNERDEAD)
         pthread_mutex_consistent(place.lock);

@@ -2,6 +2,7 @@
 #include "firewall/counters.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -146,14 +147,36 @@ TEST(a_process_that_is_killed_while_counting_stops_no_other)
     for (int round = 0; round < 20; round++) {
         uint64_t before = counters_read(counters, &counter, START);
         pid_t child = fork();
-        while (!child)
-            counters_add(counters, &counter, 1, START);
+        if (!child)
+            for (;;)
+                counters_add(counters, &counter, 1, START);
         while (counters_read(counters, &counter, START) == before)
             continue;
         assert_int_equal(kill(child, SIGKILL), 0);
         assert_int_equal(waitpid(child, NULL, 0), child);
     }
     assert_true(counters_read(counters, &counter, START) >= 20);
+}
+
+static void zero_shared_memory(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    assert_non_null(maps);
+    for (char line[512]; fgets(line, sizeof line, maps);) {
+        void *start;
+        void *end;
+        if (strstr(line, " rw-s ") && strstr(line, "/dev/zero") && sscanf(line, "%p-%p", &start, &end) == 2)
+            memset(start, 0, (size_t)((char *)end - (char *)start));
+    }
+    fclose(maps);
+}
+
+TEST(overwriting_the_table_loses_its_counts_but_not_its_shape)
+{
+    struct counter counter = ten_a_minute();
+    assert_int_equal(admitted(&counter, 30, START), 10);
+    zero_shared_memory();
+    assert_int_equal(admitted(&counter, 30, START), 10);
 }
 
 int main(void)
@@ -170,6 +193,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(one_zone_cannot_push_out_the_counts_of_another, map, unmap),
         cmocka_unit_test_setup_teardown(processes_share_one_exact_count, map, unmap),
         cmocka_unit_test_setup_teardown(a_process_that_is_killed_while_counting_stops_no_other, map, unmap),
+        cmocka_unit_test_setup_teardown(overwriting_the_table_loses_its_counts_but_not_its_shape, map, unmap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
