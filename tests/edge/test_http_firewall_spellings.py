@@ -95,6 +95,13 @@ def test_a_zone_may_keep_to_rfc_3986(one_site):
     assert one_site.origin.targets == literal
 
 
+def test_keeping_to_rfc_3986_hides_no_reading_from_the_operator(one_site):
+    one_site.platform.change(firewall(rule(on("/flaw/"))))
+    one_site.set(rule(on("/staff/")), normalization=pb.FirewallSettings.RFC_3986)
+    assert one_site.statuses("//flaw/", "/flaw\\", "/flaw%2F", "//flaw;a%40/") == [403] * 4
+    assert one_site.statuses("//staff/", "/staff%2F") == [200] * 2
+
+
 def test_without_a_firewall_the_request_is_left_alone(site):
     assert site.status("//a/../..%2f%zz", "X-Original-URL: /staff") == 200
     assert (site.origin.targets, site.origin.requests[0]["X-Original-URL"]) == (["//a/../..%2f%zz"], "/staff")
@@ -185,6 +192,22 @@ def test_rules_and_limits_go_by_the_client_behind_a_zones_own_proxy(site):
     ]
     assert site.status("/", "X-Forwarded-For: 10.0.0.1", source="127.0.0.2") == 200
     assert client_of(neighbour, "127.0.0.1", "X-Forwarded-For: 10.0.0.1") == "127.0.0.1"
+
+
+@pytest.mark.parametrize(("source", "hops"), [("127.0.0.2", ""), (TRUSTED_PROXY, ", 127.0.0.2")])
+def test_a_zone_cannot_lift_the_operators_ban_by_trusting_the_address(one_site, source, hops):
+    seen, ban = rule("true", pb.LOG), rule('ip.src eq 127.0.0.2 and http.request.uri.path eq "/banned"')
+    one_site.platform.change(firewall(seen, ban))
+    one_site.change(firewall(rule("ip.src eq 127.0.0.2"), trusted_proxies=["127.0.0.2/32"]))
+    claim = f"X-Forwarded-For: 10.0.0.1{hops}"
+    response = one_site.fetch("/banned", claim, source=source)
+    events = one_site.platform.events(response)
+    assert response.status == 403
+    assert [(event.verdict.rule_id, str(ip_address(event.visit.client_address))) for event in events] == [
+        (seen.id, "10.0.0.1"),
+        (ban.id, "127.0.0.2"),
+    ]
+    assert one_site.status("/", claim, source=source) == 200
 
 
 def test_the_edges_own_proxies_are_trusted_in_a_zone_without_a_firewall(site):

@@ -9,6 +9,8 @@ enum {
 
 #define SOURCE(name) SELVEDGE__VERDICT__SOURCE__##name
 
+static enum ruling judge_relay(struct judgement *judgement);
+
 static const struct step {
     Selvedge__Verdict__Source source;
     enum firewall_scope scope;
@@ -16,6 +18,7 @@ static const struct step {
     enum ruling (*judge)(struct judgement *judgement); /* In place of a scope's rules. */
 } steps[] = {
     {SOURCE(OPERATOR), SCOPE_PLATFORM, PHASE_CUSTOM, NULL},
+    {SOURCE(OPERATOR), SCOPE_PLATFORM, .judge = judge_relay},
     {SOURCE(ACCESS_RULE), SCOPE_ZONE, .judge = judge_access},
     {SOURCE(CUSTOM_RULE), SCOPE_ORGANIZATION, PHASE_CUSTOM, NULL},
     {SOURCE(CUSTOM_RULE), SCOPE_ZONE, PHASE_CUSTOM, NULL},
@@ -186,6 +189,25 @@ static enum ruling judge_rules(struct judgement *judgement, const struct step *s
     return ruling;
 }
 
+static void set_client(struct judgement *judgement, struct ip_address client)
+{
+    forget_scratch(judgement);
+    judgement->facts.client = client;
+    judgement->facts.has_place = false;
+}
+
+/* Otherwise a zone could lift the operator's ban on an address, by trusting it to name another. */
+static enum ruling judge_relay(struct judgement *judgement)
+{
+    if (!judgement->relay.length || !judgement->policies[SCOPE_PLATFORM])
+        return RULING_PASS;
+    struct ip_address client = judgement->facts.client;
+    set_client(judgement, judgement->relay);
+    enum ruling ruling = judge_rules(judgement, &steps[0]);
+    set_client(judgement, client);
+    return ruling;
+}
+
 static enum ruling judge_steps(struct judgement *judgement)
 {
     for (; judgement->step < COUNT_OF(steps); judgement->step++, judgement->position = 0) {
@@ -208,6 +230,24 @@ static void begin_reading(struct judgement *judgement, size_t reading)
     memset(judgement->exemptions, 0, sizeof judgement->exemptions);
     if (judgement->heeds_only_blocks)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR) | 1U << SOURCE(ACCESS_RULE)));
+    if (reading != READING_LITERAL && !firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
+        skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR)));
+}
+
+/* Gives how many, or 0 without room. Where the zone keeps to RFC 3986, all but the first are for the operator. */
+static size_t find_readings(struct judgement *judgement)
+{
+    struct bytes target = judgement->readings[READING_LITERAL] = judgement->facts.target;
+    if (firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
+        return list_readings(target, judgement->arena, judgement->readings);
+    if (!judgement->policies[SCOPE_PLATFORM])
+        return 1;
+    struct normal_target merged;
+    if (normalize_target(target, true, judgement->arena, &merged) != NORMALIZED)
+        return 0;
+    size_t first = !bytes_equal(merged.for_origin, target);
+    size_t count = list_readings(merged.for_origin, judgement->arena, judgement->readings + first);
+    return count ? first + count : 0;
 }
 
 static bool begin(struct judgement *judgement)
@@ -218,11 +258,9 @@ static bool begin(struct judgement *judgement)
     facts->context = judgement;
     judgement->managed_work = WAF_WORK_BUDGET;
 
-    judgement->readings[READING_LITERAL] = facts->target;
-    judgement->reading_count = firewall_merges_slashes(judgement->policies[SCOPE_ZONE])
-                                   ? list_readings(facts->target, judgement->arena, judgement->readings)
-                                   : 1;
-    if (judgement->reading_count > 1 && !(judgement->deeds = deeds_create(judgement->arena)))
+    judgement->reading_count = find_readings(judgement);
+    bool tries_rules_again = judgement->reading_count > 1 || judgement->relay.length;
+    if (tries_rules_again && !(judgement->deeds = deeds_create(judgement->arena)))
         return false;
     begin_reading(judgement, READING_LITERAL);
     return judgement->reading_count;

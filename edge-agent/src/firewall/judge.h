@@ -1,7 +1,8 @@
 /*
  * Takes one request through the steps that firewall.proto lists. It knows no socket, no store and no clock.
  *
- * If origins may read its path in several ways, it must pass those steps with each reading in turn.
+ * If origins may read its path in several ways, it must pass those steps with each reading in turn. A zone's settings
+ * keep neither a reading nor an address from the operator's rules.
  */
 #pragma once
 
@@ -59,6 +60,7 @@ struct judgement {
     uint64_t now;            /* In milliseconds, on the counters' clock. Set it before each call. */
     struct arena *arena;     /* For the little that lasts from one call to the next. */
     struct rule_facts facts; /* From `request` on. */
+    struct ip_address relay; /* The zone's own trusted proxy, if one named the client. Otherwise of no length. */
     bool heeds_only_blocks;  /* Of the operator and of access rules: the request is for one of the edge's endpoints. */
     bool is_rationed;        /* It gets a hundredth of each budget. May be set before any call, and must then stay. */
     unsigned earlier_threat_score; /* From blocks that the counters have not seen, as in a trial. */
@@ -67,9 +69,9 @@ struct judgement {
     const Selvedge__BlockResponse *response; /* NULL for the edge's own page. */
     uint32_t retry_after;                    /* Seconds, or 0 unless a rate limit was exceeded. */
 
-    struct bytes readings[READING_COUNT];
-    size_t reading_count; /* 0 until it has begun. */
-    struct deeds *deeds;  /* NULL if there is one reading. */
+    struct bytes readings[1 + READING_COUNT]; /* A path that keeps to RFC 3986 comes before its merged ones. */
+    size_t reading_count;                     /* 0 until it has begun. */
+    struct deeds *deeds;                      /* NULL if no rule is tried twice. */
     size_t reading;
     size_t step;
     size_t position;

@@ -67,12 +67,24 @@ static const struct firewall_policy *zone_policy(const struct exchange *exchange
     return exchange->screening ? exchange->screening->judgement.policies[SCOPE_ZONE] : NULL;
 }
 
+/* Who the client would be, if the zone trusted no proxy of its own. */
+static void note_relay(struct exchange *exchange)
+{
+    struct proxy_trust trust = {exchange->proxy->trusted_proxies, firewall_settings(NULL)};
+    struct ip_address relay = http_find_client(exchange->connection->peer, &exchange->request.fields, trust);
+    const struct ip_address *client = &exchange->client;
+    if (!bytes_equal(bytes_of(relay.bytes, relay.length), bytes_of(client->bytes, client->length)))
+        exchange->screening->judgement.relay = relay;
+}
+
 enum http_failure screening_find_client(struct exchange *exchange)
 {
     struct proxy_trust trust = {exchange->proxy->trusted_proxies, firewall_settings(zone_policy(exchange))};
     if (!trust.of_edge.count && !trust.of_zone->n_trusted_proxies)
         return FAILURE_NONE;
     exchange->client = http_find_client(exchange->client, &exchange->request.fields, trust);
+    if (trust.of_zone->n_trusted_proxies)
+        note_relay(exchange);
     char *text = arena_allocate(&exchange->arena, INET6_ADDRSTRLEN);
     if (!text)
         return FAILURE_EDGE_BUSY;
