@@ -26,7 +26,8 @@ def words(chance, count, source=PLAIN_WORDS):
 
 def _written(chance, line, accepted, fields=(), body=""):
     version = chance.randint(120, 140)
-    session = urlsafe_b64encode(chance.randbytes(33)).decode()
+    # ModSecurity would take two dashes for the start of an SQL comment.
+    session = urlsafe_b64encode(chance.randbytes(33)).decode().replace("--", "aa")
     visitor = f"GA1.2.{chance.randrange(10**10)}.{chance.randrange(10**10)}"
     lines = [
         f"{line} HTTP/1.1",
