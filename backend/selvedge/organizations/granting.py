@@ -12,6 +12,8 @@ from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.organizations.authorization import Rights, Standing
 from selvedge.organizations.roles import Assignment, roles_of
 
+_VOID_ON_ZONES = frozenset({Permission.ORGANIZATION_FIREWALL_READ, Permission.ORGANIZATION_FIREWALL_WRITE})
+
 
 def author_of(actor: Actor) -> UUID | None:
     """To store with a grant that takes effect later: the user, or the organization's token. None for the system."""
@@ -50,7 +52,8 @@ class Grantor:
             if role_id not in roles:
                 raise Invalid(f"This organization has no role {role_id.hex}.", pointer="/roles")
             # Every member has that one, whatever their roles.
-            self.require(roles[role_id].permissions - {Permission.ORGANIZATION_READ}, zone_ids)
+            given = roles[role_id].permissions - {Permission.ORGANIZATION_READ}
+            self.require(given if zone_ids is None else given - _VOID_ON_ZONES, zone_ids)
 
     def require_until(self, ends_on: datetime | None) -> None:
         own_end = self._rights and self._rights.standings.get(self._organization_id, Standing()).ends_on

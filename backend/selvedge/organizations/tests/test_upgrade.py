@@ -1,0 +1,72 @@
+"""What could assign a role before Account WAF existed still can."""
+
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from selvedge.accounts.permissions import GROUPS
+from tests.support.api import policy
+
+ACCOUNTS, ZONES = {"com.cloudflare.api.account.*": "*"}, {"com.cloudflare.api.account.zone.*": "*"}
+MEMBERS = policy(["Members Write"], ACCOUNTS)
+
+
+def upgrade():
+    import_module("selvedge.organizations.migrations.0002_account_waf").grant_account_waf(apps, None)
+
+
+def invitation(owner, role, **scope):
+    body = {"email": "guest@example.test", "roles": [{"id": owner.role(role), **scope}]}
+    return "POST", f"{owner.account}/members", body
+
+
+def test_tokens_that_assigned_a_role_still_do(owner):
+    everything = [group.name for group in GROUPS.values() if not group.name.startswith(("Account WAF", "Platform"))]
+    tokens = {
+        "Super Administrator": owner.token(policy(everything, ACCOUNTS | {"com.cloudflare.api.user.*": "*"})),
+        "Firewall": owner.token(MEMBERS, policy(["Zone WAF Write"], ZONES)),
+    }
+    for role, token in tokens.items():
+        assert "Account WAF" in token.refusal(*invitation(owner, role), status=403)["message"]
+
+    upgrade()
+
+    for role, token in tokens.items():
+        invited = token.call(*invitation(owner, role))
+        token.call("DELETE", f"{owner.account}/members/{invited['id']}")
+    assert len(owner.get("/user/tokens")) >= len(tokens)
+
+
+@pytest.mark.parametrize("reach", ["no members", "one zone", "all zones but one"])
+def test_other_tokens_gain_nothing(owner, reach):
+    zone = {f"com.cloudflare.api.account.zone.{owner.add_zone('shop.test').removeprefix('/zones/')}": "*"}
+    waf = ["Zone WAF Write"]
+    policies = {
+        "no members": [policy(waf, ZONES), policy(["Members Read"], ACCOUNTS)],
+        "one zone": [MEMBERS, policy(waf, zone)],
+        "all zones but one": [MEMBERS, policy(waf, ZONES), policy(waf, zone, "deny")],
+    }
+    token = owner.token(*policies[reach])
+    upgrade()
+    token.refusal("GET", f"{owner.account}/rules/lists", status=403)
+
+
+def test_a_role_that_assigned_a_role_still_does(owner, stranger):
+    role = owner.call(
+        "POST", f"{owner.account}/roles", {"name": "Lead", "permission_keys": ["member:edit", "waf:edit"]}
+    )
+    owner.admit(stranger, {"id": role["id"]})
+    stranger.refusal(*invitation(owner, "Firewall"), status=403)
+    upgrade()
+    stranger.call(*invitation(owner, "Firewall"))
+
+
+def test_assigning_a_role_on_some_zones_needs_only_what_it_gives_there(owner, stranger):
+    zone_id = owner.add_zone("shop.test").removeprefix("/zones/")
+    token = owner.token(MEMBERS, policy(["Zone WAF Write"], {f"com.cloudflare.api.account.zone.{zone_id}": "*"}))
+    token.call(*invitation(owner, "Firewall", zones=[zone_id]))
+
+    owner.admit(stranger, {"id": owner.role("Firewall"), "zones": [zone_id]})
+    for path in ("rules/lists", "rulesets", "firewall/access_rules/rules"):
+        stranger.refusal("GET", f"{owner.account}/{path}", status=403)
