@@ -213,6 +213,16 @@ def test_managed_rules_wait_for_the_body(site):
     ]
 
 
+def test_a_body_with_two_types_is_refused_where_there_is_a_firewall(site):
+    types = ("Content-Type: image/png", FORM)
+    assert site.status("/", *types, body=b"a=foo") == 200
+    site.platform.change(managed_set(WORDS, forbidding(["foo"])))
+    site.set(managed=[execute(WORDS)])
+    response = site.fetch("/", *types, body=b"a=foo")
+    assert (response.status, b"more than one Content-Type" in response.body) == (400, True)
+    assert site.status("/", *types) == 200
+
+
 def costly(action=pb.BLOCK):
     """Rules that never match, and whose work on a whole prefix is several budgets."""
     return [rule(f'len(concat(upper({BODY}.raw), "{number}")) eq 0', action) for number in range(300)]
@@ -235,8 +245,22 @@ def test_a_budget_that_is_only_logged_switches_off_no_later_step(one_site):
     assert [one_site.status(path, body=b"x" * PREFIX) for path in ("/?a=foo", "/", "/")] == [403, 200, 429]
 
 
+def test_applying_overrides_on_first_use_comes_out_of_the_budget(one_site):
+    one_site.platform.change(managed_set(WORDS, forbidding(["foo"])))
+    overrides = [{"category": "any", "override": {"action": pb.LOG}}] * 100
+    one_site.set(managed=[execute(WORDS, categories=overrides) for _ in range(50)])
+    assert [verdict.source for verdict in one_site.verdicts(one_site.fetch())] == [Verdict.WORK_BUDGET]
+    wait_for(lambda: one_site.status() == 200)
+
+
 def test_no_zones_setting_opens_a_way_past_the_operators_rules(one_site):
     one_site.platform.change(firewall(*costly()))
+    one_site.set(exhausted_action=pb.LOG)
+    assert [one_site.status(body=body) for body in (b"small", b"x" * PREFIX)] == [200, 403]
+
+
+def test_no_zones_setting_opens_a_way_past_its_organizations_rules(one_site):
+    one_site.change_organization(firewall(*costly()))
     one_site.set(exhausted_action=pb.LOG)
     assert [one_site.status(body=body) for body in (b"small", b"x" * PREFIX)] == [200, 403]
 

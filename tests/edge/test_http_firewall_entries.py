@@ -10,6 +10,7 @@ import pytest
 
 from selvedge.contract import edge_pb2, managed_pb2, rules_pb2
 from selvedge.contract import firewall_pb2 as pb
+from tests.bench.hostile_rules import HARD_TO_LOAD
 from tests.edge.firewall_scopes import (
     FIREWALL_KEY,
     access_rule,
@@ -146,6 +147,20 @@ def test_a_vetter_that_does_not_answer_fails_the_update_and_its_late_answer_is_n
     assert (result.outcome, "does not answer" in result.reason, site.status()) == (Result.FAILED, True, 200)
     os.kill(vetter, signal.SIGCONT)
     assert offer(site, site.zone, firewall(matching(b"("))).outcome == Result.REFUSED
+
+
+@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs a quarter of a core to itself")
+def test_an_organization_whose_loads_use_up_its_share_waits_for_more(start_site):
+    first = start_site()
+    neighbour, zones = first.neighbour(), [first.neighbour(is_sibling=True) for _ in range(30)]
+    entry = firewall(*map(rule, HARD_TO_LOAD["patterns that multiply out"]))
+    for zone in zones:
+        zone.change(entry)
+    assert neighbour.status() == 200
+    waiting = next(zone for zone in zones if b"waiting to be loaded" in zone.fetch().body)
+    neighbour.set(rule("true"))
+    assert neighbour.status() == 403
+    wait_for(lambda: waiting.status() == 200)
 
 
 def test_a_restarted_edge_applies_the_rules_in_its_store(start_site):

@@ -102,6 +102,16 @@ def test_keeping_to_rfc_3986_hides_no_reading_from_the_operator(one_site):
     assert one_site.statuses("//staff/", "/staff%2F") == [200] * 2
 
 
+def test_keeping_to_rfc_3986_hides_no_reading_from_the_organization(one_site):
+    one_site.platform.change(managed_set(WORDS, forbidding(["/a/b"], ["REQUEST_FILENAME"])))
+    one_site.change_organization(firewall(rule(on("/flaw/")), managed=[execute(WORDS)]))
+    settings = {"normalization": pb.FirewallSettings.RFC_3986, "has_access_rules": True}
+    one_site.change(firewall(rule(on("/staff/")), **settings) | access_rule("127.0.0.2/32", pb.ALLOW))
+    assert one_site.statuses("//flaw/", "/flaw\\", "/flaw%2F", "/a//b") == [403] * 4
+    assert one_site.statuses("//staff/", "/staff%2F") == [200] * 2
+    assert one_site.status("//flaw/", source="127.0.0.2") == 200
+
+
 def test_without_a_firewall_the_request_is_left_alone(site):
     assert site.status("//a/../..%2f%zz", "X-Original-URL: /staff") == 200
     assert (site.origin.targets, site.origin.requests[0]["X-Original-URL"]) == (["//a/../..%2f%zz"], "/staff")

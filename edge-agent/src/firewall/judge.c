@@ -231,21 +231,21 @@ static void begin_reading(struct judgement *judgement, size_t reading)
     if (judgement->heeds_only_blocks)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR) | 1U << SOURCE(ACCESS_RULE)));
     if (reading != READING_LITERAL && !firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
-        skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR)));
+        skip_sources(judgement, SCOPE_ZONE, ~(1U << SOURCE(ACCESS_RULE))); /* The whitelist holds in each. */
 }
 
-/* Gives how many, or 0 without room. Where the zone keeps to RFC 3986, all but the first are for the operator. */
+/* Gives how many, or 0 without room. Where the zone keeps to RFC 3986, all but the first are for those above it. */
 static size_t find_readings(struct judgement *judgement)
 {
     struct bytes target = judgement->readings[READING_LITERAL] = judgement->facts.target;
     if (firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
         return list_readings(target, judgement->arena, judgement->readings);
-    if (!judgement->policies[SCOPE_PLATFORM])
+    if (!judgement->policies[SCOPE_PLATFORM] && !judgement->policies[SCOPE_ORGANIZATION])
         return 1;
     struct normal_target merged;
     if (normalize_target(target, true, judgement->arena, &merged) != NORMALIZED)
         return 0;
-    size_t first = !bytes_equal(merged.for_origin, target);
+    size_t first = judgement->first_merged = !bytes_equal(merged.for_origin, target);
     size_t count = list_readings(merged.for_origin, judgement->arena, judgement->readings + first);
     return count ? first + count : 0;
 }

@@ -2,7 +2,7 @@
  * Takes one request through the steps that firewall.proto lists. It knows no socket, no store and no clock.
  *
  * If origins may read its path in several ways, it must pass those steps with each reading in turn. A zone's settings
- * keep neither a reading nor an address from the operator's rules.
+ * keep no reading from the operator's or the organization's rules, and no address from the operator's.
  */
 #pragma once
 
@@ -71,7 +71,8 @@ struct judgement {
 
     struct bytes readings[1 + READING_COUNT]; /* A path that keeps to RFC 3986 comes before its merged ones. */
     size_t reading_count;                     /* 0 until it has begun. */
-    struct deeds *deeds;                      /* NULL if no rule is tried twice. */
+    size_t first_merged;
+    struct deeds *deeds; /* NULL if no rule is tried twice. */
     size_t reading;
     size_t step;
     size_t position;

@@ -2,19 +2,28 @@
 #include "store/format.h"
 
 enum {
-    MAX_DIGITS = 20
+    MAX_DIGITS = 20,
+    /* Making a plan passes over the set's rules once, and again for each override. Estimates, for a thousand rules. */
+    PLAN_COST = 20000,
+    CATEGORY_OVERRIDE_COST = 50000,
+    RULE_OVERRIDE_COST = 3000,
 };
 
-/* NULL if the set is missing, or memory is. */
-static const struct waf_plan *find_plan(struct judgement *judgement, struct firewall_rule *rule)
+/* Gives the rule a plan for the set as it now is. Fails only if there is no work left to make one. */
+static bool renew_plan(struct judgement *judgement, struct firewall_rule *rule)
 {
     const Selvedge__Execute *execute = rule->message->execute;
     struct waf_set *set = judgement->host->find_managed_set(judgement, bytes_of_field(execute->set_id));
     if (rule->plan && waf_plan_set(rule->plan) == set)
-        return rule->plan;
+        return true;
+    if (set && judgement->managed_work < 0)
+        return false;
     if (rule->plan)
         waf_plan_free(rule->plan);
-    return rule->plan = set ? waf_plan_make(set, execute) : NULL;
+    rule->plan = set ? waf_plan_make(set, execute) : NULL;
+    judgement->managed_work -=
+        (int64_t)(PLAN_COST + CATEGORY_OVERRIDE_COST * execute->n_categories + RULE_OVERRIDE_COST * execute->n_rules);
+    return true;
 }
 
 /* Managed rules also look at the fields that the request holds as members. */
@@ -74,7 +83,9 @@ static enum ruling pronounce_finding(struct judgement *judgement, const Selvedge
 
 enum ruling judge_managed(struct judgement *judgement, const struct placed_rule *placed)
 {
-    const struct waf_plan *plan = find_plan(judgement, placed->rule);
+    if (!renew_plan(judgement, placed->rule))
+        return pronounce_exhaustion(judgement, placed);
+    const struct waf_plan *plan = placed->rule->plan; /* NULL if the set is missing, or memory is. */
     if (!plan)
         return RULING_UNAVAILABLE;
     if (lacks_body(judgement) && waf_plan_reads_body(plan))
@@ -90,7 +101,7 @@ enum ruling judge_managed(struct judgement *judgement, const struct placed_rule 
     struct waf_request request = {
         .method = facts->request->method,
         .target = facts->raw_target,
-        .normalized_path = normalized_path(judgement),
+        .normalized_path = normalized_path(judgement, placed->scope),
         .version = facts->version,
         .client_address = bytes_of_text(ip_address_format(&facts->client, address)),
         .body = facts->body,

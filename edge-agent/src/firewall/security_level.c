@@ -57,7 +57,7 @@ enum ruling judge_security_level(struct judgement *judgement)
         .score = is_under_attack ? 0 : threat_score(judgement),
         .threshold = threshold,
     };
-    bool applies = verdict.score >= threshold && !is_exempt(settings, normalized_path(judgement));
+    bool applies = verdict.score >= threshold && !is_exempt(settings, normalized_path(judgement, SCOPE_ZONE));
     enum ruling ruling = applies ? pronounce(judgement, &verdict) : RULING_PASS;
     if (judgement->reading == READING_LITERAL || ruling != RULING_PASS)
         trace(judgement, verdict.source, BYTES(""), BYTES(""), applies);

@@ -60,9 +60,10 @@ static inline bool lacks_body(const struct judgement *judgement)
     return judgement->facts.request->body.follows && !judgement->facts.has_body;
 }
 
-static inline struct bytes normalized_path(const struct judgement *judgement)
+/* Only a zone's own rules go by its choice of normalization. */
+static inline struct bytes normalized_path(const struct judgement *judgement, enum firewall_scope scope)
 {
-    struct bytes target = judgement->readings[READING_LITERAL];
+    struct bytes target = judgement->readings[scope == SCOPE_ZONE ? READING_LITERAL : judgement->first_merged];
     return bytes_take_until(&target, '?');
 }
 

@@ -94,6 +94,12 @@ bool stored_policy_find(struct stored_firewalls *stored, const struct store_view
     return is_loaded;
 }
 
+bool stored_policy_needs_loading(struct stored_firewalls *stored, const struct store_view *view,
+                                 const uint8_t *scope_id)
+{
+    return entry_cache_must_decode(&stored->policies, view, scope_id, NULL);
+}
+
 struct waf_set *stored_set_find(struct stored_firewalls *stored, const struct store_view *view, const uint8_t *id)
 {
     struct cached *cached = entry_cache_find(&stored->sets, view, platform_scope_id, id);

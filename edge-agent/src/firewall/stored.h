@@ -15,5 +15,9 @@ void stored_firewalls_init(struct stored_firewalls *stored, uint64_t seed);
 bool stored_policy_find(struct stored_firewalls *stored, const struct store_view *view, const uint8_t *scope_id,
                         struct firewall_policy **policy);
 
+/* Whether finding it would compile it. */
+bool stored_policy_needs_loading(struct stored_firewalls *stored, const struct store_view *view,
+                                 const uint8_t *scope_id);
+
 /* Valid until the next call. NULL if it is missing, or cannot be loaded. */
 struct waf_set *stored_set_find(struct stored_firewalls *stored, const struct store_view *view, const uint8_t *id);

@@ -73,7 +73,7 @@ enum ruling pronounce_exhaustion(struct judgement *judgement, const struct place
     Selvedge__Action chosen = firewall_settings(judgement->policies[SCOPE_ZONE])->exhausted_action;
     struct verdict verdict = verdict_of(placed);
     verdict.source = SELVEDGE__VERDICT__SOURCE__WORK_BUDGET;
-    /* No zone's setting opens a way past the operator's rules. */
-    verdict.action = chosen && placed->scope != SCOPE_PLATFORM ? chosen : SELVEDGE__ACTION__BLOCK;
+    /* No zone's setting opens a way past the operator's rules, or its organization's. */
+    verdict.action = chosen && placed->scope == SCOPE_ZONE ? chosen : SELVEDGE__ACTION__BLOCK;
     return pronounce(judgement, &verdict);
 }

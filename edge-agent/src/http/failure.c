@@ -57,6 +57,9 @@ static const struct explanation explanations[] = {
     [FAILURE_AMBIGUOUS_PATH] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
                                 "Web servers would disagree on what this path names: it has a broken escape, an "
                                 "escaped NUL, or a hidden dot segment."},
+    [FAILURE_AMBIGUOUS_BODY] = {400, VISITOR, "Bad Request", ERROR_TYPE(http_request_error),
+                                "Web servers would disagree on how to read this body: it has more than one "
+                                "Content-Type header."},
 
     [FAILURE_UNKNOWN_HOST] = {404, EDGE, "Site Not Found", ERROR_TYPE(destination_not_found),
                               "No site is served under this name. If it is yours, check that its zone is active and "
@@ -81,6 +84,8 @@ static const struct explanation explanations[] = {
                                       "unchecked. Try again in a moment."},
     [FAILURE_FIREWALL_BUSY] = {503, EDGE, "Service Unavailable", ERROR_TYPE(connection_limit_reached),
                                "The site's firewall has too many costly requests to check. Try again in a moment."},
+    [FAILURE_FIREWALL_LOADING] = {503, EDGE, "Service Unavailable", ERROR_TYPE(connection_limit_reached),
+                                  "The site's firewall rules are waiting to be loaded. Try again in a moment."},
 
     [FAILURE_REDIRECT_LOOP] = {508, ORIGIN, "Redirect Loop", ERROR_TYPE(proxy_loop_detected),
                                "The site's web server redirects this address to itself. It insists on HTTPS, but the "

@@ -20,17 +20,35 @@ static void release_policies(struct firewall_policy *const policies[static SCOPE
             cached_release(&policies[scope]->cached);
 }
 
-static bool find_policies(struct exchange *exchange, struct firewall_policy *policies[static SCOPE_COUNT])
+/* Compiling a tenant's rules holds up every other request, so it comes out of the organization's share. */
+static enum http_failure find_policy(struct exchange *exchange, enum firewall_scope scope, const uint8_t *scope_id,
+                                     struct firewall_policy **policy)
+{
+    struct proxy *proxy = exchange->proxy;
+    const uint8_t *payer = exchange->route.organization_id;
+    bool is_charged =
+        scope != SCOPE_PLATFORM && stored_policy_needs_loading(&proxy->firewalls, exchange->view, scope_id);
+    if (is_charged && !work_share_allows_load(&proxy->work_shares, payer, turn_time(exchange)))
+        return FAILURE_FIREWALL_LOADING;
+    uint64_t began = is_charged ? clock_cpu_microseconds() : 0;
+    bool is_found = stored_policy_find(&proxy->firewalls, exchange->view, scope_id, policy);
+    if (is_charged)
+        work_shares_charge_load(&proxy->work_shares, payer, clock_cpu_microseconds() - began, turn_time(exchange));
+    return is_found ? FAILURE_NONE : FAILURE_FIREWALL_UNAVAILABLE;
+}
+
+static enum http_failure find_policies(struct exchange *exchange, struct firewall_policy *policies[static SCOPE_COUNT])
 {
     const uint8_t *ids[] = {platform_scope_id, exchange->route.organization_id, exchange->route.tenant->zone_id};
     for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++) {
         /* The platform's own zone has no other scope. */
         bool is_repeated = scope != SCOPE_PLATFORM && memcmp(ids[scope], platform_scope_id, STORE_ID_SIZE) == 0;
-        if (!is_repeated &&
-            !stored_policy_find(&exchange->proxy->firewalls, exchange->view, ids[scope], &policies[scope]))
-            return false;
+        enum http_failure failure =
+            is_repeated ? FAILURE_NONE : find_policy(exchange, scope, ids[scope], &policies[scope]);
+        if (failure != FAILURE_NONE)
+            return failure;
     }
-    return true;
+    return FAILURE_NONE;
 }
 
 enum http_failure screening_find_policies(struct exchange *exchange)
@@ -40,7 +58,8 @@ enum http_failure screening_find_policies(struct exchange *exchange)
     if (tenant->unscreened_in == exchange->route.generation)
         return FAILURE_NONE;
     struct firewall_policy *policies[SCOPE_COUNT] = {0};
-    bool are_loaded = find_policies(exchange, policies);
+    enum http_failure failure = find_policies(exchange, policies);
+    bool are_loaded = failure == FAILURE_NONE;
     if (are_loaded && !policies[SCOPE_PLATFORM] && !policies[SCOPE_ORGANIZATION] && !policies[SCOPE_ZONE]) {
         tenant->unscreened_in = exchange->route.generation;
         return FAILURE_NONE;
@@ -48,7 +67,7 @@ enum http_failure screening_find_policies(struct exchange *exchange)
     struct screening *screening = are_loaded ? arena_allocate(&exchange->arena, sizeof *screening) : NULL;
     if (!screening) {
         release_policies(policies);
-        return FAILURE_FIREWALL_UNAVAILABLE;
+        return are_loaded ? FAILURE_FIREWALL_UNAVAILABLE : failure;
     }
     *screening = (struct screening){
         .exchange = exchange,
@@ -92,10 +111,21 @@ enum http_failure screening_find_client(struct exchange *exchange)
     return FAILURE_NONE;
 }
 
+/* Origins heed the first, the last or both, so rules could not parse the body as the origin will. */
+static bool has_ambiguous_body(const struct http_request *request)
+{
+    size_t types = 0;
+    for (size_t i = 0; request->body.follows && i < request->fields.count; i++)
+        types += request->fields.items[i].kind == FIELD_CONTENT_TYPE;
+    return types > 1;
+}
+
 enum http_failure screening_normalize(struct exchange *exchange)
 {
     if (!exchange->screening)
         return FAILURE_NONE;
+    if (has_ambiguous_body(&exchange->request))
+        return FAILURE_AMBIGUOUS_BODY;
     struct normal_target normal;
     enum normalization outcome = normalize_target(
         exchange->request.target, firewall_merges_slashes(zone_policy(exchange)), &exchange->arena, &normal);

@@ -1,6 +1,7 @@
 /*
- * Keeps one organization's costly judgements to a quarter of a server's time, while others want the server too. The
- * budgets bound one request, and this bounds their sum. Times are in microseconds, on a clock that never goes back.
+ * Keeps one organization's costly judgements and loads to a quarter of a server's time, while others want the server
+ * too. The budgets bound one request, and this bounds their sum. Times are in microseconds, on a clock that never goes
+ * back.
  */
 #pragma once
 
@@ -12,7 +13,8 @@ enum {
 
 struct debtor {
     uint8_t organization_id[STORE_ID_SIZE];
-    uint64_t even_at; /* When its work so far will have been within its share. */
+    uint64_t even_at;       /* When its work so far will have been within its share. */
+    uint64_t loads_even_at; /* The same for its loads alone, so never later. */
 };
 
 /* Zero it to begin. Only four can gain debt at once, so a few places are enough. */
@@ -30,3 +32,9 @@ void work_shares_note_request(struct work_shares *shares, const uint8_t *organiz
 void work_shares_charge(struct work_shares *shares, const uint8_t *organization_id, uint64_t work, uint64_t now);
 
 bool work_share_is_used_up(const struct work_shares *shares, const uint8_t *organization_id, uint64_t now);
+
+/* For compiling its rules, which counts toward the same share. */
+void work_shares_charge_load(struct work_shares *shares, const uint8_t *organization_id, uint64_t work, uint64_t now);
+
+/* Only loads count here, so that costly visitors cannot keep out the rule that would block them. */
+bool work_share_allows_load(const struct work_shares *shares, const uint8_t *organization_id, uint64_t now);

@@ -87,40 +87,73 @@ static struct cached *add(struct entry_cache *cache, const struct entry_name *na
     return cached;
 }
 
-static struct cached *use(struct entry_cache *cache, struct cached *cached, uint64_t generation)
+static struct cached *use(struct entry_cache *cache, struct cached *cached)
 {
     list_remove(&cached->among_all);
     list_remove(&cached->among_own);
     list_append(&cache->by_use, &cached->among_all);
     list_append(&cached->share->by_use, &cached->among_own);
-    cached->generation = generation;
     cached->references++;
     return cached;
 }
 
-struct cached *entry_cache_find(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
-                                const uint8_t *id)
+static struct entry_name name_of(const uint8_t *zone_id, const uint8_t *id)
 {
     struct entry_name name = {0};
     memcpy(name.zone_id, zone_id, STORE_ID_SIZE);
     if (id)
         memcpy(name.id, id, STORE_ID_SIZE);
+    return name;
+}
+
+struct stored_entry {
+    struct digest hash; /* Zero if there is none. */
+    struct bytes body;
+};
+
+/* What is cached of the entry as the view has it. Otherwise NULL, and `stored` is what to decode. */
+static struct cached *find_current(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
+                                   const uint8_t *id, struct stored_entry *stored)
+{
+    struct entry_name name = name_of(zone_id, id);
     struct table_entry *entry = table_find(&cache->items, bytes_of(&name, sizeof name));
     struct cached *cached = entry ? CONTAINER_OF(entry, struct cached, entry) : NULL;
     uint64_t generation = store_view_generation(view);
     if (cached && cached->generation == generation)
-        return use(cache, cached, generation);
+        return cached;
 
     struct bytes value;
     struct bytes rest = bytes_of(name.id, id ? STORE_ID_SIZE : 0);
-    bool exists = store_find_entry(view, zone_id, cache->kind->entry_kind, rest, &value);
-    struct digest hash = exists ? entry_hash(value) : (struct digest){0};
-    if (cached && digest_equal(cached->hash, hash))
-        return use(cache, cached, generation);
+    *stored = (struct stored_entry){.body = BYTES("")};
+    if (store_find_entry(view, zone_id, cache->kind->entry_kind, rest, &value))
+        *stored = (struct stored_entry){entry_hash(value), entry_body(value)};
+    if (cached && digest_equal(cached->hash, stored->hash)) {
+        cached->generation = generation;
+        return cached;
+    }
     if (cached)
         forget(cache, cached);
-    if (!(cached = add(cache, &name, exists ? entry_body(value) : BYTES(""))))
+    return NULL;
+}
+
+struct cached *entry_cache_find(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
+                                const uint8_t *id)
+{
+    struct stored_entry stored;
+    struct cached *cached = find_current(cache, view, zone_id, id, &stored);
+    if (cached)
+        return use(cache, cached);
+    struct entry_name name = name_of(zone_id, id);
+    if (!(cached = add(cache, &name, stored.body)))
         return NULL;
-    cached->hash = hash;
-    return use(cache, cached, generation);
+    cached->hash = stored.hash;
+    cached->generation = store_view_generation(view);
+    return use(cache, cached);
+}
+
+bool entry_cache_must_decode(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
+                             const uint8_t *id)
+{
+    struct stored_entry stored;
+    return !find_current(cache, view, zone_id, id, &stored) && stored.body.length;
 }

@@ -51,4 +51,9 @@ void entry_cache_init(struct entry_cache *cache, const struct cache_kind *kind, 
 /* A new reference to what the view holds, or NULL. `id` is NULL for a kind of which a zone has one. */
 struct cached *entry_cache_find(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
                                 const uint8_t *id);
+
+/* Whether finding it would decode an entry that is not empty. */
+bool entry_cache_must_decode(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
+                             const uint8_t *id);
+
 void cached_release(struct cached *cached);

@@ -50,6 +50,25 @@ TEST(many_small_debts_do_not_wipe_out_a_large_one)
     assert_true(work_share_is_used_up(&shares, GREEDY, 0));
 }
 
+TEST(loads_come_out_of_the_share_and_wait_once_they_have_used_it_up)
+{
+    struct work_shares shares = {.contended_until = UINT64_MAX};
+    work_shares_charge_load(&shares, GREEDY, SECOND, 0);
+    assert_true(work_share_allows_load(&shares, GREEDY, 0));
+    work_shares_charge_load(&shares, GREEDY, SECOND / 4, 0);
+    assert_true(work_share_is_used_up(&shares, GREEDY, 0));
+    assert_false(work_share_allows_load(&shares, GREEDY, SECOND - 1));
+    assert_true(work_share_allows_load(&shares, MODEST, 0));
+    assert_true(work_share_allows_load(&shares, GREEDY, SECOND));
+}
+
+TEST(costly_visitors_keep_out_no_new_rule)
+{
+    struct work_shares shares = {.contended_until = UINT64_MAX};
+    work_shares_charge(&shares, GREEDY, 2 * SECOND, 0);
+    assert_true(work_share_allows_load(&shares, GREEDY, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -57,6 +76,8 @@ int main(void)
         cmocka_unit_test(ordinary_work_is_not_limited),
         cmocka_unit_test(one_that_is_alone_gets_all_and_is_soon_forgiven),
         cmocka_unit_test(many_small_debts_do_not_wipe_out_a_large_one),
+        cmocka_unit_test(loads_come_out_of_the_share_and_wait_once_they_have_used_it_up),
+        cmocka_unit_test(costly_visitors_keep_out_no_new_rule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
