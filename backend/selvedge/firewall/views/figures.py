@@ -71,9 +71,9 @@ class TimelineView(EventsBase):
 
 
 def _tallies_for(scope: ScopeRef) -> Q:
-    if scope.organization_id is None:
+    if scope.kind == ScopeKind.PLATFORM:
         return Q(source=Source.OPERATOR)
-    logbooks = Logbook.objects.filter(organization_id=scope.organization_id, zone__isnull=False)
+    logbooks = Logbook.objects.filter(organization_id=scope.organization_id or scope.id, zone__isnull=False)
     return Q(logbook__in=logbooks.filter(zone_id=scope.id) if scope.kind == ScopeKind.ZONE else logbooks)
 
 
