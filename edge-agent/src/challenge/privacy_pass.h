@@ -14,7 +14,7 @@ enum {
     TOKEN_EARNING_SECONDS = 600,
 };
 
-void privacy_pass_start(struct spent_set *spent);
+void privacy_pass_start(struct spent_set *set);
 
 /* For the puzzles that this edge makes. */
 uint32_t privacy_pass_issuer(void);

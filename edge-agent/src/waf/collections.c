@@ -202,7 +202,7 @@ static void gather_repeated_names(struct gathering *gathering)
 {
     struct pairs all = gathering->of[COLLECTION(ARGS)];
     struct pairs *repeated = open_collection(gathering, COLLECTION(ARGS_REPEATED_NAMES), all.count);
-    if (!repeated || !all.count)
+    if (!repeated || !all.items || !all.count)
         return;
     struct pair *sorted = memcpy(repeated->items, all.items, all.count * sizeof *all.items);
     qsort(sorted, all.count, sizeof *sorted, compare_names);
@@ -255,7 +255,7 @@ struct value collections_value(const struct collections *collections, unsigned c
     const struct pair *pair = &collections->of[collection].items[position];
     bool is_name = NAMES >> collection & 1;
     struct value value = {pair->name, is_name ? pair->name : pair->text, (uint8_t)collection, (uint8_t)collection};
-    if ((COLLECTION_BIT(ARGS) | ARGUMENT_NAMES | NARROW) >> collection & 1) {
+    if ((COLLECTION_BIT(ARGS) | COLLECTION_BIT(ARGS_NAMES) | NARROW) >> collection & 1) {
         bool is_posted = pair >= collections->of[COLLECTION(ARGS_POST)].items;
         value.collection = is_name ? COLLECTION(ARGS_NAMES) : COLLECTION(ARGS);
         if (is_name)

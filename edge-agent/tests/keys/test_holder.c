@@ -95,7 +95,7 @@ TEST(it_decrypts_nothing_even_if_that_ends_as_a_signature_block_does)
     while (block[sizeof block - 1] != 0xbc)
         assert_int_equal(RSA_public_encrypt(6, (const uint8_t *)"secret", block, rsa(), RSA_PKCS1_PADDING), 256);
     for (unsigned operation = 0; operation <= UINT8_MAX; operation++)
-        if (operation != KEY_LIST_TICKET_KEYS)
+        if (operation != KEY_LIST_TICKET_KEYS && operation != KEY_LIST_CHALLENGE_KEYS)
             assert_int_equal(ask(operation, SAMPLE_RSA_ID, bytes_of(block, sizeof block)).length, 0);
 }
 

@@ -95,11 +95,16 @@ TEST(a_match_in_a_credential_shows_no_part_of_it)
     expect_match("http.request.body.raw", "s 3", "pw=S%203", "pw=MASKED");
 }
 
+static void overwrite(char *place, struct bytes text)
+{
+    memcpy(place, text.data, text.length);
+}
+
 TEST(a_long_text_is_masked_before_it_is_cut)
 {
     char whole[400];
     memset(whole, 'a', sizeof whole);
-    memcpy(whole + MAX_MATCH_TEXT - 8, "&pw=s3s3s3s3", 12);
+    overwrite(whole + MAX_MATCH_TEXT - 8, BYTES("&pw=s3s3s3s3"));
     uint8_t buffer[MAX_MATCH_TEXT];
     struct match match = {.field = BYTES("QUERY_STRING"), .text = bytes_of(whole, sizeof whole)};
     expect(bytes_after(mask_match(&match, buffer), MAX_MATCH_TEXT - 8), "&pw=MASK");
@@ -109,8 +114,8 @@ TEST(a_match_too_far_in_to_be_traced_shows_the_start_of_its_value)
 {
     static char whole[20000];
     memset(whole, '.', sizeof whole - 1);
-    memcpy(whole + 16000, "<b>", 3);
-    memcpy(whole + 19000, "&pw=s3", 6);
+    overwrite(whole + 16000, BYTES("<b>"));
+    overwrite(whole + 19000, BYTES("&pw=s3"));
     expect_match("REQUEST_BODY", "<b>", whole, "<b>");
     uint8_t buffer[MAX_MATCH_TEXT];
     struct match match = {.field = BYTES("REQUEST_BODY"), .text = BYTES("s3"), .whole = bytes_of_text(whole)};

@@ -133,7 +133,7 @@ static bool name_child(struct json *json, struct bytes parent, struct bytes key,
 
 static bool read_member(struct json *json, struct bytes parent, size_t depth)
 {
-    struct bytes key;
+    struct bytes key = {0};
     struct bytes name;
     if (!take(json, '"'))
         return fail(json, "a JSON key is missing");
