@@ -145,7 +145,7 @@ test('whoever manages members is told what they cannot grant', async ({ page, ot
   const email = newAddress()
   await button(page, 'Invite a member').click()
   await field(page, 'Email').fill(email)
-  await expect(page.getByRole('option', { name: /^Firewall \(you lack .*Zone WAF Write/ })).toBeDisabled()
+  await expect(page.getByRole('option', { name: /^Firewall \(you lack .*WAF Write/ })).toBeDisabled()
   await expect(page.getByLabel('Last day')).toHaveAccessibleDescription(/No later than your own/)
   await choice(page, 'Role').selectOption('DNS')
   const warning = page.getByText('You cannot give this role on the whole organization')

@@ -6,6 +6,7 @@ import { list } from '@/ui/format'
 
 import type { Grantable } from './areas'
 
+const VOID_ON_ZONES = /^organization_waf:/
 const NAMED = 3
 
 /**
@@ -14,7 +15,8 @@ const NAMED = 3
  */
 export function lacking(role: Role, groups: Grantable[], organization: Guarded, zones?: (Guarded | undefined)[]) {
   const holds = ({ key }: Grantable) =>
-    may(organization, key) || (!!zones?.length && zones.every((zone) => zone && may(zone, key)))
+    may(organization, key) ||
+    (!!zones?.length && (VOID_ON_ZONES.test(key) || zones.every((zone) => zone && may(zone, key))))
   return groups.filter((group) => role.permission_keys.includes(group.key) && !holds(group)).map(({ name }) => name)
 }
 
