@@ -84,7 +84,7 @@ for (const [look, options] of looks('phone')) {
       await expect(dialog).toContainText(/Found 30 items.*Line 1 is a heading/)
       await inspect(page, look, 'firewall-list-upload')
       await button(dialog, 'Add').click()
-      await expect(receipt(page)).toContainText(`Saved 30 items in ${name}`)
+      await expect(receipt(page).filter({ hasText: `Saved 30 items in ${name}` })).toBeVisible()
       await button(page, 'Next').click()
       await expect(page.getByText('26–30 of 30 items')).toBeVisible()
       await inspect(page, look, 'firewall-list')

@@ -34,6 +34,9 @@ def present_dns_host(resolver):
 
 @pytest.mark.timeout(1200)
 def test_the_dashboard_works_in_a_browser(stack):
+    # An edge that an earlier test has killed takes no Privacy Pass token until midnight. A new one does.
+    with stack.edge_down("edge-1"):
+        (stack.data_dir / "edges" / "edge-1" / "spent-tokens").unlink()
     with present_dns_host(stack.resolver) as dns_host:
         environment = {**os.environ, "SELVEDGE_DATA": str(stack.data_dir), "SELVEDGE_TEST_DNS_HOST": dns_host}
         playwright = subprocess.run(["npm", "run", "test:browser"], cwd=FRONTEND, env=environment, check=False)
