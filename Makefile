@@ -9,6 +9,8 @@ DASHBOARD_SOURCES := $(shell find frontend -mindepth 1 \( -name node_modules -o 
 C_SOURCES = $(shell find edge-agent -name '*.[ch]' -o -name '*.cc')
 SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyholder.py renewal.py))
 STACK_TESTS := tests/stack tests/browser
+# For each function. Clang's own 225,000 would take a quarter of all the tests' time.
+ANALYZER_STEPS := 15000
 NPM := cd frontend && npm run --silent
 
 # Enough for Django to load its settings, for tools that open no connection.
@@ -25,9 +27,9 @@ up: build
 
 build: $(CONTRACT) edge $(DASHBOARD)
 
-# Two at a time, the longest first. The whole stack's tests mostly wait, which leaves a core for the rest.
+# The longest first. Tests often wait, so it takes three at a time to keep two cores busy.
 test: test-tools build
-	@$(MAKE) --jobs=2 --output-sync=line test-stack lint test-edge test-dashboard test-parts
+	@$(MAKE) --jobs=3 --output-sync=line test-stack test-parts test-edge lint test-dashboard
 
 lint: lint-python lint-edge lint-dashboard
 
@@ -42,7 +44,8 @@ bench: test-tools build
 	@exec .venv/bin/python -m tests.bench $(ARGS)
 
 conformance: export SELVEDGE_CONFORMANCE := 1
-conformance: test-protocols test-edge test-python
+conformance: ANALYZER_STEPS := 225000
+conformance: test-protocols lint-edge test-edge test-python
 
 test-protocols: test-tools edge $(CONTRACT)
 	@deploy/bootstrap debian conformance
@@ -103,7 +106,7 @@ lint-edge: checked-edge
 	@echo clang-format, clang-tidy
 	@clang-format --dry-run --Werror $(C_SOURCES)
 	@printf '%s\n' $(filter %.c %.cc,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 nice clang-tidy --quiet -p build/edge-checked \
-		--extra-arg=-fno-caret-diagnostics
+		$(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS))
 
 lint-dashboard: openapi
 	$(NPM) lint

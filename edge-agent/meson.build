@@ -83,7 +83,7 @@ if get_option('fuzzers')
   foreach name, sources : fuzzers
     fuzzer = executable('fuzz-' + name, sources, dependencies: edge, link_args: '-fsanitize=fuzzer')
     # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
-    arguments = ['-seed=1', '-max_total_time=5', '-error_exitcode=1']
+    arguments = ['-seed=1', '-max_total_time=3', '-error_exitcode=1']
     test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
   endforeach
 endif

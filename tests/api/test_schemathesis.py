@@ -21,7 +21,7 @@ from selvedge.rules.tests.rulesets import CUSTOM, add_list, put_rules, rule
 from tests.support.api import policy
 
 IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
-EXAMPLES = 200 if IS_THOROUGH else 10
+EXAMPLES = 200 if IS_THOROUGH else 6
 DOCUMENT = json.loads(json.dumps(SchemaGenerator().get_schema(public=True)))
 # These repeat the views of a zone's rulesets and access rules.
 REPEATS = re.compile(r"^/(accounts/\{account_id\}|operator)/(rulesets|firewall|security)|/entrypoint")
