@@ -47,15 +47,24 @@ def microseconds_each(pid, work):
     return (cpu_seconds(pid) - before) / count * 1e6
 
 
-def by_turns(contenders, rounds=5):
-    """Call each of `contenders` once to warm up and then once a round, and return its median by name."""
+def figures_by_turns(contenders, rounds):
+    """Call each of `contenders` once to warm up and then once a round, and return its figures by name."""
     names = list(contenders)
     figures = {name: [] for name in names}
     for turn in range(rounds + 1):
         first = turn % len(names)
         for name in names[first:] + names[:first]:
             figures[name].append(contenders[name]())
-    return {name: statistics.median(values[1:]) for name, values in figures.items()}
+    return {name: values[1:] for name, values in figures.items()}
+
+
+def by_turns(contenders, rounds=5):
+    return {name: statistics.median(values) for name, values in figures_by_turns(contenders, rounds).items()}
+
+
+def ratio_quartiles(figures, baseline):
+    """Of the ratios within each round. The machine's speed drifts more between rounds than a small difference."""
+    return statistics.quantiles([figure / base for figure, base in zip(figures, baseline, strict=True)])
 
 
 def on_server_cpu():

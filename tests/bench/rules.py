@@ -3,6 +3,7 @@
 import random
 import re
 import resource
+import statistics
 import subprocess
 import tempfile
 from contextlib import closing
@@ -17,7 +18,7 @@ from selvedge.contract import events_pb2
 from selvedge.rules.language import NamedList, compile_expression
 from tests.bench.custom_rules import RULES
 from tests.bench.hostile_rules import CASES, HARD_TO_LOAD
-from tests.bench.measure import by_turns, microseconds_each, on_load_cpu, on_server_cpu
+from tests.bench.measure import figures_by_turns, microseconds_each, on_load_cpu, on_server_cpu, ratio_quartiles
 from tests.bench.owasp_requests import browsing
 from tests.bench.proxy import BODY, CONNECTIONS, HOST, nginx
 from tests.edge import firewall_scopes, scopes
@@ -25,7 +26,8 @@ from tests.edge.firewall_scopes import FIREWALL_KEY, address_list, firewall, rul
 from tests.edge.harness import LOOPBACK, Edge
 from tests.support.geoip import place, write_geoip
 
-ROUNDS = 11
+ROUNDS = 60
+ROUND_SECONDS = 0.25
 SIZES = (1200, 12_000, 120_000)
 # Each request in the file ends with a NUL.
 WRK_SCRIPT = """
@@ -46,7 +48,9 @@ def made_by(make_request, count):
 
 
 def send_for_a_time(port, script, load):
-    command = ["wrk", "--threads=1", f"--connections={CONNECTIONS}", "--duration=1s", f"--script={script}"]
+    # wrk takes only whole seconds, but also reports when it is interrupted.
+    command = ["timeout", "--signal=INT", "--preserve-status", str(ROUND_SECONDS)]
+    command += ["wrk", "--threads=1", f"--connections={CONNECTIONS}", "--duration=1s", f"--script={script}"]
     command += [f"http://{LOOPBACK}:{port}/", "--", load]
     report = subprocess.run([*on_load_cpu(), *command], check=True, capture_output=True, text=True).stdout
     assert not re.search("Non-2xx|Socket errors", report), report
@@ -86,10 +90,12 @@ def compare(edge, site, requests, firewalls):
         assert (status_of(edge, "/"), status_of(edge, "/xmlrpc.php")) == (200, 403 if entries else 200)
         return microseconds_each(edge.pid, partial(send_for_a_time, edge.http[1], script, load))
 
-    costs = by_turns({name: partial(cost, entries) for name, entries in firewalls.items()}, ROUNDS)
-    least = next(iter(costs.values()))
-    listed = ", ".join(f"{name} {spent:.2f} µs ({spent / least - 1:+.1%})" for name, spent in costs.items())
-    print(f"Rules, a browser's GET: {listed}", flush=True)
+    costs = figures_by_turns({name: partial(cost, entries) for name, entries in firewalls.items()}, ROUNDS)
+    (first, baseline), *others = costs.items()
+    print(f"A browser's GET with {first}: {statistics.median(baseline):.2f} µs", flush=True)
+    for name, figures in others:
+        low, middle, high = (ratio - 1 for ratio in ratio_quartiles(figures, baseline))
+        print(f"  with {name}: {middle:+.1%} (quartiles {low:+.1%} and {high:+.1%})", flush=True)
 
 
 def measure_ordinary_rules(folder):
