@@ -6,7 +6,7 @@ import { list } from '@/ui/format'
 
 import type { Grantable } from './areas'
 
-const VOID_ON_ZONES = /^organization_waf:/
+const VOID_ON_ZONES = new Set(['organization_waf:read', 'organization_waf:edit'])
 const NAMED = 3
 
 /**
@@ -16,7 +16,7 @@ const NAMED = 3
 export function lacking(role: Role, groups: Grantable[], organization: Guarded, zones?: (Guarded | undefined)[]) {
   const holds = ({ key }: Grantable) =>
     may(organization, key) ||
-    (!!zones?.length && (VOID_ON_ZONES.test(key) || zones.every((zone) => zone && may(zone, key))))
+    (!!zones?.length && (VOID_ON_ZONES.has(key) || zones.every((zone) => zone && may(zone, key))))
   return groups.filter((group) => role.permission_keys.includes(group.key) && !holds(group)).map(({ name }) => name)
 }
 
