@@ -32,6 +32,10 @@ class Permission(StrEnum):
     ORGANIZATION_FIREWALL_WRITE = "organization_waf:edit"
     ORGANIZATION_APPS_READ = "organization_apps:read"
     ORGANIZATION_APPS_WRITE = "organization_apps:edit"
+    BULK_REDIRECTS_READ = "bulk_redirects:read"
+    BULK_REDIRECTS_WRITE = "bulk_redirects:edit"
+    POOLS_READ = "pools:read"
+    POOLS_WRITE = "pools:edit"
     ZONE_READ = "zone:read"
     ZONE_WRITE = "zone:edit"
     DNS_READ = "dns_records:read"
@@ -48,6 +52,18 @@ class Permission(StrEnum):
     TLS_WRITE = "ssl:edit"
     APPS_READ = "app:read"
     APPS_WRITE = "app:edit"
+    CACHE_READ = "cache_settings:read"
+    CACHE_WRITE = "cache_settings:edit"
+    PAGE_RULES_READ = "page_rules:read"
+    PAGE_RULES_WRITE = "page_rules:edit"
+    CUSTOM_PAGES_READ = "custom_pages:read"
+    CUSTOM_PAGES_WRITE = "custom_pages:edit"
+    ZONE_SETTINGS_READ = "zone_settings:read"
+    ZONE_SETTINGS_WRITE = "zone_settings:edit"
+    BALANCERS_READ = "load_balancers:read"
+    BALANCERS_WRITE = "load_balancers:edit"
+    SPECTRUM_READ = "spectrum:read"
+    SPECTRUM_WRITE = "spectrum:edit"
 
 
 # What routes declare that need no permission.
@@ -103,6 +119,10 @@ GROUPS = {
         ),
         Group(_P.ORGANIZATION_APPS_READ, "Account Apps Read", Level.ORGANIZATION),
         Group(_P.ORGANIZATION_APPS_WRITE, "Account Apps Write", Level.ORGANIZATION, (_P.ORGANIZATION_APPS_READ,)),
+        Group(_P.BULK_REDIRECTS_READ, "Mass URL Redirects Read", Level.ORGANIZATION),
+        Group(_P.BULK_REDIRECTS_WRITE, "Mass URL Redirects Write", Level.ORGANIZATION, (_P.BULK_REDIRECTS_READ,)),
+        Group(_P.POOLS_READ, "Load Balancing: Monitors and Pools Read", Level.ORGANIZATION),
+        Group(_P.POOLS_WRITE, "Load Balancing: Monitors and Pools Write", Level.ORGANIZATION, (_P.POOLS_READ,)),
         Group(_P.ZONE_READ, "Zone Read", Level.ZONE, (), "c8fed203ed3043cba015a93ad1616f1f"),
         Group(_P.ZONE_WRITE, "Zone Write", Level.ZONE, (_P.ZONE_READ,)),
         Group(_P.DNS_READ, "DNS Read", Level.ZONE, (_P.ZONE_READ,), "82e64a83756745bbbb1c9c2701bf816b"),
@@ -119,6 +139,18 @@ GROUPS = {
         Group(_P.TLS_WRITE, "SSL and Certificates Write", Level.ZONE, (_P.ZONE_READ, _P.TLS_READ)),
         Group(_P.APPS_READ, "Apps Read", Level.ZONE, (_P.ZONE_READ,)),
         Group(_P.APPS_WRITE, "Apps Write", Level.ZONE, (_P.ZONE_READ, _P.APPS_READ)),
+        Group(_P.CACHE_READ, "Cache Settings Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.CACHE_WRITE, "Cache Settings Write", Level.ZONE, (_P.ZONE_READ, _P.CACHE_READ)),
+        Group(_P.PAGE_RULES_READ, "Page Rules Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.PAGE_RULES_WRITE, "Page Rules Write", Level.ZONE, (_P.ZONE_READ, _P.PAGE_RULES_READ)),
+        Group(_P.CUSTOM_PAGES_READ, "Custom Pages Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.CUSTOM_PAGES_WRITE, "Custom Pages Write", Level.ZONE, (_P.ZONE_READ, _P.CUSTOM_PAGES_READ)),
+        Group(_P.ZONE_SETTINGS_READ, "Zone Settings Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.ZONE_SETTINGS_WRITE, "Zone Settings Write", Level.ZONE, (_P.ZONE_READ, _P.ZONE_SETTINGS_READ)),
+        Group(_P.BALANCERS_READ, "Load Balancers Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.BALANCERS_WRITE, "Load Balancers Write", Level.ZONE, (_P.ZONE_READ, _P.BALANCERS_READ)),
+        Group(_P.SPECTRUM_READ, "Spectrum Read", Level.ZONE, (_P.ZONE_READ,)),
+        Group(_P.SPECTRUM_WRITE, "Spectrum Write", Level.ZONE, (_P.ZONE_READ, _P.SPECTRUM_READ)),
     )
 }
 GROUPS_BY_ID = {group.id: group for group in GROUPS.values()}

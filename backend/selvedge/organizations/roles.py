@@ -74,6 +74,7 @@ BUILT_IN = {
         _built_in("Cache Purge", "Purges the cache.", [_P.CACHE_PURGE]),
         DNS,
         _built_in("Firewall", "Edits firewall rules.", [_P.FIREWALL_WRITE, _P.ORGANIZATION_FIREWALL_WRITE]),
+        _built_in("Load Balancer", "Edits load balancers, pools and monitors.", [_P.BALANCERS_WRITE, _P.POOLS_WRITE]),
         _built_in("SSL/TLS", "Edits certificates and TLS settings.", [_P.TLS_WRITE]),
         _built_in("Apps", "Installs and removes apps.", [_P.APPS_WRITE]),
     )

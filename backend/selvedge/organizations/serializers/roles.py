@@ -17,7 +17,7 @@ _AREAS = {
     "cache_purge": (_P.CACHE_PURGE, _P.CACHE_PURGE),
     "dns": (_P.DNS_READ, _P.DNS_WRITE),
     "dns_records": (_P.DNS_READ, _P.DNS_WRITE),
-    "lb": (None, None),
+    "lb": (_P.BALANCERS_READ, _P.BALANCERS_WRITE),
     "logs": (_P.AUDIT_READ, None),
     "organization": (_P.ORGANIZATION_READ, _P.ORGANIZATION_WRITE),
     "ssl": (_P.TLS_READ, _P.TLS_WRITE),
