@@ -10,9 +10,11 @@ from selvedge.accounts.permissions import GROUPS, Permission
 from selvedge.api.errors import Forbidden, Invalid
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.organizations.authorization import Rights, Standing
-from selvedge.organizations.roles import Assignment, roles_of
+from selvedge.organizations.roles import Assignment, roles_of, with_implied
 
-_VOID_ON_ZONES = frozenset({Permission.ORGANIZATION_FIREWALL_READ, Permission.ORGANIZATION_FIREWALL_WRITE})
+_VOID_ON_ZONES = with_implied(
+    [Permission.ORGANIZATION_FIREWALL_WRITE, Permission.BULK_REDIRECTS_WRITE, Permission.POOLS_WRITE]
+)
 
 
 def author_of(actor: Actor) -> UUID | None:

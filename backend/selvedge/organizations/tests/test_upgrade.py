@@ -90,3 +90,33 @@ def test_what_assigned_administrators_before_account_apps_still_does_and_install
         caller.call("DELETE", f"{owner.account}/members/{caller.call(*invitation(owner, 'Administrator'))['id']}")
     narrow.refusal("GET", f"{owner.account}/apps", status=403)
     assert "organization_apps:read" not in owner.organization.custom_roles.get(id=installer).permissions
+
+
+def test_what_assigned_administrators_before_the_cache_still_does_and_narrower_tokens_gain_nothing(owner, stranger):
+    migration = import_module("selvedge.organizations.migrations.0004_traffic_permissions")
+    former = [group for group in GROUPS.values() if group.level != Level.USER and group.permission not in migration.NEW]
+    names = [group.name for group in former]
+    of_zones = [group.name for group in former if group.level == Level.ZONE]
+    lead = {"name": "Lead", "permission_keys": [group.permission for group in former]}
+    owner.admit(stranger, {"id": owner.call("POST", f"{owner.account}/roles", lead)["id"]})
+    zone_id = owner.add_zone("shop.test").removeprefix("/zones/")
+    zone = {f"com.cloudflare.api.account.zone.{zone_id}": "*"}
+    assigning = [
+        (stranger, "Administrator"),
+        (owner.token(policy(sorted({*names} - {*of_zones}), ACCOUNTS), policy(of_zones, ZONES)), "Administrator"),
+        (owner.token(MEMBERS, policy([n for n in names if n.endswith("Read")], ACCOUNTS)), "Administrator Read Only"),
+    ]
+    narrower = [
+        assigning[2][0],
+        owner.token(MEMBERS, policy(["Zone Write", "Account WAF Write", "Account Apps Write"], ACCOUNTS)),
+        owner.token(policy(names, ACCOUNTS), policy(["DNS Write"], zone, "deny")),
+    ]
+    for caller, role in assigning:
+        caller.refusal(*invitation(owner, role), status=403)
+
+    migration.grant_traffic(apps, None)
+
+    for caller, role in assigning:
+        caller.call("DELETE", f"{owner.account}/members/{caller.call(*invitation(owner, role))['id']}")
+    for token in narrower:
+        token.refusal(*invitation(owner, "Load Balancer", zones=[zone_id]), status=403)
