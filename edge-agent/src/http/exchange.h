@@ -40,6 +40,7 @@ struct exchange {
     struct steering *steering;   /* NULL where no traffic rule does. */
     struct injection *injection; /* NULL where the zone has no apps. */
     struct body_prefix prefix;
+    struct bytes asked_target; /* As the visitor sent it, which is how a purge will name it. */
     struct route route;
     struct fetch fetch;
     struct bytes page; /* What remains of it. */

@@ -52,6 +52,7 @@ static enum http_failure find_site(struct exchange *exchange)
     if (!store_find_route(exchange->view, exchange->request.host, &found))
         return https_explain_unknown_host(exchange);
     exchange->route.generation = store_view_generation(exchange->view);
+    exchange->asked_target = exchange->request.target;
     enum http_failure failure = copy_route(exchange, &found);
     if (failure)
         return failure;

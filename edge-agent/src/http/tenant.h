@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "base/table.h"
+#include "purge/stamp.h"
 #include "store/digest.h"
 #include "store/store.h"
 
@@ -33,6 +34,9 @@ struct tenant {
     uint64_t apps_read_in;  /* The generation that the next two are from. */
     bool has_apps;
     struct digest app_script;
+    uint64_t cache_read_in; /* The generation that the next two are from. */
+    bool has_cache_policy;
+    struct purge_stamp purge_stamp;
     size_t recodings[2]; /* Under way: with a narrow window, and with a wide one. */
 };
 

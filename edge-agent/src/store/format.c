@@ -73,8 +73,10 @@ void encode_scope(struct writer *writer, const struct store_scope *scope)
     write_u64(writer, scope->version);
     write_bytes(writer, digest_bytes(&scope->digest));
     write_u64(writer, scope->name_count);
-    if (scope->listed_count)
+    if (scope->listed_count || scope->lineage)
         write_u64(writer, scope->listed_count);
+    if (scope->lineage)
+        write_u64(writer, scope->lineage);
 }
 
 struct store_scope decode_scope(struct bytes value)
@@ -85,6 +87,7 @@ struct store_scope decode_scope(struct bytes value)
     scope.digest = digest_from_bytes(read_bytes(&reader, DIGEST_SIZE));
     scope.name_count = read_u64(&reader);
     scope.listed_count = reader.rest.length ? read_u64(&reader) : 0;
+    scope.lineage = reader.rest.length ? read_u64(&reader) : 0;
     return scope;
 }
 

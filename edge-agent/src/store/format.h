@@ -9,7 +9,7 @@
  *
  * The body of an entry that has no encoder here is its protobuf. That of an Issued is the purpose, in one byte, and
  * that of an HttpChallenge its text. A ListedRange is one byte too.
- * apps/stored.h describes those of apps, and store/dnssec.h DNSSEC's.
+ * apps/stored.h describes those of apps, store/dnssec.h DNSSEC's, and purge/marks.h a PurgeMark.
  *
  * Signatures trail the body of a zone or a name, where an edge that knows none passes over them.
  *
@@ -52,6 +52,8 @@ enum {
     KIND_PACKET_RULES = SELVEDGE__ENTRY_KIND__PACKET_RULES,
     KIND_LISTED_RANGE = SELVEDGE__ENTRY_KIND__LISTED_RANGE,
     KIND_FLOOD_LIMITS = SELVEDGE__ENTRY_KIND__FLOOD_LIMITS,
+    KIND_CACHE_POLICY = SELVEDGE__ENTRY_KIND__CACHE_POLICY,
+    KIND_PURGE_MARK = SELVEDGE__ENTRY_KIND__PURGE_MARK,
 
     /* The type of a signed node's last set, whose `rdata` is like a zone's `signatures`. */
     SIGNATURES_SET = 0,
@@ -59,7 +61,7 @@ enum {
     ENTRY_KEY_HEAD = STORE_ID_SIZE + 1,
     CLAIM_KEY_TAIL = 1 + 8 + STORE_ID_SIZE,
     MAX_KEY_SIZE = 1 + DOMAIN_MAX_NAME + CLAIM_KEY_TAIL,
-    SCOPE_VALUE_SIZE = 8 + DIGEST_SIZE + 8 + 8,
+    SCOPE_VALUE_SIZE = 8 + DIGEST_SIZE + 8 + 8 + 8,
 };
 
 /* The first label of a DnsChallenge's name, and so the last of its path. */
@@ -72,6 +74,7 @@ struct store_scope {
     struct digest digest;
     uint64_t name_count;
     uint64_t listed_count; /* Of ListedRange entries. Written only if there are any. */
+    uint64_t lineage;      /* As in purge/lineage.h. Likewise written only if it is not 0. */
 };
 
 struct record_set {
