@@ -47,6 +47,7 @@ struct proxy {
     struct counters *counters;
     struct geo *geo;
     struct recorder *recorder;
+    struct cache *cache; /* Its storage. NULL if the edge has none. */
     struct holdings prefixes;
     struct work_shares work_shares;
     size_t recodings[2]; /* As in a tenant. */
