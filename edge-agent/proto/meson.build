@@ -2,7 +2,8 @@ protobuf_c = dependency('libprotobuf-c')
 
 # One target for all, since a header includes those of the files that it imports.
 names = [
-  'apps', 'cache', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
+  'apps', 'balancing',
+  'cache', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
   'traffic', 'trial',
 ]
 inputs = []

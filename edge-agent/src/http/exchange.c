@@ -43,10 +43,9 @@ void exchange_destroy(struct exchange *exchange)
     steering_end(exchange);
     timer_stop(&exchange->next_turn);
     body_flow_clear(&exchange->flow);
-    if (exchange->route.tenant) {
+    if (exchange->route.tenant)
         exchange->route.tenant->requests--;
-        tenant_release(exchange->route.tenant);
-    }
+    route_release(&exchange->route);
     tls_policy_release(exchange->policy);
     arena_clear(&exchange->arena);
 }

@@ -120,6 +120,9 @@ static const struct explanation explanations[] = {
     [FAILURE_ORIGIN_UNRESOLVED] = {530, ORIGIN, "Origin Name Not Resolved", ERROR_TYPE(dns_error),
                                    "No address was found for the site's web server. If it is yours, check the target "
                                    "of its CNAME record."},
+    [FAILURE_NO_ORIGIN] = {530, ORIGIN, "No Origin Available", ERROR_TYPE(destination_unavailable),
+                           "None of the site's pools is healthy, and its fallback pool has no enabled web server. If "
+                           "it is yours, check its load balancer."},
 
     [FAILURE_ORIGIN_NOT_TLS] = {525, ORIGIN, "SSL Handshake Failed", ERROR_TYPE(tls_protocol_error),
                                 "The site's web server answered with something other than TLS. If it is "

@@ -58,6 +58,7 @@ edge_sources += files(
   'origin/names.c',
   'origin/pool.c',
   'origin/roots.c',
+  'origin/route.c',
   'origin/session.c',
   'origin/trust.c',
   'page_parts.c',

@@ -26,20 +26,13 @@ static enum http_failure mark_pass(struct exchange *exchange)
     return FAILURE_NONE;
 }
 
-static enum http_failure copy_route(struct exchange *exchange, struct store_route *found)
+static enum http_failure copy_route(struct exchange *exchange, const struct store_route *found)
 {
-    for (size_t i = 0; i < found->origin_count; i++) {
-        struct bytes *hostname = &found->origins[i].hostname;
-        if (hostname->length && !(*hostname = arena_copy(&exchange->arena, *hostname)).data)
-            return FAILURE_EDGE_BUSY;
-    }
     struct route *route = &exchange->route;
-    struct bytes origins = bytes_of(found->origins, found->origin_count * sizeof found->origins[0]);
-    route->origins = (const void *)arena_copy(&exchange->arena, origins).data;
-    route->origin_count = found->origin_count;
     route->is_unsampled = found->is_unsampled;
     memcpy(route->organization_id, found->organization_id, STORE_ID_SIZE);
-    if (!route->origins || !(route->tenant = tenant_find(&exchange->proxy->tenants, found->zone_id)))
+    if (!route_set_origins(route, found->origins, found->origin_count, &exchange->arena) ||
+        !(route->tenant = tenant_find(&exchange->proxy->tenants, found->zone_id)))
         return FAILURE_EDGE_BUSY;
     route->tenant->requests++;
     return FAILURE_NONE;

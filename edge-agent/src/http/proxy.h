@@ -43,6 +43,7 @@ struct proxy {
     struct ip_ranges trusted_proxies;
     struct stored_firewalls firewalls;
     struct entry_cache traffic;
+    struct entry_cache origin_pools;
     struct entry_cache cache_policies;
     struct counters *counters;
     struct geo *geo;

@@ -21,6 +21,7 @@ struct store_route {
     bool is_unsampled;
     size_t origin_count;
     struct store_origin origins[STORE_MAX_ORIGINS];
+    struct bytes balancer; /* Where there are no origins: as in store/balancing.h. */
 };
 
 /*

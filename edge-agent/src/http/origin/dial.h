@@ -2,22 +2,11 @@
 #pragma once
 
 #include "http/failure.h"
+#include "http/origin/route.h"
 #include "http/proxy.h"
-#include "store/route.h"
 
 enum {
     DIAL_MAX_ATTEMPTS = 16
-};
-
-/* A copy of what the store said when the request began. */
-struct route {
-    uint64_t generation;
-    struct tenant *tenant;
-    uint8_t organization_id[STORE_ID_SIZE];
-    bool is_unsampled;
-    const struct store_origin *origins;
-    size_t origin_count;
-    const struct origin_terms *terms; /* NULL for plain HTTP. */
 };
 
 enum dial_reuse {
@@ -41,6 +30,8 @@ struct dial {
     struct timer timeout;
     uint64_t failed[DIAL_MAX_ATTEMPTS]; /* Hashes of destinations. */
     size_t failed_count;
+    struct tour *tour;                /* Picks the origins, if the route has a `balance`. */
+    enum http_failure latest_failure; /* Of the origin that the tour is at. */
 };
 
 enum dial_status {

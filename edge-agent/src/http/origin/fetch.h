@@ -21,9 +21,12 @@ struct fetch {
     const struct http_request *request;
     struct http_response *response;
 
+    bool is_one_off; /* If set, the connection is new, and is not kept. */
+
     enum http_failure failure; /* Why it is broken. */
     enum fetch_state state;
     struct dial dial;
+    struct tour *tour; /* NULL unless the route has a `balance`. */
     struct origin_link *link;
     struct h1_parser parser;
     struct timer patience;
