@@ -3,7 +3,7 @@ protobuf_c = dependency('libprotobuf-c')
 # One target for all, since a header includes those of the files that it imports.
 names = [
   'apps', 'balancing',
-  'cache', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
+  'cache', 'delivery', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
   'traffic', 'trial',
 ]
 inputs = []

@@ -39,6 +39,8 @@ struct exchange {
     struct screening *screening; /* NULL where no firewall applies. */
     struct steering *steering;   /* NULL where no traffic rule does. */
     struct injection *injection; /* NULL where the zone has no apps. */
+    struct delivery *delivery;   /* NULL where it has none of those settings. */
+    struct recoding *recoding;   /* NULL unless the body is decoded on its way. */
     struct body_prefix prefix;
     struct bytes asked_target; /* As the visitor sent it, which is how a purge will name it. */
     struct route route;

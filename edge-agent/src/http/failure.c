@@ -74,6 +74,8 @@ static const struct explanation explanations[] = {
     [FAILURE_LOOP] = {508, EDGE, "Loop Detected", ERROR_TYPE(proxy_loop_detected),
                       "The request keeps coming back to the edge. If the site is yours, point it at the web server "
                       "itself."},
+    [FAILURE_MAINTENANCE] = {503, EDGE, "Down for Maintenance", ERROR_TYPE(destination_unavailable),
+                             "The site's owner has closed it for a while. Try again later."},
     [FAILURE_BLOCKED] = {403, FIREWALL, "Request Blocked", ERROR_TYPE(http_request_denied),
                          "If you think that this is a mistake, send the site's owner the Ray ID below. It leads to the "
                          "rule that was applied."},
@@ -191,12 +193,19 @@ static void write_element(struct writer *page, const char *start, const char *te
     write_text(page, end);
 }
 
-static void write_page(struct writer *page, const struct explanation *explanation, const struct http_request *request)
+bool http_failure_is_origins(enum http_failure failure)
 {
-    page_write_start(page);
-    write_element(page, "<title>", explanation->title, "</title>\n<h1><span>");
-    write_decimal(page, explanation->status);
-    write_element(page, "</span> ", explanation->title, "</h1>\n");
+    return explanations[failure].blame == ORIGIN;
+}
+
+void http_write_explanation(struct writer *page, enum http_failure failure)
+{
+    write_element(page, "<div class=\"selvedge-error\"><h1>", explanations[failure].title, "</h1>");
+    write_element(page, "<p>", explanations[failure].detail, "</p></div>");
+}
+
+static void write_blame(struct writer *page, const struct explanation *explanation)
+{
     write_element(page, "<p>", parties[explanation->blame].verdict, "</p>\n<ol>\n");
     bool is_verdict = explanation->blame == FIREWALL;
     enum party last = is_verdict ? EDGE : explanation->blame;
@@ -209,7 +218,18 @@ static void write_page(struct writer *page, const struct explanation *explanatio
         else
             write_element(page, "<li><b>", parties[party].name, "</b> Not tried</li>\n");
     }
-    write_element(page, "</ol>\n<p>", explanation->detail, "</p>\n");
+    write_text(page, "</ol>\n");
+}
+
+static void write_page(struct writer *page, const struct explanation *explanation, const struct http_request *request)
+{
+    page_write_start(page);
+    write_element(page, "<title>", explanation->title, "</title>\n<h1><span>");
+    write_decimal(page, explanation->status);
+    write_element(page, "</span> ", explanation->title, "</h1>\n");
+    if (explanation != &explanations[FAILURE_MAINTENANCE])
+        write_blame(page, explanation);
+    write_element(page, "<p>", explanation->detail, "</p>\n");
     page_write_end(page, request);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/writer.h"
 #include "http/message.h"
 
 enum http_failure {
@@ -28,6 +29,7 @@ enum http_failure {
     FAILURE_EDGE_BUSY,
     FAILURE_ZONE_BUSY,
     FAILURE_LOOP,
+    FAILURE_MAINTENANCE,
     FAILURE_BLOCKED,
     FAILURE_RATE_LIMITED,
     FAILURE_FIREWALL_UNAVAILABLE,
@@ -64,6 +66,11 @@ enum http_failure {
     FAILURE_ORIGIN_WEAK_CERTIFICATE,
     FAILURE_ORIGIN_INVALID_CERTIFICATE,
 };
+
+bool http_failure_is_origins(enum http_failure failure);
+
+/* The title and the explanation, as an element for someone else's page. */
+void http_write_explanation(struct writer *page, enum http_failure failure);
 
 /* Makes the whole response. `request` needs only its ray. Fails only for lack of memory. */
 bool http_explain_failure(enum http_failure failure, const struct http_request *request, struct arena *arena,

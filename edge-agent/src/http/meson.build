@@ -18,6 +18,7 @@ endif
 
 edge_dependencies += [llhttp, dependency('libcares'), dependency('libnghttp2', version: '>=1.52')]
 edge_dependencies += [dependency('libbrotlidec'), dependency('libbrotlienc'), dependency('libzstd'), dependency('zlib')]
+edge_dependencies += dependency('libisal')
 edge_sources += files(
   'app_files.c',
   'authority.c',

@@ -43,6 +43,8 @@ struct proxy {
     struct ip_ranges trusted_proxies;
     struct stored_firewalls firewalls;
     struct entry_cache traffic;
+    struct entry_cache deliveries;
+    struct entry_cache error_pages;
     struct entry_cache origin_pools;
     struct entry_cache cache_policies;
     struct counters *counters;
@@ -51,7 +53,7 @@ struct proxy {
     struct cache *cache; /* Its storage. NULL if the edge has none. */
     struct holdings prefixes;
     struct work_shares work_shares;
-    size_t recodings[2]; /* As in a tenant. */
+    size_t coders[CODER_CLASS_COUNT]; /* As in a tenant. */
 
     uint64_t ray_counter;
     uint64_t secret;

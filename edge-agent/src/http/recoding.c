@@ -14,7 +14,7 @@ bool recoding_is_available(const struct exchange *exchange, enum content_coding 
 {
     bool is_wide = coding_has_wide_window(coding);
     size_t limit = is_wide ? MAX_WIDE_RECODINGS : MAX_NARROW_RECODINGS;
-    return exchange->proxy->recodings[is_wide] < limit && exchange->route.tenant->recodings[is_wide] < limit / 2;
+    return exchange->proxy->coders[is_wide] < limit && exchange->route.tenant->coders[is_wide] < limit / 2;
 }
 
 struct recoding *recoding_prepare(struct exchange *exchange, enum content_coding coding)
@@ -33,16 +33,16 @@ static void give_share_back(struct body_stage *share)
 {
     const struct recoding *recoding = CONTAINER_OF(share, struct recoding, share);
     bool is_wide = coding_has_wide_window(recoding->coding);
-    recoding->exchange->proxy->recodings[is_wide]--;
-    recoding->exchange->route.tenant->recodings[is_wide]--;
+    recoding->exchange->proxy->coders[is_wide]--;
+    recoding->exchange->route.tenant->coders[is_wide]--;
 }
 
 void recoding_add_decoder(struct recoding *recoding)
 {
     struct exchange *exchange = recoding->exchange;
     bool is_wide = coding_has_wide_window(recoding->coding);
-    exchange->proxy->recodings[is_wide]++;
-    exchange->route.tenant->recodings[is_wide]++;
+    exchange->proxy->coders[is_wide]++;
+    exchange->route.tenant->coders[is_wide]++;
     recoding->share = (struct body_stage){.next = body_stage_pull, .release = give_share_back};
     body_flow_add(exchange_body_flow(exchange), &recoding->share);
     coder_stage_join(&recoding->decoder, exchange_body_flow(exchange), recoding->coding, CODER_DECODES);

@@ -19,6 +19,15 @@ struct holding {
     struct list among_own;
 };
 
+/* Those that compress or decompress a body, by the memory that they need. */
+enum coder_class {
+    NARROW_DECODER,
+    WIDE_DECODER,
+    NARROW_ENCODER,
+    WIDE_ENCODER,
+    CODER_CLASS_COUNT,
+};
+
 /* Exists while anything refers to it. */
 struct tenant {
     struct table_entry entry;
@@ -37,7 +46,7 @@ struct tenant {
     uint64_t cache_read_in; /* The generation that the next two are from. */
     bool has_cache_policy;
     struct purge_stamp purge_stamp;
-    size_t recodings[2]; /* Under way: with a narrow window, and with a wide one. */
+    size_t coders[CODER_CLASS_COUNT]; /* At work. */
 };
 
 /* Returns a new reference, or NULL without memory. */

@@ -56,6 +56,8 @@ enum {
     KIND_PURGE_MARK = SELVEDGE__ENTRY_KIND__PURGE_MARK,
     KIND_BALANCER = SELVEDGE__ENTRY_KIND__BALANCER,
     KIND_POOL = SELVEDGE__ENTRY_KIND__POOL,
+    KIND_DELIVERY = SELVEDGE__ENTRY_KIND__DELIVERY,
+    KIND_ERROR_PAGES = SELVEDGE__ENTRY_KIND__ERROR_PAGES,
 
     /* The type of a signed node's last set, whose `rdata` is like a zone's `signatures`. */
     SIGNATURES_SET = 0,
