@@ -35,9 +35,14 @@ void exchange_init(struct exchange *exchange, struct connection *connection, str
     exchange->request.ray = writer_bytes(&ray);
 }
 
-void exchange_destroy(struct exchange *exchange)
+void exchange_stop_source(struct exchange *exchange)
 {
     fetch_stop(&exchange->fetch);
+}
+
+void exchange_destroy(struct exchange *exchange)
+{
+    exchange_stop_source(exchange);
     prefix_release(exchange);
     screening_end(exchange);
     steering_end(exchange);
@@ -59,7 +64,7 @@ void exchange_start(struct exchange *exchange)
 
 void exchange_fail(struct exchange *exchange, enum http_failure failure)
 {
-    fetch_stop(&exchange->fetch);
+    exchange_stop_source(exchange);
     prefix_release(exchange);
     body_flow_clear(&exchange->flow);
     exchange->is_flowing = false;

@@ -41,6 +41,7 @@ struct exchange {
     struct injection *injection; /* NULL where the zone has no apps. */
     struct delivery *delivery;   /* NULL where it has none of those settings. */
     struct recoding *recoding;   /* NULL unless the body is decoded on its way. */
+    struct caching *caching;     /* NULL where the cache has no say. It stands in for `fetch`, and may use it. */
     struct body_prefix prefix;
     struct bytes asked_target; /* As the visitor sent it, which is how a purge will name it. */
     struct route route;
@@ -62,6 +63,9 @@ void exchange_start(struct exchange *exchange);
 
 /* Answers with an error page, also in place of starting. If the response has begun, it breaks instead. */
 void exchange_fail(struct exchange *exchange, enum http_failure failure);
+
+/* Lets go of the origin, or of the stored copy, for a phase that has no use for the body. */
+void exchange_stop_source(struct exchange *exchange);
 
 /* For a response phase that adds a stage to the origin's body. */
 struct body_flow *exchange_body_flow(struct exchange *exchange);

@@ -127,7 +127,7 @@ static bool tag_page(struct exchange *exchange, enum page_charset charset)
 static void answer_not_modified(struct exchange *exchange)
 {
     struct http_response *response = &exchange->response;
-    fetch_stop(&exchange->fetch);
+    exchange_stop_source(exchange);
     response->status = 304;
     response->reason = BYTES("Not Modified");
     response->body = (struct http_body){0};

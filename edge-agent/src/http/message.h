@@ -6,7 +6,7 @@
 enum {
     HTTP_MAX_HEAD = 32 * 1024,
     HTTP_MAX_FIELDS = 256,
-    HTTP_SPARE_FIELDS = 19, /* Every list of fields has room for this many of the edge's own. */
+    HTTP_SPARE_FIELDS = 24, /* Every list of fields has room for this many of the edge's own. */
 };
 
 /* The names that mean something to the edge. Each is a bit, so that they make sets. */
