@@ -115,6 +115,18 @@ const struct http_field *http_fields_named(const struct http_fields *fields, str
     return NULL;
 }
 
+bool http_fields_next_named(const struct http_fields *fields, struct bytes name, size_t *at, struct bytes *value)
+{
+    while (*at < fields->count) {
+        const struct http_field *field = &fields->items[(*at)++];
+        if (bytes_equal_ignoring_case(field->name, name)) {
+            *value = field->value;
+            return true;
+        }
+    }
+    return false;
+}
+
 void http_fields_remove_named(struct http_fields *fields, struct bytes name)
 {
     size_t kept = 0;
