@@ -119,8 +119,10 @@ def _follow_through_our_zones(name: str) -> Addresses | str:
         if zone is None or zone.has_dns_elsewhere:
             return name
         chain = follow_name(ZoneRecords(zone), name)
-        if chain.proxied and not zone.paused:
+        if chain.proxied and not (zone.paused and all(claim.serves_http for claim in chain.claims)):
             return Addresses(public_addresses(), HOSTED_TTL)
+        if chain.claims:
+            return name  # only the edges know its answer
         if chain.outside is None:
             return Addresses(sorted(str(ip_address(record.rdata)) for record in chain.addresses), HOSTED_TTL)
         if chain.outside == name:

@@ -22,11 +22,13 @@ class Origin(NamedTuple):
 
 @dataclass
 class Chain:
-    """It ends at addresses, outside the zone, or nowhere."""
+    """It ends at addresses, at a claim, outside the zone, or nowhere."""
 
     aliases: list[Record] = field(default_factory=list)
     addresses: list[Record] = field(default_factory=list)
     outside: str | None = None
+    # Those at any of its names.
+    claims: list[Record] = field(default_factory=list)
     # The names whose records decided it.
     consulted: set[str] = field(default_factory=set)
     # Whether a wildcard was in reach, in which case a new name anywhere below it can change the outcome.
@@ -34,7 +36,7 @@ class Chain:
 
     @property
     def proxied(self) -> list[Record]:
-        return [record for record in (*self.aliases, *self.addresses) if record.proxied]
+        return [record for record in (*self.aliases, *self.addresses, *self.claims) if record.proxied]
 
     @property
     def origins(self) -> list[Origin]:
@@ -60,12 +62,13 @@ def target_of(record: Record) -> str:
 
 def follow_records(zone: ZoneRecords, records: list[Record]) -> Chain:
     """From the records at one name."""
-    chain = Chain()
+    chain = Chain(claims=[record for record in records if record.is_claim])
     while (alias := next((record for record in records if record.type == "CNAME"), None)) is not None:
         if len(chain.aliases) == MAX_CHAIN:
             return chain
         chain.aliases.append(alias)
         records = _look_up(zone, target_of(alias), chain)
+        chain.claims += (record for record in records if record.is_claim)
     chain.addresses = [record for record in records if record.type in ("A", "AAAA")]
     return chain
 

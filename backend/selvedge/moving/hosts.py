@@ -1,5 +1,6 @@
 """The names that a move is about."""
 
+from selvedge.dns import claiming
 from selvedge.tls.coverage import host_for, is_certifiable, main_hosts
 from selvedge.zones.models import Zone
 
@@ -10,7 +11,7 @@ def by_prominence(name: str) -> tuple[int, bool, str]:
 
 
 def proxied_names(zone: Zone) -> list[str]:
-    return sorted(set(zone.records.filter(proxied=True).values_list("name", flat=True)), key=by_prominence)
+    return sorted(claiming.proxied_names(zone), key=by_prominence)
 
 
 def hosts_to_certify(zone: Zone, names: list[str]) -> list[str]:

@@ -35,4 +35,5 @@ def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes]
 
 def is_proxied(name_entry: bytes) -> bool:
     """An unproxied alias of a proxied name counts, since its visitors come to the edges too."""
-    return bool(edge_pb2.Name.FromString(name_entry).origins)
+    name = edge_pb2.Name.FromString(name_entry)
+    return bool(name.origins) or name.addresses in (name.EDGES, name.EDGES_IPV4_ONLY, name.EDGES_IPV6_ONLY)

@@ -11,7 +11,7 @@ import dns.rdatatype
 from selvedge.api import sql
 from selvedge.contract import edge_pb2
 from selvedge.dns.aliases import Chain, Origin, follow_records
-from selvedge.dns.reading import Record, ZoneRecords
+from selvedge.dns.reading import ADDRESS_TYPES, Record, ZoneRecords
 from selvedge.fleet.models import Lookup
 from selvedge.tls.coverage import covers
 from selvedge.zones.models import Move, Zone
@@ -26,7 +26,6 @@ from selvedge_workers.compile.entries import (
 )
 
 NAME = "name:"
-ADDRESS_TYPES = ("A", "AAAA", "CNAME")
 _type_number = cache(dns.rdatatype.from_text)
 
 
@@ -98,10 +97,10 @@ class _NameCompiler:
         return {lookup.name: lookup for lookup in Lookup.objects.filter(scope_id=self._zone.id)}
 
     def compile(self, name: str) -> Compiled:
-        if not (records := self._records.at(name)):
+        if not (own := self._records.at(name)):
             return Compiled(None, NAME + name)
         entry = edge_pb2.Name()
-        chain = follow_records(self._records, records)
+        chain = follow_records(self._records, own)
         depends_on = [NAME + consulted for consulted in chain.consulted]
         if chain.is_near_wildcard:
             depends_on.append(_any_name_topic(self._zone))
@@ -109,16 +108,20 @@ class _NameCompiler:
         if proxied := chain.proxied:
             entry.origins.extend(map(_origin, chain.origins))
 
+        records = [record for record in own if not record.is_claim]
         others = [record for record in records if record.type not in ADDRESS_TYPES]
         is_flat = bool(chain.aliases) and (name == self._zone.name or chain.aliases[0].settings.get("flatten_cname"))
-        if is_held := bool(proxied) and name in self._held and not _is_service_alias(name, records):
+        needs_edges = not all(claim.serves_http for claim in chain.claims)
+        may_be_held = bool(proxied) and not needs_edges and not _is_service_alias(name, own)
+        if is_held := may_be_held and name in self._held:
             depends_on.append(self._zone.held_topic)
             # It passes over the rest of its chain, where a name that has a certificate would lead to the edges.
             if chain.outside:
                 records = [*others, chain.aliases[-1]]
             elif chain.aliases:
                 is_flat = True
-        if proxied and not (self._zone.paused or is_held) and (is_flat or any(record.proxied for record in records)):
+        is_bypassed = (self._zone.paused or is_held) and not needs_edges
+        if proxied and not is_bypassed and (is_flat or any(record.proxied for record in own)):
             entry.addresses = _edge_addresses(proxied)
             records = others
         elif is_flat:

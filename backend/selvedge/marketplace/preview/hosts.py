@@ -11,7 +11,7 @@ def is_proxied(zone: Zone, host: str) -> bool:
     """Whether the edges take `host` for this zone's: by a wildcard too, but not below a delegation."""
     if not (zone.is_served and is_host_name(host)):
         return False
-    return any(record.proxied for record in answering(ZoneRecords(zone), host) or [])
+    return any(record.proxied and record.serves_http for record in answering(ZoneRecords(zone), host) or [])
 
 
 def offered_hosts(zone: Zone) -> list[str]:

@@ -117,7 +117,7 @@ class RecordsCheck:
 
 def _sets(records: list[Record]) -> Sets:
     sets: Sets = {}
-    for record in records:
+    for record in (record for record in records if not record.is_claim):
         sets.setdefault(record.type, []).append(
             dns.rdata.from_wire("IN", record.type, record.rdata, 0, len(record.rdata))
         )

@@ -28,7 +28,8 @@ class NameSigner:
         self._signing, self._zone, self._signer, self._compilation = signing, signing.zone, signer, compilation
         self._quick = quick
         self._published = Published(self._zone.id)
-        self._nested_zones = ZoneRecords(self._zone).nested_zones
+        records = ZoneRecords(self._zone)
+        self._nested_zones, self._claimed = records.nested_zones, records.claimed_names
         # Its name servers' addresses would be bogus otherwise, and with them every zone that is served here.
         if is_within(settings.PLATFORM_ZONE, self._zone.name):
             self._nested_zones.add(settings.PLATFORM_ZONE)
@@ -49,7 +50,7 @@ class NameSigner:
         challenges, ended_challenges = self._challenges()
         wildcards = [f"*.{parent}" for name in challenges for parent in ancestors(name, self._zone.name)]
         self._add_published(self._with_ancestors([*entries, *challenges, *ended_challenges, *wildcards]), entries)
-        tree = Tree(self._zone, entries, self._nested_zones, challenges, is_whole=is_whole)
+        tree = Tree(self._zone, entries, self._nested_zones | self._claimed, challenges, is_whole=is_whole)
         for name, entry in to_sign.items():
             self._sign(name, entry, tree)
 
@@ -94,7 +95,7 @@ class NameSigner:
         ]
 
     def _names_below(self, cuts: list[str]) -> set[str]:
-        names = {nested for nested in self._nested_zones if any(is_within(nested, cut) for cut in cuts)}
+        names = {name for name in self._nested_zones | self._claimed if any(is_within(name, cut) for cut in cuts)}
         for cut in cuts:
             below = self._zone.records.all().below(cut).values_list("name", flat=True)
             names.update(found := below[: QUICK_LIMIT + 1] if self._quick else below)

@@ -37,15 +37,18 @@ class Tree:
         self,
         zone: Zone,
         entries: dict[str, edge_pb2.Name | None],
-        nested_zones: Collection[str],
+        recordless: Collection[str],
         challenges: Set[str],
         *,
         is_whole: bool,
     ) -> None:
-        """With each name, `entries` has all those above it, and for a challenge the wildcards above it too."""
+        """With each name, `entries` has all those above it, and for a challenge the wildcards above it too.
+
+        `recordless` names exist though they may have no record: nested zones, and claimed names.
+        """
         self._apex, self._entries, self._challenges = zone.name, entries, challenges
         self._cuts = {name for name, entry in entries.items() if has_name_servers(entry)}
-        self._existing = self._with_ancestors([*nested_zones, *(name for name in entries if entries[name] is not None)])
+        self._existing = self._with_ancestors([*recordless, *(name for name in entries if entries[name] is not None)])
         if not is_whole and (doubtful := entries.keys() - self._existing):
             found = sql.run(_WITH_RECORDS_BELOW, list(doubtful), zone.id)
             self._existing.update(name for (name,) in found)
