@@ -4,7 +4,7 @@ protobuf_c = dependency('libprotobuf-c')
 names = [
   'apps', 'balancing',
   'cache', 'delivery', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
-  'traffic', 'trial',
+  'spectrum', 'traffic', 'trial',
 ]
 inputs = []
 sources = []
