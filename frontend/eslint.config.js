@@ -1,18 +1,15 @@
 import js from '@eslint/js'
-import reactHooks from 'eslint-plugin-react-hooks'
 import { defineConfig } from 'eslint/config'
 import typescript from 'typescript-eslint'
 
+// The rules that need types are in .oxlintrc.json.
 export default defineConfig(
   { ignores: ['dist', 'test-results', 'src/api/schema.gen.ts'] },
   js.configs.recommended,
   {
     files: ['**/*.{ts,tsx}'],
-    extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    extends: [typescript.configs.strict, typescript.configs.stylistic],
     rules: {
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
-      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
       'no-restricted-syntax': [
         'error',
@@ -20,7 +17,6 @@ export default defineConfig(
       ],
     },
   },
-  { files: ['src/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
     // Imports go one way: app → features → ui → api.
     files: ['src/{api,ui}/**'],

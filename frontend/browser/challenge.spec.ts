@@ -140,7 +140,7 @@ test('a Privacy Pass client earns tokens with a browser’s clearance, and spend
   const issuer = `http://${offer.challenge.issuerName}`
   const directory = await send(issuer + PRIVATE_TOKEN_ISSUER_DIRECTORY)
   expect(directory.headers['content-type']).toBe(MediaType.PRIVATE_TOKEN_ISSUER_DIRECTORY)
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the next lines would fail on another shape
+  // oxlint-disable-next-line typescript/no-unsafe-assignment -- the next lines would fail on another shape
   const config: IssuerConfig = JSON.parse(new TextDecoder().decode(directory.body))
 
   for (let count = 0; count < 2; count++) {

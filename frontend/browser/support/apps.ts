@@ -125,7 +125,7 @@ export const test = base.extend<Fixtures, { bundler: Bundler }>({
         python.stdin.write(`${JSON.stringify(asked)}\n`)
         const line = await lines.next()
         if (line.done) throw new Error('The bundler has ended')
-        // eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- our own program's output
+        // oxlint-disable-next-line typescript/no-unsafe-assignment -- our own program's output
         const bundle: Bundle = JSON.parse(line.value)
         if (bundle.error) throw new Error(bundle.error)
         return bundle

@@ -36,7 +36,7 @@ interface Stack {
 
 const folder = process.env.SELVEDGE_DATA ?? join(import.meta.dirname, '../../../.selvedge')
 
-// eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the stack's own file, whose shape is fixed
+// oxlint-disable-next-line typescript/no-unsafe-assignment -- the stack's own file, whose shape is fixed
 export const stack: Stack = JSON.parse(readFileSync(join(folder, 'stack.json'), 'utf8'))
 
 export const api = createClient<paths>({

@@ -86,7 +86,8 @@ function OrganizationRow({ organization, onInvite }: { organization: HostedOrgan
     summary: (after) => `${after.presence === 'visiting' ? 'Entered' : 'Left'} ${name}`,
     failure: 'That did not work',
   })
-  const hasExpired = invitation && new Date(invitation.expires_on) < new Date()
+  const [now] = useState(() => new Date())
+  const hasExpired = invitation && new Date(invitation.expires_on) < now
   const facts = [
     ...(invitation ? [`${invitation.email} is invited`] : [count(members, 'member'), count(zones, 'site')]),
     ...(consent ? [`Lets you in ${consentTerms(consent)}`] : []),

@@ -9,7 +9,7 @@ type Case = OptionField['show_if'][number] & { options: Options; indexes?: numbe
 
 const file = new URL('../../../../../backend/selvedge/marketplace/options/tests/show_if_cases.json', import.meta.url)
 
-// eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the backend's own cases
+// oxlint-disable-next-line typescript/no-unsafe-assignment -- the backend's own cases
 const cases: Case[] = JSON.parse(readFileSync(file, 'utf8'))
 
 test.each(cases)(

@@ -43,7 +43,7 @@ export function usePreview({ zoneId, versionId, installId, options, pages, enabl
   const frame = useSyncExternalStore(link.subscribe, link.snapshot)
   const text = JSON.stringify({ options, pages })
   const [settled] = useDebouncedValue(text, TYPING_PAUSE_MS)
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-return -- written just above
+  // oxlint-disable-next-line typescript/no-unsafe-return -- written just above
   const typed = useMemo((): Pick<Wish, 'options' | 'pages'> => JSON.parse(settled), [settled])
   const body = { version_id: versionId, install_id: installId, host: frame.host, ...typed }
 
