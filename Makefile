@@ -1,6 +1,8 @@
 # Every target installs and builds what it needs. docs/contributing.md describes them.
 
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/node/bin:$(PATH)
+# Some images set it, and each of the tests' many processes would then compile the backend afresh.
+unexport PYTHONDONTWRITEBYTECODE
 MAKEFLAGS += --no-print-directory
 
 CONTRACT := backend/selvedge/contract/edge_pb2.py
@@ -10,6 +12,8 @@ C_SOURCES = $(shell find edge-agent -name '*.[ch]' -o -name '*.cc')
 SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyholder.py renewal.py dnssec.py \
 	dnssec_entries.py dns_cookies.py packet_entries.py))
 STACK_TESTS := tests/stack tests/browser
+# These start stacks of their own, and so can run beside the shared one.
+OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py)
 # For each function. Clang's own 225,000 would take a quarter of all the tests' time.
 ANALYZER_STEPS := 5000
 NPM := cd frontend && npm run --silent
@@ -20,7 +24,8 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 	SELVEDGE_PLATFORM_ZONE=selvedge.localhost
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
-	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-parts test-protocols
+	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-own-stacks test-parts \
+	test-protocols
 .DELETE_ON_ERROR:
 
 up: build
@@ -30,7 +35,7 @@ build: $(CONTRACT) edge $(DASHBOARD)
 
 # The longest first. Tests often wait, so it takes three at a time to keep two cores busy.
 test: test-tools build
-	@$(MAKE) --jobs=3 --output-sync=line test-stack test-parts test-edge lint test-dashboard
+	@$(MAKE) --jobs=3 --output-sync=line test-stack test-parts test-edge test-own-stacks lint test-dashboard
 
 lint: lint-python lint-edge lint-dashboard
 
@@ -121,7 +126,10 @@ test-dashboard: test-tools
 	$(NPM) test
 
 test-stack: test-tools build
-	.venv/bin/pytest -q $(STACK_TESTS)
+	.venv/bin/pytest -q $(STACK_TESTS) $(addprefix --ignore=,$(OWN_STACK_TESTS))
+
+test-own-stacks: test-tools build
+	.venv/bin/pytest -q $(OWN_STACK_TESTS)
 
 test-parts: test-tools build
 	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(SANITIZED_TESTS))

@@ -15,9 +15,8 @@ from selvedge.fleet.waiting import wait_for_edges  # noqa: E402
 from selvedge.marketplace.preview.origin import serve_previews  # noqa: E402
 
 get_resolver().url_patterns  # noqa: B018 - imports the views now rather than during the first request
-# A full collection stalls every request. These keep modules out of it, and an import's many objects from causing one.
+# A full collection stalls every request, so modules are kept out of it.
 gc.freeze()
-gc.set_threshold(20_000, 10, 100)
 # A request gives up the interpreter at every query. Beside an import, it waits this long each time to get it back.
 sys.setswitchinterval(0.0005)
 _api = limit_bodies(wait_for_edges(PooledHandler()), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

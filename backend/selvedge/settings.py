@@ -1,5 +1,6 @@
 """Django's settings, from the environment. docs/configuration.md lists the variables."""
 
+import gc
 import os
 from ipaddress import ip_network
 from pathlib import Path
@@ -13,6 +14,9 @@ from selvedge.mail.relay import Relay
 from selvedge.marketplace.preview.domain import preview_domain
 
 django_stubs_ext.monkeypatch()
+
+# At its defaults the collector takes a quarter of a start, and a large import's objects cause full collections.
+gc.set_threshold(20_000, 10, 100)
 
 
 def _required(name: str) -> str:

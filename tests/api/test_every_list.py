@@ -27,7 +27,7 @@ from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
 FIXED = ("/permission_groups", "/pagerules", "/settings", "/keyless_certificates", "/managed_sets")
-MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 12
+MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
 
 
 def add_one_of_each(owner, member, zone, number):

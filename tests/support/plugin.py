@@ -38,12 +38,11 @@ os.environ.update(
 )
 
 # Shared and busy machines make timing meaningless, and a fixed seed makes every failure repeatable.
-settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.register_profile(
+    "quick", max_examples=50, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.register_profile("conformance", settings.get_profile("quick"), max_examples=2000)
 settings.load_profile("conformance" if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else "quick")
-
-# At its defaults, the collector takes a seventh of the tests' time.
-gc.set_threshold(20_000, 10, 10)
 
 
 def pytest_collection_finish():

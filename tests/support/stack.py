@@ -293,3 +293,11 @@ def _signal_all(pids, number):
     for pid in pids:
         with suppress(ProcessLookupError):
             os.kill(pid, number)
+
+
+def refusal(command):
+    """What a command that must fail says."""
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "Traceback" not in done.stderr
+    return done.stderr

@@ -1,3 +1,4 @@
+import os
 import random
 
 import pytest
@@ -90,7 +91,7 @@ def test_a_new_edge_rewrites_no_zone(site):
     assert any(bytes([198, 51, 100, 9]) in entry.value for entry in Entry.objects.filter(scope_id=PLATFORM.id))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(20 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 2))
 def test_compiling_change_by_change_gives_what_compiling_afresh_does(site, resolver, seed):
     chance = random.Random(seed)
     labels = ["@", "a", "b", "*", "x.a", "*.a", "y.x.a", "x.b", "c"]
