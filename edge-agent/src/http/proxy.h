@@ -9,6 +9,7 @@
 #include "http/work_shares.h"
 #include "stats/events.h"
 #include "tls/server.h"
+#include "traffic/stored.h"
 
 enum {
     MAX_EDGE_NAME = 253,
@@ -42,7 +43,7 @@ struct proxy {
 
     struct ip_ranges trusted_proxies;
     struct stored_firewalls firewalls;
-    struct entry_cache traffic;
+    struct entry_cache traffic[TRAFFIC_ENTRY_COUNT];
     struct entry_cache deliveries;
     struct entry_cache error_pages;
     struct entry_cache origin_pools;
@@ -51,6 +52,7 @@ struct proxy {
     struct geo *geo;
     struct recorder *recorder;
     struct cache *cache; /* Its storage. NULL if the edge has none. */
+    size_t lone_fills;   /* As in a tenant. */
     struct holdings prefixes;
     struct work_shares work_shares;
     size_t coders[CODER_CLASS_COUNT]; /* As in a tenant. */

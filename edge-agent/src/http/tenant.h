@@ -35,6 +35,7 @@ struct tenant {
     struct table *table;
     size_t references;
     size_t requests;
+    size_t lone_fills; /* Fills of the cache that have outlived their visitors. */
     struct holdings idle_links;
     struct holdings names;
     struct holdings prefixes;
