@@ -6,12 +6,14 @@
 #include "control/validate_dnssec.h"
 #include "control/validate_firewall.h"
 #include "control/validate_packet.h"
+#include "control/validate_spectrum.h"
 #include "control/validate_tls.h"
 #include "firewall/access.h"
 #include "floods/limits.h"
 #include "proto/managed.pb-c.h"
 #include "proto/traffic.pb-c.h"
 #include "store/format.h"
+#include "store/ports.h"
 
 #include <ctype.h>
 
@@ -31,6 +33,7 @@ enum key_form {
     KEY_RANGE,
     KEY_TOKEN,
     KEY_TARGET,
+    KEY_PORT,
 };
 
 enum place {
@@ -71,7 +74,18 @@ static const struct kind {
     [KIND_PACKET_RULES] = {"the packet rules", &selvedge__packet_rules__descriptor, IN_PLATFORM, KEY_BARE},
     [KIND_LISTED_RANGE] = {"a listed range", &selvedge__listed_range__descriptor, IN_PLATFORM, KEY_RANGE},
     [KIND_FLOOD_LIMITS] = {"the limits on floods", &selvedge__flood_limits__descriptor, IN_PLATFORM, KEY_BARE},
+    [KIND_REQUEST_RULES] = {"the rewrites and request headers", &selvedge__traffic__descriptor, IN_ZONE, KEY_BARE},
+    [KIND_BULK_REDIRECTS] = {"the bulk redirects", &selvedge__traffic__descriptor, IN_ORGANIZATION, KEY_BARE},
+    [KIND_REDIRECT_LIST] = {"a list of redirects", &selvedge__redirect_list__descriptor, IN_ORGANIZATION, KEY_ID},
+    [KIND_SPECTRUM_ALLOTMENTS] = {"the allotted ports", &selvedge__spectrum_allotments__descriptor, IN_ORGANIZATION,
+                                  KEY_BARE},
+    [KIND_SPECTRUM_PORT] = {"an application's port", &selvedge__spectrum_port__descriptor, IN_ZONE, KEY_PORT},
 };
+
+uint8_t entry_newest_kind(void)
+{
+    return COUNT_OF(kinds) - 1;
+}
 
 bool entry_kind_is_named(uint8_t kind)
 {
@@ -110,6 +124,8 @@ static bool key_is_well_formed(uint8_t kind, struct bytes rest)
         return is_token(rest);
     case KEY_RANGE:
         return listed_range_is_valid(rest);
+    case KEY_PORT:
+        return port_key_is_valid(rest);
     case KEY_TARGET:
         return access_target_is_valid(rest);
     default:
@@ -187,6 +203,8 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_firewall(context, message, packed, problem);
     case KIND_LIST:
         return validate_list(packed, problem);
+    case KIND_REDIRECT_LIST:
+        return validate_redirect_list(message, problem);
     case KIND_APPS:
         return validate_apps(message, problem);
     case KIND_APP_FILE:
@@ -201,6 +219,10 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_listed_range(message, problem);
     case KIND_FLOOD_LIMITS:
         return validate_flood_limits(message, problem);
+    case KIND_SPECTRUM_ALLOTMENTS:
+        return validate_spectrum_allotments(message, problem);
+    case KIND_SPECTRUM_PORT:
+        return validate_spectrum_port(message, path, problem);
     default:
         return vet_entry(context->vetter, kind, packed, problem);
     }
@@ -233,6 +255,9 @@ static void encode(struct writer *body, uint8_t kind, const void *message, struc
     case KIND_APPS:
         write_bytes(body, bytes_of_field(((const Selvedge__Apps *)message)->script));
         break;
+    case KIND_REDIRECT_LIST:
+        write_bytes(body, bytes_of_field(((const Selvedge__RedirectList *)message)->table));
+        break;
     case KIND_APP_FILE:
         encode_app_file(body, message);
         break;
@@ -255,7 +280,8 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
 {
     struct bytes value = bytes_of_field(entry->value);
     uint8_t kind = stored_key.data[STORE_ID_SIZE];
-    bool is_bulky = kind == KIND_LIST || kind == KIND_MANAGED_SET || kind == KIND_APP_FILE;
+    bool is_bulky =
+        kind == KIND_LIST || kind == KIND_REDIRECT_LIST || kind == KIND_MANAGED_SET || kind == KIND_APP_FILE;
     size_t most_mib = is_bulky ? MAX_BULKY_VALUE_MIB : MAX_VALUE_MIB;
     if (value.length > most_mib << 20)
         return refuse(problem, "it is larger than %zu MiB", most_mib);

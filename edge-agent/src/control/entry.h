@@ -17,6 +17,8 @@ struct entry_context {
     struct arena *arena; /* Where the results go. */
 };
 
+uint8_t entry_newest_kind(void);
+
 /* Whether the keys of a known kind hold a name, which must lie in the scope's zone. */
 bool entry_kind_is_named(uint8_t kind);
 

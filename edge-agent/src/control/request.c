@@ -1,4 +1,5 @@
 #include "control/request.h"
+#include "control/entry.h"
 
 #include "base/log.h"
 #include "base/unpack.h"
@@ -43,15 +44,24 @@ static Selvedge__HeldScope *describe_scope(const struct store_view *view, struct
     return held;
 }
 
+static bool list_ports(const struct spectrum_options *spectrum, Selvedge__Inventory *inventory, struct arena *arena)
+{
+    inventory->spectrum_ports = arena_allocate(arena, spectrum->count * sizeof(uint32_t));
+    for (size_t i = 0; inventory->spectrum_ports && i < spectrum->count; i++)
+        inventory->spectrum_ports[inventory->n_spectrum_ports++] = endpoint_port(&spectrum->endpoints[i]);
+    return inventory->n_spectrum_ports == spectrum->count;
+}
+
 static struct bytes list_scopes(const struct control *control, const struct store_view *view, struct arena *arena)
 {
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
-    inventory.newest_entry_kind = SELVEDGE__ENTRY_KIND__FLOOD_LIMITS;
+    inventory.newest_entry_kind = entry_newest_kind();
     inventory.knows_countries = control->knows_countries;
     inventory.knows_as_numbers = control->knows_as_numbers;
     size_t count = table_size(view, TABLE_SCOPES);
-    if (!(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
+    if (!list_ports(&control->spectrum, &inventory, arena) ||
+        !(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
         return give_up("out of memory");
 
     struct store_row row;

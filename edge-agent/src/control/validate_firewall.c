@@ -3,6 +3,7 @@
 #include "firewall/access.h"
 #include "firewall/check.h"
 #include "rules/list.h"
+#include "rules/redirect_list.h"
 #include "store/format.h"
 
 bool validate_access_rule(const Selvedge__AccessRule *rule, struct problem *problem)
@@ -13,6 +14,13 @@ bool validate_access_rule(const Selvedge__AccessRule *rule, struct problem *prob
 bool validate_list(struct bytes packed, struct problem *problem)
 {
     const char *reason = rule_list_check(packed);
+    return !reason || refuse(problem, "%s", reason);
+}
+
+bool validate_redirect_list(const Selvedge__RedirectList *list, struct problem *problem)
+{
+    const char *reason =
+        list->base.n_unknown_fields ? "it has an unknown part" : redirect_list_check(bytes_of_field(list->table));
     return !reason || refuse(problem, "%s", reason);
 }
 

@@ -71,8 +71,8 @@ void vetter_line_leave(const struct vetter_line *line, int kept_end)
 
 static bool is_sound(uint64_t kind, struct bytes packed, struct firewall_fault *fault)
 {
-    if (kind == KIND_TRAFFIC)
-        return traffic_policy_is_sound(packed, fault);
+    if (traffic_has_kind((uint8_t)kind))
+        return traffic_policy_is_sound((uint8_t)kind, packed, fault);
     struct firewall_policy *policy = kind == KIND_FIREWALL ? firewall_policy_load(packed, fault) : NULL;
     struct waf_set *set = kind == KIND_FIREWALL ? NULL : firewall_set_load(packed, fault);
     bool is_loaded = policy || set;

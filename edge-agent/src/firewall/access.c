@@ -2,6 +2,30 @@
 
 #include "firewall/check.h"
 
+static void add_target(struct access_targets *targets, uint8_t kind, struct bytes value)
+{
+    targets->items[targets->count].bytes[0] = kind;
+    memcpy(targets->items[targets->count].bytes + 1, value.data, value.length);
+    targets->items[targets->count++].length = (uint8_t)(1 + value.length);
+}
+
+struct access_targets access_targets_of(const struct ip_address *client, struct geo_place place)
+{
+    static const uint8_t ipv4_prefixes[] = {4, 3, 2, 0};
+    static const uint8_t ipv6_prefixes[] = {16, 8, 6, 4, 0};
+    struct access_targets targets = {0};
+    bool is_ipv4 = client->length == 4;
+    for (const uint8_t *length = is_ipv4 ? ipv4_prefixes : ipv6_prefixes; *length; length++)
+        add_target(&targets, is_ipv4 ? TARGET_IPV4 : TARGET_IPV6, bytes_of(client->bytes, *length));
+    uint8_t as_number[4];
+    put_u32(as_number, place.as_number);
+    if (place.as_number)
+        add_target(&targets, TARGET_AS_NUMBER, bytes_of(as_number, sizeof as_number));
+    if (place.country[0])
+        add_target(&targets, TARGET_COUNTRY, bytes_of(place.country, sizeof place.country));
+    return targets;
+}
+
 static bool is_in_country_code(uint8_t byte)
 {
     return (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9');

@@ -15,17 +15,13 @@ static bool has_access_rules(const struct judgement *judgement, enum firewall_sc
     return judgement->policies[scope] && judgement->policies[scope]->message->has_access_rules;
 }
 
-static void look_up(struct search *search, uint8_t kind, struct bytes value)
+static void look_up(struct search *search, struct bytes target)
 {
     struct judgement *judgement = search->judgement;
-    uint8_t buffer[1 + 16];
-    struct writer target = writer_on(buffer, sizeof buffer);
-    write_u8(&target, kind);
-    write_bytes(&target, value);
     for (enum firewall_scope scope = SCOPE_ORGANIZATION; scope <= SCOPE_ZONE; scope++) {
         struct bytes packed;
         if (!has_access_rules(judgement, scope) ||
-            !judgement->host->find_access_rule(judgement, scope, writer_bytes(&target), &packed))
+            !judgement->host->find_access_rule(judgement, scope, target, &packed))
             continue;
         bool lacked_room;
         const Selvedge__AccessRule *rule =
@@ -33,7 +29,7 @@ static void look_up(struct search *search, uint8_t kind, struct bytes value)
         search->lacked_room |= lacked_room;
         if (rule && (!search->best || access_rank(rule->action) > access_rank(search->best->action))) {
             search->best = rule;
-            search->best_target = kind;
+            search->best_target = target.data[0];
         }
     }
 }
@@ -41,17 +37,9 @@ static void look_up(struct search *search, uint8_t kind, struct bytes value)
 /* The narrowest first, so that among equals the event names that one. */
 static void look_up_client(struct search *search, const struct ip_address *client, struct geo_place place)
 {
-    static const uint8_t ipv4_prefixes[] = {4, 3, 2, 0};
-    static const uint8_t ipv6_prefixes[] = {16, 8, 6, 4, 0};
-    bool is_ipv4 = client->length == 4;
-    for (const uint8_t *length = is_ipv4 ? ipv4_prefixes : ipv6_prefixes; *length; length++)
-        look_up(search, is_ipv4 ? TARGET_IPV4 : TARGET_IPV6, bytes_of(client->bytes, *length));
-    uint8_t as_number[4];
-    put_u32(as_number, place.as_number);
-    if (place.as_number)
-        look_up(search, TARGET_AS_NUMBER, bytes_of(as_number, sizeof as_number));
-    if (place.country[0])
-        look_up(search, TARGET_COUNTRY, bytes_of(place.country, sizeof place.country));
+    struct access_targets targets = access_targets_of(client, place);
+    for (size_t i = 0; i < targets.count; i++)
+        look_up(search, access_target(&targets, i));
 }
 
 static struct match describe(uint8_t kind, const struct ip_address *client, struct geo_place place, struct writer *text)

@@ -231,8 +231,13 @@ static void begin_reading(struct judgement *judgement, size_t reading)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR) | 1U << SOURCE(ACCESS_RULE)));
     if (judgement->heeds_only_operator)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR)));
-    if (reading != READING_LITERAL && !firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
+    if (reading >= judgement->zone_reading_count)
         skip_sources(judgement, SCOPE_ZONE, ~(1U << SOURCE(ACCESS_RULE))); /* The whitelist holds in each. */
+}
+
+static bool has_rules_above_zone(const struct judgement *judgement)
+{
+    return judgement->policies[SCOPE_PLATFORM] || judgement->policies[SCOPE_ORGANIZATION];
 }
 
 /* Gives how many, or 0 without room. Where the zone keeps to RFC 3986, all but the first are for those above it. */
@@ -241,7 +246,7 @@ static size_t find_readings(struct judgement *judgement)
     struct bytes target = judgement->readings[READING_LITERAL] = judgement->facts.target;
     if (firewall_merges_slashes(judgement->policies[SCOPE_ZONE]))
         return list_readings(target, judgement->arena, judgement->readings);
-    if (!judgement->policies[SCOPE_PLATFORM] && !judgement->policies[SCOPE_ORGANIZATION])
+    if (!has_rules_above_zone(judgement))
         return 1;
     struct normal_target merged;
     if (normalize_target(target, true, judgement->arena, &merged) != NORMALIZED)
@@ -249,6 +254,30 @@ static size_t find_readings(struct judgement *judgement)
     size_t first = judgement->first_merged = !bytes_equal(merged.for_origin, target);
     size_t count = list_readings(merged.for_origin, judgement->arena, judgement->readings + first);
     return count ? first + count : 0;
+}
+
+/* Otherwise a zone could lift a block on a path, by rewriting it. Gives the new count, or 0 without room. */
+static size_t add_readings_before_rewrite(struct judgement *judgement, size_t count)
+{
+    if (!count || !judgement->before_rewrite.length || !has_rules_above_zone(judgement))
+        return count;
+    struct normal_target merged;
+    if (normalize_target(judgement->before_rewrite, true, judgement->arena, &merged) != NORMALIZED)
+        return 0;
+    size_t added = list_readings(merged.for_origin, judgement->arena, judgement->readings + count);
+    return added ? count + added : 0;
+}
+
+void firewall_note_rewrite(struct judgement *judgement, struct normal_target target)
+{
+    judgement->before_rewrite = judgement->facts.target;
+    judgement->after_rewrite = target.for_origin;
+    judgement->facts.target = target.for_rules;
+}
+
+struct bytes firewall_inspected_target(const struct judgement *judgement)
+{
+    return judgement->after_rewrite.length ? judgement->after_rewrite : judgement->facts.raw_target;
 }
 
 static bool begin(struct judgement *judgement)
@@ -259,7 +288,9 @@ static bool begin(struct judgement *judgement)
     facts->context = judgement;
     judgement->managed_work = WAF_WORK_BUDGET;
 
-    judgement->reading_count = find_readings(judgement);
+    size_t count = find_readings(judgement);
+    judgement->zone_reading_count = firewall_merges_slashes(judgement->policies[SCOPE_ZONE]) ? count : 1;
+    judgement->reading_count = add_readings_before_rewrite(judgement, count);
     bool tries_rules_again = judgement->reading_count > 1 || judgement->relay.length;
     if (tries_rules_again && !(judgement->deeds = deeds_create(judgement->arena)))
         return false;

@@ -2,7 +2,8 @@
  * Takes one request through the steps that firewall.proto lists. It knows no socket, no store and no clock.
  *
  * If origins may read its path in several ways, it must pass those steps with each reading in turn. A zone's settings
- * keep no reading from the operator's or the organization's rules, and no address from the operator's.
+ * keep no reading from the operator's or the organization's rules, and no address from the operator's. Nor do its
+ * rewrites hide from either what the visitor asked for.
  */
 #pragma once
 
@@ -71,10 +72,15 @@ struct judgement {
     const Selvedge__BlockResponse *response; /* NULL for the edge's own page. */
     uint32_t retry_after;                    /* Seconds, or 0 unless a rate limit was exceeded. */
 
-    struct bytes readings[1 + READING_COUNT]; /* A path that keeps to RFC 3986 comes before its merged ones. */
-    size_t reading_count;                     /* 0 until it has begun. */
+    struct bytes before_rewrite; /* For rules. These two are empty unless a rule has rewritten the target. */
+    struct bytes after_rewrite;  /* For the origin. */
+
+    /* A path that keeps to RFC 3986 comes before its merged ones. Those from before a rewrite come last. */
+    struct bytes readings[1 + 2 * READING_COUNT];
+    size_t reading_count; /* 0 until it has begun. */
     size_t first_merged;
-    struct deeds *deeds; /* NULL if no rule is tried twice. */
+    size_t zone_reading_count; /* The rest are only for the operator and the organization. */
+    struct deeds *deeds;       /* NULL if no rule is tried twice. */
     size_t reading;
     size_t step;
     size_t position;
@@ -84,6 +90,12 @@ struct judgement {
     bool has_reported_exhaustion;
     struct rule_run *runs[SCOPE_COUNT];
 };
+
+/* Before it is judged. */
+void firewall_note_rewrite(struct judgement *judgement, struct normal_target target);
+
+/* What managed rules inspect: the target as it was sent, or as a rule has rewritten it. */
+struct bytes firewall_inspected_target(const struct judgement *judgement);
 
 enum ruling firewall_judge(struct judgement *judgement);
 

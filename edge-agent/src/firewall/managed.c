@@ -100,7 +100,7 @@ enum ruling judge_managed(struct judgement *judgement, const struct placed_rule 
     char address[INET6_ADDRSTRLEN];
     struct waf_request request = {
         .method = facts->request->method,
-        .target = facts->raw_target,
+        .target = firewall_inspected_target(judgement),
         .normalized_path = normalized_path(judgement, placed->scope),
         .version = facts->version,
         .client_address = bytes_of_text(ip_address_format(&facts->client, address)),

@@ -43,8 +43,9 @@ static bool load_entry(struct trial_entries *entries, struct trial_entry *entry,
             firewall_policy_load(entry->value, fault);
         return policy && check_scope(policy->message, entry->scope, fault);
     }
-    if (kind == KIND_TRAFFIC && entry->scope == SCOPE_ZONE && !key.rest.length)
-        return traffic_policy_is_sound(entry->value, fault);
+    if (traffic_has_kind(kind) && entry->scope == (kind == KIND_BULK_REDIRECTS ? SCOPE_ORGANIZATION : SCOPE_ZONE) &&
+        !key.rest.length)
+        return traffic_policy_is_sound(kind, entry->value, fault);
     if (kind == KIND_ACCESS_RULE && entry->scope != SCOPE_PLATFORM && access_target_is_valid(key.rest))
         return check_access_rule(entry->value, fault);
     if (kind == KIND_MANAGED_SET && entry->scope == SCOPE_PLATFORM && key.rest.length == FIREWALL_ID_SIZE)

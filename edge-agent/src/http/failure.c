@@ -89,12 +89,12 @@ static const struct explanation explanations[] = {
     [FAILURE_FIREWALL_LOADING] = {503, EDGE, "Service Unavailable", ERROR_TYPE(connection_limit_reached),
                                   "The site's firewall rules are waiting to be loaded. Try again in a moment."},
     [FAILURE_RULES_UNAVAILABLE] = {503, EDGE, "Service Unavailable", ERROR_TYPE(proxy_configuration_error),
-                                   "The site's redirects and header rules are not loaded. Try again in a moment."},
+                                   "The site's traffic rules are not loaded. Try again in a moment."},
     [FAILURE_RULES_EXHAUSTED] = {503, EDGE, "Service Unavailable", ERROR_TYPE(proxy_configuration_error),
-                                 "The site's redirects or header rules need too much work for this request. If the "
+                                 "The site's traffic rules need too much work for this request. If the "
                                  "site is yours, use fewer or simpler expressions."},
     [FAILURE_RULES_HEAD_TOO_LARGE] = {500, EDGE, "Internal Server Error", ERROR_TYPE(proxy_configuration_error),
-                                      "The site's rules make a redirect that is too long, or headers that are too "
+                                      "The site's rules make an address that is too long, or headers that are too "
                                       "many or too long."},
 
     [FAILURE_REDIRECT_LOOP] = {508, ORIGIN, "Redirect Loop", ERROR_TYPE(proxy_loop_detected),

@@ -22,6 +22,7 @@ edge_dependencies += dependency('libisal')
 edge_sources += files(
   'app_files.c',
   'authority.c',
+  'body/changes.c',
   'body/coder.c',
   'body/coder_stage.c',
   'body/coding.c',
@@ -72,6 +73,7 @@ edge_sources += files(
   'screening.c',
   'screening_host.c',
   'service.c',
+  'shift.c',
   'steering.c',
   'stream.c',
   'stream_tls.c',

@@ -3,6 +3,7 @@
 #include "http/app_files.h"
 #include "http/https.h"
 #include "http/injection.h"
+#include "http/recoding.h"
 #include "http/redirect_loop.h"
 #include "http/screening.h"
 #include "http/steering.h"
@@ -113,12 +114,14 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
     screening_normalize,
     steering_find_rules,
     steering_choose_redirect,
+    steering_rewrite,
     screening_read_clearance, /* From here on a phase may pause, and those after it then see a later store. */
     screening_take_sample,
     screening_judge,
     screening_answer_for_challenge,
     steering_redirect,
     app_files_answer,
+    steering_edit_request,
 
     injection_prepare_request,
     mark_pass, /* Rules must see the visitor's own fields, so the edge adds its own last. */
@@ -127,7 +130,7 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
 };
 
 static void (*const response_phases[])(struct exchange *) = {
-    steering_edit_page, https_add_security_fields, screening_add_fields, injection_begin, stamp_date, stamp_ray,
+    steering_edit_page, https_add_security_fields, screening_add_fields, injection_begin, recoding_restore, stamp_date, stamp_ray,
 };
 
 enum http_failure run_request_phases(struct exchange *exchange)

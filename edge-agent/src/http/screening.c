@@ -164,7 +164,7 @@ enum http_failure screening_take_sample(struct exchange *exchange)
     struct http_request as_it_came = exchange->request;
     visit.request = &as_it_came;
     if (screening) {
-        as_it_came.target = screening->judgement.facts.raw_target;
+        as_it_came.target = firewall_inspected_target(&screening->judgement);
         /* Asking about a token would spend it. */
         visit.has_clearance = !screening->challenge.token.length && challenge_is_passed(&screening->challenge);
     }

@@ -5,6 +5,7 @@
 #include "http/h1/visitor.h"
 #include "http/h2/visitor.h"
 #include "http/handshake.h"
+#include "spectrum/service.h"
 #include "traffic/stored.h"
 
 #include <errno.h>
@@ -64,12 +65,12 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
 }
 
 /* An eighth of the descriptors is left for DNS over TCP and the rest of the server. */
-static void fit_to_descriptors(struct http_limits *limits)
+static void fit_to_descriptors(struct http_limits *limits, const struct spectrum_options *spectrum)
 {
     struct rlimit descriptors = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &descriptors);
     uint32_t wanted = limits->connections;
-    http_limits_fit(limits, descriptors.rlim_cur - descriptors.rlim_cur / 8);
+    http_limits_fit(limits, spectrum_leaves(spectrum, descriptors.rlim_cur - descriptors.rlim_cur / 8));
     if (limits->connections < wanted)
         log_info("the limit on open files leaves room for %u HTTP connections", limits->connections);
 }
@@ -100,7 +101,7 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     proxy->store = setup->store;
     proxy->edge_name = bytes_of_text(setup->edge_name);
     proxy->options = setup->options;
-    fit_to_descriptors(&proxy->options.limits);
+    fit_to_descriptors(&proxy->options.limits, setup->spectrum);
     proxy->pool.limit = proxy->options.limits.pool;
     proxy->pool.timeout_ms = proxy->options.timeouts.pool;
     list_init(&proxy->waiting_visitors);
@@ -108,12 +109,13 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     list_init(&proxy->pool.idle.items);
     list_init(&proxy->names.all.items);
     tls_server_init(&proxy->tls, setup->store, random[2]);
-    stored_traffic_init(&proxy->traffic, random[2]);
+    stored_traffic_init(proxy->traffic, random[2]);
     if (!set_up_firewall(proxy, setup, random[2]))
         return false;
-    if (setup->secure_socket_count && !tls_server_prepare_handshakes(&proxy->tls))
+    bool has_tls = setup->secure_socket_count || setup->spectrum->count;
+    if (has_tls && !tls_server_prepare_handshakes(&proxy->tls))
         return false;
-    if (setup->secure_socket_count && !origin_tls_start(&proxy->origin_tls, &proxy->tls, setup->roots))
+    if (has_tls && !origin_tls_start(&proxy->origin_tls, &proxy->tls, setup->roots))
         return false;
     tzset(); /* The first date would otherwise have libc open a file. */
     proxy->names.client = dns_client_create(setup->loop, setup->resolver);
@@ -154,6 +156,10 @@ struct http_service *http_service_start(const struct http_service_setup *setup)
             log_error("cannot watch an HTTP socket: %s", strerror(errno));
             return NULL;
         }
+    }
+    if (setup->spectrum->count && !spectrum_start(&service->proxy, setup->spectrum, setup->spectrum_sockets)) {
+        log_error("cannot start the TCP and UDP services: %s", strerror(errno));
+        return NULL;
     }
     return service;
 }

@@ -1,97 +1,69 @@
 #include "http/steering.h"
 
-#include "base/clock.h"
 #include "http/pages.h"
 #include "http/screening_host.h"
-#include "store/format.h"
-#include "store/lookup.h"
-#include "traffic/stored.h"
-#include "traffic/traffic.h"
+#include "http/shift.h"
+#include "http/steering_state.h"
 
 #define OWN_FOLDER BYTES("/cdn-cgi/")
 
-/* Lives in the exchange's arena. */
-struct steering {
-    struct traffic_policy *policy;
-    struct rule_facts facts; /* Of the request as the firewall first sees it. Each phase works on a copy. */
-    struct redirect redirect;
-    bool edits_pages;
-};
-
-static bool find_list(void *context, struct bytes id, struct bytes *packed)
+/* The policy that has rules of this phase for the request, or NULL. */
+static const struct traffic_policy *policy_for(const struct exchange *exchange, enum traffic_phase phase)
 {
-    struct exchange *exchange = context;
-    /* When the response comes, no view is open, and few rules need one. */
-    if (!exchange->view && !(exchange->view = store_view_begin(exchange->proxy->store)))
-        return false;
-    if (!store_find_entry(exchange->view, exchange->route.organization_id, KIND_LIST, id, packed))
-        return false;
-    *packed = entry_body(*packed);
-    return true;
+    for (enum traffic_entry entry = 0; exchange->steering && entry < TRAFFIC_ENTRY_COUNT; entry++) {
+        const struct traffic_policy *policy = exchange->steering->policies[entry];
+        if (policy && policy->phases[phase].count)
+            return policy;
+    }
+    return NULL;
 }
 
-static unsigned find_threat_score(void *context)
+static void release_policies(struct traffic_policy *const policies[static TRAFFIC_ENTRY_COUNT])
 {
-    const struct exchange *exchange = context;
-    if (!exchange->screening)
-        return 0;
-    exchange->screening->judgement.now = loop_now(exchange->proxy->loop);
-    return threat_score(&exchange->screening->judgement);
+    for (enum traffic_entry entry = 0; entry < TRAFFIC_ENTRY_COUNT; entry++)
+        if (policies[entry])
+            cached_release(&policies[entry]->cached);
 }
 
-static struct rule_certificate describe_certificate(void *context)
+static enum http_failure find_policies(struct exchange *exchange,
+                                       struct traffic_policy *policies[static TRAFFIC_ENTRY_COUNT])
 {
-    return screening_describe_certificate(context);
+    const struct route *route = &exchange->route;
+    for (enum traffic_entry entry = 0; entry < TRAFFIC_ENTRY_COUNT; entry++) {
+        const uint8_t *scope_id = entry == OF_ORGANIZATION ? route->organization_id : route->tenant->zone_id;
+        struct cached *cached;
+        enum http_failure failure = shift_load_rules(exchange, &exchange->proxy->traffic[entry], scope_id, &cached);
+        if (failure)
+            return failure;
+        if (!stored_traffic_take(cached, &policies[entry]))
+            return FAILURE_RULES_UNAVAILABLE;
+    }
+    return FAILURE_NONE;
 }
 
-static const struct rule_sources costly_facts = {
-    .find_list = find_list,
-    .threat_score = find_threat_score,
-    .certificate = describe_certificate,
-};
-
-/* Compiling a tenant's rules holds up every other request, so it comes out of the organization's share. */
-static enum http_failure find_policy(struct exchange *exchange, struct traffic_policy **policy)
-{
-    struct proxy *proxy = exchange->proxy;
-    const uint8_t *zone_id = exchange->route.tenant->zone_id;
-    const uint8_t *payer = exchange->route.organization_id;
-    bool is_charged = entry_cache_must_decode(&proxy->traffic, exchange->view, zone_id, NULL);
-    if (is_charged && !work_share_allows_load(&proxy->work_shares, payer, turn_time(exchange)))
-        return FAILURE_RULES_UNAVAILABLE;
-    uint64_t began = is_charged ? clock_cpu_microseconds() : 0;
-    bool is_found = stored_traffic_find(&proxy->traffic, exchange->view, zone_id, policy);
-    if (is_charged)
-        work_shares_charge_load(&proxy->work_shares, payer, clock_cpu_microseconds() - began, turn_time(exchange));
-    return is_found ? FAILURE_NONE : FAILURE_RULES_UNAVAILABLE;
-}
-
-/* Without a firewall the origin still gets the target as it came, so that adding a header changes nothing else. */
-static enum http_failure describe_unscreened(struct exchange *exchange, struct steering *steering)
-{
-    screening_describe(exchange, &steering->facts);
-    struct normal_target normal;
-    enum normalization outcome = normalize_target(exchange->request.target, true, &exchange->arena, &normal);
-    steering->facts.target = outcome == NORMALIZED ? normal.for_rules : exchange->request.target;
-    if (outcome == NORMALIZATION_REFUSED && steering->policy->phases[TRAFFIC_REDIRECTS].count)
-        return FAILURE_AMBIGUOUS_PATH;
-    return outcome == NORMALIZATION_LACKED_ROOM ? FAILURE_EDGE_BUSY : FAILURE_NONE;
-}
-
+/*
+ * Rewrites and request headers may guard the origin, so it must mean the same by a path as they do. Other rules leave
+ * it the target as it came, and an organization's bulk redirects make no zone refuse a path.
+ */
 static enum http_failure describe(struct exchange *exchange, struct steering *steering)
 {
-    struct rule_facts *facts = &steering->facts;
-    enum http_failure failure = FAILURE_NONE;
-    if (exchange->screening)
-        *facts = exchange->screening->judgement.facts;
-    else
-        failure = describe_unscreened(exchange, steering);
-    facts->sources = &costly_facts;
-    facts->context = exchange;
-    if (failure || !steering->policy->phases[TRAFFIC_RESPONSE_HEADERS].count)
-        return failure;
-    steering->edits_pages = screening_keep_request(exchange, facts);
-    return steering->edits_pages ? FAILURE_NONE : FAILURE_EDGE_BUSY;
+    struct bytes for_origin;
+    enum normalization outcome = shift_describe(exchange, &steering->facts, &for_origin);
+    bool guards_origin = steering->policies[OF_REQUESTS];
+    if (outcome == NORMALIZATION_LACKED_ROOM)
+        return FAILURE_EDGE_BUSY;
+    if (outcome == NORMALIZATION_REFUSED && (guards_origin || policy_for(exchange, TRAFFIC_REDIRECTS)))
+        return FAILURE_AMBIGUOUS_PATH;
+    if (guards_origin)
+        exchange->request.target = for_origin;
+    if (!policy_for(exchange, TRAFFIC_RESPONSE_HEADERS))
+        return FAILURE_NONE;
+    struct rule_facts kept;
+    if (!screening_keep_request(exchange, &kept))
+        return FAILURE_EDGE_BUSY;
+    steering->as_sent = kept.request;
+    steering->edits_pages = true;
+    return FAILURE_NONE;
 }
 
 enum http_failure steering_find_rules(struct exchange *exchange)
@@ -99,76 +71,97 @@ enum http_failure steering_find_rules(struct exchange *exchange)
     struct tenant *tenant = exchange->route.tenant;
     if (tenant->unsteered_in == exchange->route.generation)
         return FAILURE_NONE;
-    struct traffic_policy *policy;
-    enum http_failure failure = find_policy(exchange, &policy);
-    if (failure)
-        return failure;
-    if (!policy) {
+    struct traffic_policy *policies[TRAFFIC_ENTRY_COUNT] = {0};
+    enum http_failure failure = find_policies(exchange, policies);
+    if (!failure && !policies[OF_TRAFFIC] && !policies[OF_REQUESTS] && !policies[OF_ORGANIZATION]) {
         tenant->unsteered_in = exchange->route.generation;
         return FAILURE_NONE;
     }
-    if (!(exchange->steering = arena_allocate(&exchange->arena, sizeof *exchange->steering))) {
-        cached_release(&policy->cached);
-        return FAILURE_EDGE_BUSY;
+    if (failure || !(exchange->steering = arena_allocate(&exchange->arena, sizeof *exchange->steering))) {
+        release_policies(policies);
+        return failure ? failure : FAILURE_EDGE_BUSY;
     }
-    *exchange->steering = (struct steering){.policy = policy};
+    *exchange->steering = (struct steering){0};
+    memcpy(exchange->steering->policies, policies, sizeof policies);
     return describe(exchange, exchange->steering);
 }
 
-/* One phase's budget and memory. */
-struct shift {
-    struct rule_facts facts;
-    struct arena scratch;
-    uint64_t budget;
-    uint64_t began;
-    bool had_view;
-};
+typedef enum traffic_outcome (*deed)(struct exchange *exchange, const struct traffic_policy *policy,
+                                     struct rule_facts *facts);
 
-static void begin_shift(const struct exchange *exchange, struct shift *shift)
+static enum http_failure run(struct exchange *exchange, enum traffic_phase phase, deed act)
 {
-    const struct work_shares *shares = &exchange->proxy->work_shares;
-    bool is_rationed = work_share_is_used_up(shares, exchange->route.organization_id, turn_time(exchange));
-    *shift = (struct shift){
-        .facts = exchange->steering->facts,
-        .scratch = arena_with_limit(RULE_MEMORY),
-        .budget = is_rationed ? RULE_BUDGET / RATIONS_IN_A_BUDGET : RULE_BUDGET,
-        .began = clock_microseconds(),
-        .had_view = exchange->view,
+    static const enum http_failure failures[] = {
+        [TRAFFIC_EXHAUSTED] = FAILURE_RULES_EXHAUSTED,
+        [TRAFFIC_TOO_LARGE] = FAILURE_RULES_HEAD_TOO_LARGE,
+        [TRAFFIC_AMBIGUOUS] = FAILURE_AMBIGUOUS_PATH,
     };
-    shift->facts.arena = &shift->scratch;
-    shift->facts.budget = budget_of(shift->budget);
+    const struct traffic_policy *policy = policy_for(exchange, phase);
+    if (!policy)
+        return FAILURE_NONE;
+    struct shift shift;
+    enum http_failure failure = shift_begin(exchange, &shift);
+    if (failure)
+        return failure;
+    enum traffic_outcome outcome = act(exchange, policy, &shift.facts);
+    failure = shift_end(exchange, &shift);
+    return failure ? failure : failures[outcome];
 }
 
-/* A request whose rules could not finish goes no further, or a visitor could choose which of them apply. */
-static enum http_failure end_shift(struct exchange *exchange, struct shift *shift, enum traffic_outcome outcome)
+/* Whether rules may still send it elsewhere. */
+static bool is_steerable(const struct steering *steering)
 {
-    arena_clear(&shift->scratch);
-    if (exchange->view && !shift->had_view) {
-        store_view_end(exchange->proxy->store);
-        exchange->view = NULL;
-    }
-    screening_charge(exchange, shift->budget - shift->facts.budget.left, shift->began);
-    if (outcome == TRAFFIC_EXHAUSTED)
-        return FAILURE_RULES_EXHAUSTED;
-    return outcome == TRAFFIC_TOO_LARGE ? FAILURE_RULES_HEAD_TOO_LARGE : FAILURE_NONE;
+    return steering && !steering->redirect.status && !bytes_start_with(steering->facts.target, OWN_FOLDER);
+}
+
+static enum traffic_outcome find_redirect(struct exchange *exchange, const struct traffic_policy *policy,
+                                          struct rule_facts *facts)
+{
+    return traffic_find_redirect(policy, facts, &exchange->arena, &exchange->steering->redirect);
+}
+
+static enum traffic_outcome find_bulk_redirect(struct exchange *exchange, const struct traffic_policy *policy,
+                                               struct rule_facts *facts)
+{
+    return traffic_find_bulk_redirect(policy, facts, &exchange->arena, &exchange->steering->redirect);
 }
 
 enum http_failure steering_choose_redirect(struct exchange *exchange)
 {
-    struct steering *steering = exchange->steering;
-    if (!steering || !steering->policy->phases[TRAFFIC_REDIRECTS].count ||
-        bytes_start_with(steering->facts.target, OWN_FOLDER))
+    const struct steering *steering = exchange->steering;
+    if (!is_steerable(steering))
         return FAILURE_NONE;
-    struct shift shift;
-    begin_shift(exchange, &shift);
-    enum traffic_outcome outcome =
-        traffic_find_redirect(steering->policy, &shift.facts, &exchange->arena, &steering->redirect);
-    if (outcome == TRAFFIC_APPLIED) {
+    enum http_failure failure = run(exchange, TRAFFIC_REDIRECTS, find_redirect);
+    if (!failure && !steering->redirect.status)
+        failure = run(exchange, TRAFFIC_BULK_REDIRECTS, find_bulk_redirect);
+    if (steering->redirect.status) {
         exchange->route.is_unsampled = true; /* A replay would put it before rules that never saw it. */
         if (exchange->screening)
             exchange->screening->judgement.heeds_only_operator = true;
     }
-    return end_shift(exchange, &shift, outcome);
+    return failure;
+}
+
+static enum traffic_outcome rewrite(struct exchange *exchange, const struct traffic_policy *policy,
+                                    struct rule_facts *facts)
+{
+    struct judgement *judgement = exchange->screening ? &exchange->screening->judgement : NULL;
+    bool merges_slashes = !judgement || firewall_merges_slashes(judgement->policies[SCOPE_ZONE]);
+    struct normal_target target;
+    enum traffic_outcome outcome = traffic_rewrite(policy, facts, merges_slashes, &exchange->arena, &target);
+    if (outcome != TRAFFIC_APPLIED)
+        return outcome;
+    exchange->request.target = target.for_origin;
+    exchange->steering->facts.target = target.for_rules;
+    if (judgement)
+        firewall_note_rewrite(judgement, target);
+    return outcome;
+}
+
+enum http_failure steering_rewrite(struct exchange *exchange)
+{
+    bool may = is_steerable(exchange->steering) && bytes_start_with(exchange->request.target, BYTES("/"));
+    return may ? run(exchange, TRAFFIC_REWRITES, rewrite) : FAILURE_NONE;
 }
 
 enum http_failure steering_redirect(struct exchange *exchange)
@@ -179,22 +172,33 @@ enum http_failure steering_redirect(struct exchange *exchange)
     return page_redirect_to(exchange, steering->redirect.status, steering->redirect.location);
 }
 
-static enum http_failure edit_response(struct exchange *exchange)
+static enum traffic_outcome edit_request(struct exchange *exchange, const struct traffic_policy *policy,
+                                         struct rule_facts *facts)
 {
-    struct steering *steering = exchange->steering;
-    struct shift shift;
-    begin_shift(exchange, &shift);
-    enum http_failure failure = end_shift(
-        exchange, &shift, traffic_edit_response(steering->policy, &shift.facts, &exchange->arena, &exchange->response));
-    steering->edits_pages = !failure;
-    return failure;
+    return traffic_edit_request(policy, facts, &exchange->arena, &exchange->request);
+}
+
+enum http_failure steering_edit_request(struct exchange *exchange)
+{
+    if (!exchange->steering || !exchange->steering->policies[OF_REQUESTS])
+        return FAILURE_NONE;
+    /* With these, a visitor could have the origin route by another path than rules chose. */
+    http_fields_remove(&exchange->request.fields, FIELD_PATH_OVERRIDE);
+    return run(exchange, TRAFFIC_REQUEST_HEADERS, edit_request);
+}
+
+static enum traffic_outcome edit_response(struct exchange *exchange, const struct traffic_policy *policy,
+                                          struct rule_facts *facts)
+{
+    facts->request = exchange->steering->as_sent;
+    enum traffic_outcome outcome = traffic_edit_response(policy, facts, &exchange->arena, &exchange->response);
+    exchange->steering->edits_pages = outcome == TRAFFIC_APPLIED || outcome == TRAFFIC_UNCHANGED;
+    return outcome;
 }
 
 enum http_failure steering_edit_origin_response(struct exchange *exchange)
 {
-    const struct steering *steering = exchange->steering;
-    bool has_rules = steering && steering->policy->phases[TRAFFIC_RESPONSE_HEADERS].count;
-    return has_rules ? edit_response(exchange) : FAILURE_NONE;
+    return run(exchange, TRAFFIC_RESPONSE_HEADERS, edit_response);
 }
 
 /* A site's Content-Security-Policy or Cache-Control would break the challenge, and the edge's own endpoints. */
@@ -205,11 +209,11 @@ void steering_edit_page(struct exchange *exchange)
         return;
     bool is_challenge = exchange->screening && exchange->screening->ruling == RULING_CHALLENGE;
     if (!is_challenge && !bytes_start_with(steering->facts.target, OWN_FOLDER))
-        edit_response(exchange);
+        run(exchange, TRAFFIC_RESPONSE_HEADERS, edit_response);
 }
 
 void steering_end(struct exchange *exchange)
 {
     if (exchange->steering)
-        cached_release(&exchange->steering->policy->cached);
+        release_policies(exchange->steering->policies);
 }

@@ -1,6 +1,7 @@
 #include "rules/compare.h"
 
 #include "rules/list.h"
+#include "rules/redirect_list.h"
 #include "rules/texts.h"
 
 #include <stdlib.h>
@@ -45,9 +46,14 @@ static bool is_in_list(struct rule_facts *facts, struct bytes id, struct rule_va
 {
     size_t length = value.kind == VALUE_TEXT && value.text.length <= LONGEST_HOSTNAME ? value.text.length : 0;
     struct bytes packed;
-    return budget_spend(&facts->budget, LIST_COST + HOSTNAME_COST * length) && facts->sources &&
-           facts->sources->find_list && facts->sources->find_list(facts->context, id, &packed) &&
-           rule_list_holds(packed, value);
+    const struct rule_sources *sources = facts->sources;
+    if (!budget_spend(&facts->budget, LIST_COST + HOSTNAME_COST * length) || !sources)
+        return false;
+    struct listed_redirect redirect;
+    if (value.kind == VALUE_TEXT && sources->find_redirect_list &&
+        sources->find_redirect_list(facts->context, id, &packed))
+        return redirect_list_find(packed, value.text, &facts->budget, &redirect);
+    return sources->find_list && sources->find_list(facts->context, id, &packed) && rule_list_holds(packed, value);
 }
 
 bool compare(struct rule_facts *facts, const struct node *node, struct rule_value value, struct bytes *part)

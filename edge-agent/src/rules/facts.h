@@ -26,6 +26,8 @@ struct rule_certificate {
 struct rule_sources {
     /* The packed List, which need only last until the rule is judged. Fails if there is none. */
     bool (*find_list)(void *context, struct bytes id, struct bytes *packed);
+    /* The same for a RedirectList's table. */
+    bool (*find_redirect_list)(void *context, struct bytes id, struct bytes *table);
     unsigned (*threat_score)(void *context);
     struct rule_certificate (*certificate)(void *context);
 };

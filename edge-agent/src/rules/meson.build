@@ -17,6 +17,7 @@ edge_sources += files(
   'program.c',
   'ranges.c',
   'readers.c',
+  'redirect_list.c',
   'regex.c',
   'replacement.c',
   'shortlist.c',

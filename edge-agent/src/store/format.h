@@ -8,8 +8,10 @@
  *   keyring  a sealing key's id                             the key, wrapped as keys/keyring.h says
  *
  * The body of an entry that has no encoder here is its protobuf. That of an Issued is the purpose, in one byte, and
- * that of an HttpChallenge its text. A ListedRange is one byte too.
+ * that of an HttpChallenge its text. A ListedRange is one byte too, and a RedirectList its table.
  * apps/stored.h describes those of apps, store/dnssec.h DNSSEC's, and purge/marks.h a PurgeMark.
+ *
+ * store/ports.h describes the claims to ports.
  *
  * Signatures trail the body of a zone or a name, where an edge that knows none passes over them.
  *
@@ -54,10 +56,15 @@ enum {
     KIND_FLOOD_LIMITS = SELVEDGE__ENTRY_KIND__FLOOD_LIMITS,
     KIND_CACHE_POLICY = SELVEDGE__ENTRY_KIND__CACHE_POLICY,
     KIND_PURGE_MARK = SELVEDGE__ENTRY_KIND__PURGE_MARK,
+    KIND_REQUEST_RULES = SELVEDGE__ENTRY_KIND__REQUEST_RULES,
+    KIND_BULK_REDIRECTS = SELVEDGE__ENTRY_KIND__BULK_REDIRECTS,
+    KIND_REDIRECT_LIST = SELVEDGE__ENTRY_KIND__REDIRECT_LIST,
     KIND_BALANCER = SELVEDGE__ENTRY_KIND__BALANCER,
     KIND_POOL = SELVEDGE__ENTRY_KIND__POOL,
     KIND_DELIVERY = SELVEDGE__ENTRY_KIND__DELIVERY,
     KIND_ERROR_PAGES = SELVEDGE__ENTRY_KIND__ERROR_PAGES,
+    KIND_SPECTRUM_ALLOTMENTS = SELVEDGE__ENTRY_KIND__SPECTRUM_ALLOTMENTS,
+    KIND_SPECTRUM_PORT = SELVEDGE__ENTRY_KIND__SPECTRUM_PORT,
 
     /* The type of a signed node's last set, whose `rdata` is like a zone's `signatures`. */
     SIGNATURES_SET = 0,

@@ -1,6 +1,7 @@
 #include "traffic/check.h"
 
 #include "http/message.h"
+#include "rules/redirect_list.h"
 #include "store/format.h"
 
 #include <ctype.h>
@@ -14,6 +15,11 @@ static bool check_rule(const Selvedge__TrafficRule *rule, struct firewall_fault 
 {
     return check_known_fields(&rule->base, fault) &&
            (rule->id.len == FIREWALL_ID_SIZE || firewall_fail(fault, "a rule's id is malformed"));
+}
+
+static bool has_one_action(const Selvedge__TrafficRule *rule)
+{
+    return !!rule->redirect + !!rule->n_header_edits + !!rule->rewrite + !!rule->bulk_redirect == 1;
 }
 
 static bool check_text(const Selvedge__TrafficText *text, struct firewall_fault *fault)
@@ -32,11 +38,31 @@ static bool check_text(const Selvedge__TrafficText *text, struct firewall_fault 
 bool check_redirect_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
 {
     const Selvedge__Redirect *redirect = rule->redirect;
-    if (!redirect || rule->n_header_edits)
+    if (!redirect || !has_one_action(rule))
         return firewall_fail(fault, "a rule of this phase must redirect, and do nothing else");
-    if ((redirect->status < 301 || redirect->status > 303) && redirect->status != 307 && redirect->status != 308)
+    if (!is_redirect_status(redirect->status))
         return firewall_fail(fault, "%u is not the status of a redirect", redirect->status);
     return check_rule(rule, fault) && check_known_fields(&redirect->base, fault) && check_text(redirect->target, fault);
+}
+
+bool check_bulk_redirect_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
+{
+    const Selvedge__BulkRedirect *redirect = rule->bulk_redirect;
+    if (!redirect || !has_one_action(rule) || redirect->list_id.len != STORE_ID_SIZE)
+        return firewall_fail(fault, "a rule of this phase must redirect by a list, and do nothing else");
+    return check_rule(rule, fault) && check_known_fields(&redirect->base, fault) && check_text(redirect->key, fault);
+}
+
+bool check_rewrite_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
+{
+    const Selvedge__Rewrite *rewrite = rule->rewrite;
+    if (!rewrite || !has_one_action(rule) || (!rewrite->path && !rewrite->query && !rewrite->drops_query))
+        return firewall_fail(fault, "a rule of this phase must rewrite the path or the query, and do nothing else");
+    if (rewrite->query && rewrite->drops_query)
+        return firewall_fail(fault, "a rule cannot both rewrite and remove the query");
+    return check_rule(rule, fault) && check_known_fields(&rewrite->base, fault) &&
+           (!rewrite->path || check_text(rewrite->path, fault)) &&
+           (!rewrite->query || check_text(rewrite->query, fault));
 }
 
 static bool is_header_name(struct bytes name)
@@ -58,12 +84,22 @@ static bool is_reserved(struct bytes name)
            bytes_take_prefix_ignoring_case(&name, BYTES("cf-"));
 }
 
-static bool check_edit(const Selvedge__HeaderEdit *edit, struct firewall_fault *fault)
+/* The edge writes these itself, after the rules. */
+static bool is_reserved_in_request(struct bytes name)
+{
+    return is_reserved(name) || http_field_kind(name) & (FIELD_HOST | FIELD_EXPECT | FIELD_CDN_LOOP) ||
+           bytes_equal_ignoring_case(name, BYTES("accept-encoding")) ||
+           bytes_equal_ignoring_case(name, BYTES("x-forwarded-for")) ||
+           bytes_equal_ignoring_case(name, BYTES("x-forwarded-proto"));
+}
+
+static bool check_edit(const Selvedge__HeaderEdit *edit, bool (*is_forbidden)(struct bytes name),
+                       struct firewall_fault *fault)
 {
     struct bytes name = bytes_of_field(edit->name);
     if (!is_header_name(name))
         return firewall_fail(fault, "a header's name is malformed");
-    if (is_reserved(name))
+    if (is_forbidden(name))
         return firewall_fail(fault, "no rule may change the header %.*s", (int)name.length, (const char *)name.data);
     switch (edit->operation) {
     case SELVEDGE__HEADER_EDIT__OPERATION__SET:
@@ -76,13 +112,25 @@ static bool check_edit(const Selvedge__HeaderEdit *edit, struct firewall_fault *
     }
 }
 
-bool check_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
+static bool check_edits(const Selvedge__TrafficRule *rule, bool (*is_forbidden)(struct bytes name),
+                        struct firewall_fault *fault)
 {
-    if (rule->redirect || !rule->n_header_edits || rule->n_header_edits > MAX_HEADER_EDITS)
+    if (!rule->n_header_edits || !has_one_action(rule) || rule->n_header_edits > MAX_HEADER_EDITS)
         return firewall_fail(fault, "a rule of this phase must edit 1 to %d headers, and do nothing else",
                              MAX_HEADER_EDITS);
     for (size_t i = 0; i < rule->n_header_edits; i++)
-        if (!check_known_fields(&rule->header_edits[i]->base, fault) || !check_edit(rule->header_edits[i], fault))
+        if (!check_known_fields(&rule->header_edits[i]->base, fault) ||
+            !check_edit(rule->header_edits[i], is_forbidden, fault))
             return false;
     return check_rule(rule, fault);
+}
+
+bool check_request_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
+{
+    return check_edits(rule, is_reserved_in_request, fault);
+}
+
+bool check_response_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault)
+{
+    return check_edits(rule, is_reserved, fault);
 }

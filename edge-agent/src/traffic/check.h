@@ -14,7 +14,10 @@ enum {
 bool check_known_fields(const ProtobufCMessage *message, struct firewall_fault *fault);
 
 bool check_redirect_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
-bool check_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
+bool check_bulk_redirect_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
+bool check_rewrite_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
+bool check_request_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
+bool check_response_header_rule(const Selvedge__TrafficRule *rule, struct firewall_fault *fault);
 
 static inline bool is_control_character(uint8_t byte)
 {

@@ -1,9 +1,11 @@
 #include "store/format.h"
+#include "traffic/head_size.h"
 #include "traffic/traffic.h"
 #include "traffic/walk.h"
 
+#include <ctype.h>
+
 enum {
-    FIELD_SYNTAX = sizeof ": \r\n" - 1,
     COST_OF_A_COMPARISON = 4, /* Beside that of the name's bytes. */
 };
 
@@ -14,6 +16,7 @@ struct drafted_field {
 
 /* Rules edit this, so that each sees the head as it came, and a failure leaves that whole. */
 struct draft {
+    bool is_request;
     size_t count;
     struct drafted_field items[HTTP_MAX_FIELDS];
 };
@@ -26,11 +29,23 @@ static bool append(struct draft *draft, struct http_field field, bool is_compute
     return true;
 }
 
+/* CGI and its heirs cannot tell X_Role from X-Role, so a visitor could slip the one past a rule on the other. */
+static bool are_twins(struct bytes a, struct bytes b)
+{
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (ascii_lower(a.data[i]) != ascii_lower(b.data[i]) && (isalnum(a.data[i]) || isalnum(b.data[i])))
+            return false;
+    return true;
+}
+
 static void remove_named(struct draft *draft, struct bytes name)
 {
+    bool (*are_alike)(struct bytes, struct bytes) = draft->is_request ? are_twins : bytes_equal_ignoring_case;
     size_t kept = 0;
     for (size_t i = 0; i < draft->count; i++)
-        if (!bytes_equal_ignoring_case(draft->items[i].field.name, name))
+        if (!are_alike(draft->items[i].field.name, name))
             draft->items[kept++] = draft->items[i];
     draft->count = kept;
 }
@@ -55,6 +70,9 @@ static bool apply(struct walk *walk, const Selvedge__HeaderEdit *edit, struct dr
     if (edit->operation != SELVEDGE__HEADER_EDIT__OPERATION__ADD)
         remove_named(draft, name);
     struct http_field field = {name, trim(value), http_field_kind(name)};
+    /* A later phase removes that kind, which visitors could forge. This one is the zone's own word. */
+    if (draft->is_request && field.kind == FIELD_FORWARDING)
+        field.kind = FIELD_OTHER;
     return !field.value.length || append(draft, field, is_computed);
 }
 
@@ -72,7 +90,7 @@ static enum traffic_outcome commit(const struct draft *draft, size_t room, struc
 {
     size_t size = 0;
     for (size_t i = 0; i < draft->count; i++)
-        size += draft->items[i].field.name.length + draft->items[i].field.value.length + FIELD_SYNTAX;
+        size += field_size(&draft->items[i].field);
     if (size > room)
         return TRAFFIC_TOO_LARGE;
     struct http_fields edited = {.capacity = draft->count + HTTP_SPARE_FIELDS};
@@ -89,14 +107,16 @@ static enum traffic_outcome commit(const struct draft *draft, size_t room, struc
 }
 
 /* `room` is how many bytes the fields may come to. */
-static enum traffic_outcome edit_fields(const struct traffic_rules *rules, struct rule_facts *facts, size_t room,
-                                        struct arena *arena, struct http_fields *fields)
+static enum traffic_outcome edit_fields(const struct traffic_policy *policy, enum traffic_phase phase,
+                                        struct rule_facts *facts, size_t room, struct arena *arena,
+                                        struct http_fields *fields)
 {
-    struct walk walk = walk_start(rules, facts);
+    struct walk walk = walk_start(&policy->phases[phase], facts);
     const Selvedge__TrafficRule *rule = walk_next(&walk);
     if (!rule)
         return facts->budget.is_exhausted ? TRAFFIC_EXHAUSTED : TRAFFIC_UNCHANGED;
     struct draft draft;
+    draft.is_request = phase == TRAFFIC_REQUEST_HEADERS;
     draft.count = 0;
     bool fits = true;
     for (size_t i = 0; fits && i < fields->count; i++)
@@ -109,10 +129,17 @@ static enum traffic_outcome edit_fields(const struct traffic_rules *rules, struc
     return fits ? commit(&draft, room, arena, fields) : TRAFFIC_TOO_LARGE;
 }
 
+enum traffic_outcome traffic_edit_request(const struct traffic_policy *policy, struct rule_facts *facts,
+                                          struct arena *arena, struct http_request *request)
+{
+    size_t room = room_in_head(bare_request_size(request) + request->target.length);
+    return edit_fields(policy, TRAFFIC_REQUEST_HEADERS, facts, room, arena, &request->fields);
+}
+
 enum traffic_outcome traffic_edit_response(const struct traffic_policy *policy, struct rule_facts *facts,
                                            struct arena *arena, struct http_response *response)
 {
     facts->response = response;
-    size_t room = response->reason.length < HTTP_MAX_HEAD ? HTTP_MAX_HEAD - response->reason.length : 0;
-    return edit_fields(&policy->phases[TRAFFIC_RESPONSE_HEADERS], facts, room, arena, &response->fields);
+    size_t room = room_in_head(response->reason.length);
+    return edit_fields(policy, TRAFFIC_RESPONSE_HEADERS, facts, room, arena, &response->fields);
 }

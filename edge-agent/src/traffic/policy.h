@@ -1,4 +1,4 @@
-/* A zone's Traffic, checked and compiled. Requests share it, and each keeps the version that it began with. */
+/* One entry's Traffic, checked and compiled. Requests share it, and each keeps the version that it began with. */
 #pragma once
 
 #include "rules/program.h"
@@ -11,6 +11,9 @@ enum {
 
 enum traffic_phase {
     TRAFFIC_REDIRECTS,
+    TRAFFIC_BULK_REDIRECTS,
+    TRAFFIC_REWRITES,
+    TRAFFIC_REQUEST_HEADERS,
     TRAFFIC_RESPONSE_HEADERS,
     TRAFFIC_PHASE_COUNT,
 };
@@ -29,11 +32,18 @@ struct traffic_policy {
     struct traffic_rules phases[TRAFFIC_PHASE_COUNT];
 };
 
+/* Whether entries of this kind hold a Traffic. */
+bool traffic_has_kind(uint8_t kind);
+
 /* Trusts nothing in `packed`, and keeps no pointer into it. NULL with a fault. */
-struct traffic_policy *traffic_policy_load(struct bytes packed, struct firewall_fault *fault);
+struct traffic_policy *traffic_policy_load(uint8_t kind, struct bytes packed, struct firewall_fault *fault);
 
 /* Takes NULL. For one that is in no cache. */
 void traffic_policy_destroy(struct traffic_policy *policy);
 
 /* Loads it only to see whether it can. */
-bool traffic_policy_is_sound(struct bytes packed, struct firewall_fault *fault);
+bool traffic_policy_is_sound(uint8_t kind, struct bytes packed, struct firewall_fault *fault);
+
+/* For other entries' rules: adds a condition that uses neither the body nor the response, and frees it. */
+bool traffic_compile_condition(struct rule_program *program, Selvedge__Expression **expression,
+                               struct firewall_fault *fault);

@@ -1,17 +1,17 @@
-#include "base/writer.h"
+#include "rules/redirect_list.h"
+#include "store/format.h"
+#include "traffic/spelling.h"
 #include "traffic/traffic.h"
 #include "traffic/walk.h"
+
+enum {
+    COST_OF_FINDING_A_LIST = 500
+};
 
 /* Browsers drop white space from an address and read a backslash as a slash, and either could change the host. */
 static void write_escaped(struct writer *location, struct bytes text)
 {
-    for (size_t i = 0; i < text.length && !location->overflowed; i++) {
-        uint8_t byte = text.data[i];
-        if (byte <= ' ' || byte >= 0x7f || byte == '\\')
-            write_percent_escape(location, byte);
-        else
-            write_u8(location, byte);
-    }
+    write_url_part(location, text, "\\");
 }
 
 /* Otherwise a rule that means to stay on the site would send the visitor of `//elsewhere.example` there. */
@@ -22,27 +22,33 @@ static struct bytes with_one_leading_slash(struct bytes target)
     return target;
 }
 
-static void write_location(struct writer *location, struct bytes target, struct bytes query)
+static void write_location(struct writer *location, const struct listed_redirect *action, struct bytes asked_query)
 {
-    if (!query.length) {
-        write_escaped(location, target);
-        return;
-    }
-    struct bytes rest = target;
+    struct bytes rest = action->target;
     struct bytes before_fragment = bytes_take_until(&rest, '#');
-    struct bytes fragment = bytes_after(target, before_fragment.length);
-    write_escaped(location, bytes_take_until(&before_fragment, '?'));
-    write_u8(location, '?');
-    write_escaped(location, query);
-    write_escaped(location, fragment);
+    struct bytes query = query_in(before_fragment);
+    struct bytes base = bytes_of(before_fragment.data, before_fragment.length - query.length);
+    base.length -= action->suffix.length && bytes_end_with(base, BYTES("/"));
+    write_escaped(location, base);
+    write_url_part(location, action->suffix, "\\#");
+    write_escaped(location, action->preserves_query && asked_query.length > 1 ? asked_query : query);
+    write_escaped(location, bytes_after(action->target, before_fragment.length));
 }
 
-/* As it was sent, since signatures often cover it. */
-static struct bytes query_of(const struct rule_facts *facts)
+static enum traffic_outcome send_to(const struct listed_redirect *action, const struct rule_facts *facts,
+                                    struct arena *arena, struct redirect *redirect)
 {
-    struct bytes rest = facts->raw_target;
-    bytes_take_until(&rest, '?');
-    return rest;
+    uint8_t room[MAX_LOCATION];
+    struct writer location = writer_on(room, sizeof room);
+    /* The query as it was sent, since signatures often cover it. */
+    write_location(&location, action, query_in(facts->raw_target));
+    if (location.overflowed)
+        return TRAFFIC_TOO_LARGE;
+    struct bytes kept = arena_copy(arena, writer_bytes(&location));
+    if (!kept.data)
+        return TRAFFIC_EXHAUSTED;
+    *redirect = (struct redirect){action->status, kept};
+    return TRAFFIC_APPLIED;
 }
 
 enum traffic_outcome traffic_find_redirect(const struct traffic_policy *policy, struct rule_facts *facts,
@@ -50,21 +56,31 @@ enum traffic_outcome traffic_find_redirect(const struct traffic_policy *policy, 
 {
     struct walk walk = walk_start(&policy->phases[TRAFFIC_REDIRECTS], facts);
     for (const Selvedge__TrafficRule *rule; (rule = walk_next(&walk));) {
-        const Selvedge__Redirect *action = rule->redirect;
-        struct bytes target = walk_text(&walk, action->target);
-        if (!target.length)
-            continue;
-        uint8_t room[MAX_LOCATION];
-        struct writer location = writer_on(room, sizeof room);
-        write_location(&location, text_is_computed(action->target) ? with_one_leading_slash(target) : target,
-                       action->preserves_query ? query_of(facts) : BYTES(""));
-        if (location.overflowed)
-            return TRAFFIC_TOO_LARGE;
-        struct bytes kept = arena_copy(arena, writer_bytes(&location));
-        if (!kept.data)
-            return TRAFFIC_EXHAUSTED;
-        *redirect = (struct redirect){action->status, kept};
-        return TRAFFIC_APPLIED;
+        const Selvedge__Redirect *written = rule->redirect;
+        struct bytes target = walk_text(&walk, written->target);
+        struct listed_redirect action = {
+            .status = written->status,
+            .preserves_query = written->preserves_query,
+            .target = text_is_computed(written->target) ? with_one_leading_slash(target) : target,
+        };
+        if (target.length)
+            return send_to(&action, facts, arena, redirect);
+    }
+    return facts->budget.is_exhausted ? TRAFFIC_EXHAUSTED : TRAFFIC_UNCHANGED;
+}
+
+enum traffic_outcome traffic_find_bulk_redirect(const struct traffic_policy *policy, struct rule_facts *facts,
+                                                struct arena *arena, struct redirect *redirect)
+{
+    struct walk walk = walk_start(&policy->phases[TRAFFIC_BULK_REDIRECTS], facts);
+    for (const Selvedge__TrafficRule *rule; (rule = walk_next(&walk));) {
+        struct bytes url = walk_text(&walk, rule->bulk_redirect->key);
+        struct bytes table;
+        struct listed_redirect action;
+        if (budget_spend(&facts->budget, COST_OF_FINDING_A_LIST) &&
+            facts->sources->find_redirect_list(facts->context, bytes_of_field(rule->bulk_redirect->list_id), &table) &&
+            redirect_list_find(table, url, &facts->budget, &action))
+            return send_to(&action, facts, arena, redirect);
     }
     return facts->budget.is_exhausted ? TRAFFIC_EXHAUSTED : TRAFFIC_UNCHANGED;
 }

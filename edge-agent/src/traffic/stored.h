@@ -1,11 +1,19 @@
-/* Zones' Traffic entries as a server finds them in the store: loaded on first use, and kept while unchanged. */
+/* Traffic entries as a server finds them in the store: loaded on first use, and kept while unchanged. */
 #pragma once
 
-#include "traffic/policy.h"
+#include "store/cache.h"
 
-/* The cache must be all zero, and `seed` random. */
-void stored_traffic_init(struct entry_cache *cache, uint64_t seed);
+enum traffic_entry {
+    OF_TRAFFIC,
+    OF_REQUESTS,
+    OF_ORGANIZATION,
+    TRAFFIC_ENTRY_COUNT,
+};
 
-/* Gives a new reference, or NULL if the zone has no rules. Fails if it has some that cannot be loaded. */
-bool stored_traffic_find(struct entry_cache *cache, const struct store_view *view, const uint8_t *zone_id,
-                         struct traffic_policy **policy);
+/* The caches must be all zero, and `seed` random. */
+void stored_traffic_init(struct entry_cache caches[static TRAFFIC_ENTRY_COUNT], uint64_t seed);
+
+struct traffic_policy;
+
+/* Takes over a reference from one of them. The policy is NULL without rules. Fails if they cannot be loaded. */
+bool stored_traffic_take(struct cached *cached, struct traffic_policy **policy);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "firewall/normalize.h"
 #include "traffic/policy.h"
 
 enum {
@@ -15,8 +16,9 @@ enum {
 enum traffic_outcome {
     TRAFFIC_UNCHANGED,
     TRAFFIC_APPLIED,
-    TRAFFIC_EXHAUSTED, /* The budget ran out, or memory did. Nothing has been changed, with this or the next. */
+    TRAFFIC_EXHAUSTED, /* The budget ran out, or memory did. Nothing has been changed, with this or those below. */
     TRAFFIC_TOO_LARGE,
+    TRAFFIC_AMBIGUOUS, /* A rewritten path has a dot segment, or cannot be normalized. */
 };
 
 struct redirect {
@@ -27,6 +29,16 @@ struct redirect {
 enum traffic_outcome traffic_find_redirect(const struct traffic_policy *policy, struct rule_facts *facts,
                                            struct arena *arena, struct redirect *redirect);
 
-/* The head stays within HTTP_MAX_HEAD and HTTP_MAX_FIELDS, and keeps its spare fields. */
+/* The facts' sources must find lists of redirects. */
+enum traffic_outcome traffic_find_bulk_redirect(const struct traffic_policy *policy, struct rule_facts *facts,
+                                                struct arena *arena, struct redirect *redirect);
+
+/* The new target is normal, is printable ASCII without spaces, and leaves the request within HTTP_MAX_HEAD. */
+enum traffic_outcome traffic_rewrite(const struct traffic_policy *policy, struct rule_facts *facts, bool merges_slashes,
+                                     struct arena *arena, struct normal_target *target);
+
+/* With these two, the head stays within HTTP_MAX_HEAD and HTTP_MAX_FIELDS, and keeps its spare fields. */
+enum traffic_outcome traffic_edit_request(const struct traffic_policy *policy, struct rule_facts *facts,
+                                          struct arena *arena, struct http_request *request);
 enum traffic_outcome traffic_edit_response(const struct traffic_policy *policy, struct rule_facts *facts,
                                            struct arena *arena, struct http_response *response);

@@ -5,25 +5,38 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+struct walk walk_conditions(const struct rule_program *program, size_t count, struct rule_facts *facts)
+{
+    return (struct walk){.count = count, .facts = facts, .run = count ? rule_run_start(program, facts) : NULL};
+}
+
+bool walk_advance(struct walk *walk, size_t *position)
+{
+    while (walk->run && !walk->facts->budget.is_exhausted) {
+        *position = rule_run_next(walk->run, walk->next_rule);
+        if (*position >= walk->count)
+            break;
+        walk->next_rule = *position + 1;
+        if (rule_run_test(walk->run, *position) == RULE_TRUE)
+            return true;
+    }
+    return false;
+}
+
 struct walk walk_start(const struct traffic_rules *rules, struct rule_facts *facts)
 {
-    struct rule_run *run = rules->count ? rule_run_start(rules->program, facts) : NULL;
-    return (struct walk){.rules = rules, .facts = facts, .run = run};
+    struct walk walk = walk_conditions(rules->program, rules->count, facts);
+    walk.rules = rules;
+    return walk;
 }
 
 const Selvedge__TrafficRule *walk_next(struct walk *walk)
 {
-    while (walk->run && !walk->facts->budget.is_exhausted) {
-        size_t position = rule_run_next(walk->run, walk->next_rule);
-        if (position >= walk->rules->count)
-            break;
-        walk->next_rule = position + 1;
-        if (rule_run_test(walk->run, position) == RULE_TRUE) {
-            walk->next_value = walk->rules->first_values[position];
-            return walk->rules->items[position];
-        }
-    }
-    return NULL;
+    size_t position;
+    if (!walk_advance(walk, &position))
+        return NULL;
+    walk->next_value = walk->rules->first_values[position];
+    return walk->rules->items[position];
 }
 
 static struct bytes spell(struct rule_facts *facts, struct rule_value value)

@@ -5,11 +5,16 @@
 
 struct walk {
     const struct traffic_rules *rules;
+    size_t count;
     struct rule_facts *facts;
     struct rule_run *run;
     size_t next_rule;
     size_t next_value;
 };
+
+/* For other entries' rules, whose conditions are the first `count` in the program. The second fails at the end. */
+struct walk walk_conditions(const struct rule_program *program, size_t count, struct rule_facts *facts);
+bool walk_advance(struct walk *walk, size_t *position);
 
 struct walk walk_start(const struct traffic_rules *rules, struct rule_facts *facts);
 
