@@ -25,6 +25,12 @@ struct listener_key {
     uint16_t protocol;
 };
 
+/* What a listener's key maps to. */
+enum listener_role {
+    LISTENS_FOR_DNS = 1,
+    LISTENS_AS_PROXY,
+};
+
 struct range_key {
     uint32_t prefix_length;
     struct packet_address address;

@@ -11,6 +11,7 @@ struct workspace {
     struct packet packet;
     struct question question;
     bool signature_drops;
+    bool is_for_dns;
 };
 
 struct {
@@ -104,7 +105,9 @@ int selvedge(struct xdp_md *frame)
     if (packet->piece == LATER_FRAGMENT)
         return follows_dropped_fragment(packet, settings->seed) ? drop(counts, DROP_FRAGMENT, packet) : XDP_PASS;
 
-    bool is_ours = bpf_map_lookup_elem(&listeners, &packet->destination);
+    const uint8_t *role = bpf_map_lookup_elem(&listeners, &packet->destination);
+    bool is_ours = role;
+    work->is_for_dns = role && *role == LISTENS_FOR_DNS;
     enum drop_reason reason = is_ours ? filter(frame, settings, work) : NOT_DROPPED;
     if (packet->piece == FIRST_FRAGMENT)
         fragments_remember(packet, settings->seed, reason != NOT_DROPPED);
@@ -114,6 +117,5 @@ int selvedge(struct xdp_md *frame)
         return XDP_PASS;
     counts->judged++;
     FORGET_MEMORY();
-    /* Only DNS listens on UDP. */
-    return packet->destination.protocol == IPPROTO_UDP ? serve_dns(frame, work) : XDP_PASS;
+    return packet->destination.protocol == IPPROTO_UDP && work->is_for_dns ? serve_dns(frame, work) : XDP_PASS;
 }

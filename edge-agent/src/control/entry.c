@@ -3,6 +3,7 @@
 #include "base/unpack.h"
 #include "control/validate.h"
 #include "control/validate_apps.h"
+#include "control/validate_delivery.h"
 #include "control/validate_dnssec.h"
 #include "control/validate_firewall.h"
 #include "control/validate_packet.h"
@@ -12,6 +13,7 @@
 #include "floods/limits.h"
 #include "proto/managed.pb-c.h"
 #include "proto/traffic.pb-c.h"
+#include "purge/marks.h"
 #include "store/format.h"
 #include "store/ports.h"
 
@@ -33,6 +35,7 @@ enum key_form {
     KEY_RANGE,
     KEY_TOKEN,
     KEY_TARGET,
+    KEY_SUBJECT,
     KEY_PORT,
 };
 
@@ -74,6 +77,10 @@ static const struct kind {
     [KIND_PACKET_RULES] = {"the packet rules", &selvedge__packet_rules__descriptor, IN_PLATFORM, KEY_BARE},
     [KIND_LISTED_RANGE] = {"a listed range", &selvedge__listed_range__descriptor, IN_PLATFORM, KEY_RANGE},
     [KIND_FLOOD_LIMITS] = {"the limits on floods", &selvedge__flood_limits__descriptor, IN_PLATFORM, KEY_BARE},
+    [KIND_CACHE_POLICY] = {"the cache's rules and settings", &selvedge__cache_policy__descriptor, IN_ZONE, KEY_BARE},
+    [KIND_PURGE_MARK] = {"a purge", &selvedge__purge_mark__descriptor, IN_ZONE, KEY_SUBJECT},
+    [KIND_DELIVERY] = {"the delivery settings", &selvedge__delivery__descriptor, IN_ZONE, KEY_BARE},
+    [KIND_ERROR_PAGES] = {"the error pages", &selvedge__error_pages__descriptor, IN_ZONE, KEY_BARE},
     [KIND_REQUEST_RULES] = {"the rewrites and request headers", &selvedge__traffic__descriptor, IN_ZONE, KEY_BARE},
     [KIND_BULK_REDIRECTS] = {"the bulk redirects", &selvedge__traffic__descriptor, IN_ORGANIZATION, KEY_BARE},
     [KIND_REDIRECT_LIST] = {"a list of redirects", &selvedge__redirect_list__descriptor, IN_ORGANIZATION, KEY_ID},
@@ -126,6 +133,8 @@ static bool key_is_well_formed(uint8_t kind, struct bytes rest)
         return listed_range_is_valid(rest);
     case KEY_PORT:
         return port_key_is_valid(rest);
+    case KEY_SUBJECT:
+        return subject_is_well_formed(rest);
     case KEY_TARGET:
         return access_target_is_valid(rest);
     default:
@@ -162,6 +171,12 @@ static bool validate_place(const struct entry_context *context, const struct kin
         return refuse(problem, "it is in a zone's scope");
     bool is_in_zone = context->has_zone && (kind->key_form != KEY_NAME || bytes_start_with(path, context->apex));
     return kind->place != IN_ZONE || is_in_zone || refuse(problem, "it is outside the scope's zone");
+}
+
+static bool validate_purge_mark(const Selvedge__PurgeMark *mark, struct bytes subject, struct problem *problem)
+{
+    const char *reason = purge_mark_fault(subject, mark);
+    return !reason || refuse(problem, "%s", reason);
 }
 
 static bool validate(const struct entry_context *context, struct bytes stored_key, const void *message,
@@ -219,6 +234,12 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_listed_range(message, problem);
     case KIND_FLOOD_LIMITS:
         return validate_flood_limits(message, problem);
+    case KIND_PURGE_MARK:
+        return validate_purge_mark(message, path, problem);
+    case KIND_DELIVERY:
+        return validate_delivery(message, problem);
+    case KIND_ERROR_PAGES:
+        return validate_error_pages(message, problem);
     case KIND_SPECTRUM_ALLOTMENTS:
         return validate_spectrum_allotments(message, problem);
     case KIND_SPECTRUM_PORT:
@@ -266,6 +287,9 @@ static void encode(struct writer *body, uint8_t kind, const void *message, struc
         break;
     case KIND_NSEC3_LINK:
         encode_link(body, message);
+        break;
+    case KIND_PURGE_MARK:
+        encode_purge_mark(body, message);
         break;
     case KIND_LISTED_RANGE:
         write_u8(body, (uint8_t)((const Selvedge__ListedRange *)message)->listing);

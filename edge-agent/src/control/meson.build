@@ -10,9 +10,11 @@ edge_sources += files(
   'update.c',
   'validate.c',
   'validate_apps.c',
+  'validate_delivery.c',
   'validate_dnssec.c',
   'validate_firewall.c',
   'validate_packet.c',
+  'validate_spectrum.c',
   'validate_tls.c',
   'vetter.c',
 )

@@ -5,6 +5,7 @@
 #include "control/identity.h"
 #include "control/vetter.h"
 #include "keys/keyring.h"
+#include "spectrum/options.h"
 #include "stats/journal.h"
 
 enum {
@@ -29,6 +30,7 @@ struct control {
     const struct vetter_line *vetter;
     bool knows_countries;
     bool knows_as_numbers;
+    struct spectrum_options spectrum;
 };
 
 /*

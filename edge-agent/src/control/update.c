@@ -5,7 +5,9 @@
 #include "control/entry.h"
 #include "hot/epochs.h"
 #include "hot/keeper.h"
+#include "purge/lineage.h"
 #include "store/lookup.h"
+#include "store/ports.h"
 #include "store/tables.h"
 
 #include <stdlib.h>
@@ -131,6 +133,8 @@ static bool make_plan(struct plan *plan, const Selvedge__Update *update, struct 
     struct bytes old_apex = decode_zone(plan->context.scope_id, plan->old_zone).apex;
     if (plan->untouched_names && !(plan->context.has_zone && bytes_equal(old_apex, plan->context.apex)))
         return wrong_base(problem, "the zone's name changes, so the names that it holds must be checked again");
+    if (plan->context.has_zone && !purge_choose_lineage(plan->context.view, update, &plan->scope.lineage))
+        return out_of_memory(problem);
     return true;
 }
 
@@ -149,9 +153,19 @@ static void write_claim(struct store *store, const struct plan *plan)
     }
 }
 
+static void write_port_claims(struct store *store, const struct plan *plan)
+{
+    if (!plan->is_delta)
+        store_drop_port_claims(store, plan->context.view, plan->context.scope_id);
+    for (size_t i = 0; i < plan->edit_count; i++)
+        if (kind_of(&plan->edits[i]) == KIND_SPECTRUM_PORT)
+            store_set_port_claim(store, plan->edits[i].key, plan->edits[i].put);
+}
+
 static void write_plan(struct store *store, const struct plan *plan)
 {
     struct bytes scope_id = bytes_of(plan->context.scope_id, STORE_ID_SIZE);
+    write_port_claims(store, plan);
     if (!plan->is_delta)
         table_delete_prefix(store, TABLE_ENTRIES, scope_id);
     for (size_t i = 0; i < plan->edit_count; i++) {

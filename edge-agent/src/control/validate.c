@@ -106,7 +106,7 @@ bool is_hostname(const char *text)
     return domain_from_text(hostname, name).length == hostname.length + 2;
 }
 
-static bool validate_origin(const Selvedge__Origin *origin, struct problem *problem)
+bool validate_origin(const Selvedge__Origin *origin, struct problem *problem)
 {
     bool has_target = (origin->target_case == SELVEDGE__ORIGIN__TARGET_ADDRESS && is_address(origin->address)) ||
                       (origin->target_case == SELVEDGE__ORIGIN__TARGET_HOSTNAME && is_hostname(origin->hostname));

@@ -6,6 +6,7 @@
 bool validate_platform(const Selvedge__Platform *platform, struct problem *problem);
 bool validate_organization(const Selvedge__Organization *organization, struct problem *problem);
 bool validate_zone(const Selvedge__Zone *zone, struct problem *problem);
+bool validate_origin(const Selvedge__Origin *origin, struct problem *problem);
 bool validate_name(const Selvedge__Name *name, bool is_apex, struct problem *problem);
 
 /* Printable ASCII that makes a domain name, without the final dot. */

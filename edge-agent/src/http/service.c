@@ -2,6 +2,8 @@
 
 #include "base/listener.h"
 #include "base/log.h"
+#include "cache_rules/policy.h"
+#include "delivery/stored.h"
 #include "http/h1/visitor.h"
 #include "http/h2/visitor.h"
 #include "http/handshake.h"
@@ -110,6 +112,9 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     list_init(&proxy->names.all.items);
     tls_server_init(&proxy->tls, setup->store, random[2]);
     stored_traffic_init(proxy->traffic, random[2]);
+    entry_cache_init(&proxy->deliveries, &stored_deliveries, random[2]);
+    entry_cache_init(&proxy->error_pages, &stored_error_pages, random[2]);
+    cache_policies_init(&proxy->cache_policies, random[2]);
     if (!set_up_firewall(proxy, setup, random[2]))
         return false;
     bool has_tls = setup->secure_socket_count || setup->spectrum->count;

@@ -7,6 +7,7 @@
 #include "http/options.h"
 #include "http/origin/roots.h"
 #include "rules/geo.h"
+#include "spectrum/options.h"
 #include "stats/journal.h"
 #include "store/store.h"
 
@@ -17,7 +18,7 @@ struct http_service_setup {
     struct store *store;
     const char *edge_name;          /* A host name, which must stay. It ends every ray id. */
     const union endpoint *resolver; /* NULL for the system's. */
-    struct public_roots *roots;     /* Needed only for HTTPS. */
+    struct public_roots *roots;     /* Needed only for TLS. */
     struct http_options options;
     struct ip_ranges trusted_proxies; /* They must stay. */
     struct counters *counters;
@@ -27,6 +28,8 @@ struct http_service_setup {
     size_t socket_count;
     const int *secure_sockets; /* Likewise, for HTTPS. */
     size_t secure_socket_count;
+    const struct spectrum_options *spectrum; /* TCP and UDP services run beside it. */
+    const struct spectrum_sockets *spectrum_sockets;
 };
 
 /*

@@ -7,8 +7,14 @@
 #include <ifaddrs.h>
 #include <stdlib.h>
 
+struct listed {
+    struct listener_key key;
+    uint8_t role;
+};
+
 struct listener_set {
-    struct listener_key keys[MAX_LISTENERS];
+    struct listed items[MAX_LISTENERS];
+    enum listener_role role; /* Of those being added. */
     size_t count;
     bool overflowed;
 };
@@ -35,16 +41,15 @@ static void add_listener(struct listener_set *set, const union endpoint *host, u
     struct ip_address address = endpoint_address(host);
     struct listener_key key = {packet_address_of(bytes_of(address.bytes, address.length)), port, protocol};
     if (set->count < MAX_LISTENERS)
-        set->keys[set->count++] = key;
+        set->items[set->count++] = (struct listed){key, (uint8_t)set->role};
     else
         set->overflowed = true;
 }
 
-static void add_endpoints(struct listener_set *set, const struct endpoints *endpoints, uint16_t protocol,
+static void add_endpoints(struct listener_set *set, const union endpoint *endpoints, size_t count, uint16_t protocol,
                           const struct ifaddrs *addresses)
 {
-    for (const union endpoint *endpoint = endpoints->items; endpoint < endpoints->items + endpoints->count;
-         endpoint++) {
+    for (const union endpoint *endpoint = endpoints; count--; endpoint++) {
         if (!is_wildcard(endpoint)) {
             add_listener(set, endpoint, endpoint_port(endpoint), protocol);
             continue;
@@ -63,15 +68,15 @@ static int compare_keys(const void *a, const void *b)
 static bool is_in_set(const void *key, const void *context)
 {
     const struct listener_set *set = context;
-    return bsearch(key, set->keys, set->count, sizeof *set->keys, compare_keys);
+    return bsearch(key, set->items, set->count, sizeof *set->items, compare_keys);
 }
 
 static bool write_set(int map, struct listener_set *set)
 {
-    qsort(set->keys, set->count, sizeof *set->keys, compare_keys);
+    qsort(set->items, set->count, sizeof *set->items, compare_keys);
     bool is_written = map_prune(map, is_in_set, set);
     for (size_t i = 0; is_written && i < set->count; i++)
-        is_written = map_put_byte(map, &set->keys[i], true);
+        is_written = map_put_byte(map, &set->items[i].key, set->items[i].role);
     return is_written;
 }
 
@@ -84,10 +89,14 @@ void listeners_refresh(int map, const struct config *config)
         free(set);
         return;
     }
-    add_endpoints(set, &config->dns, IPPROTO_UDP, addresses);
-    add_endpoints(set, &config->dns, IPPROTO_TCP, addresses);
-    add_endpoints(set, &config->http, IPPROTO_TCP, addresses);
-    add_endpoints(set, &config->https, IPPROTO_TCP, addresses);
+    set->role = LISTENS_FOR_DNS;
+    add_endpoints(set, config->dns.items, config->dns.count, IPPROTO_UDP, addresses);
+    add_endpoints(set, config->dns.items, config->dns.count, IPPROTO_TCP, addresses);
+    set->role = LISTENS_AS_PROXY;
+    add_endpoints(set, config->http.items, config->http.count, IPPROTO_TCP, addresses);
+    add_endpoints(set, config->https.items, config->https.count, IPPROTO_TCP, addresses);
+    add_endpoints(set, config->spectrum.endpoints, config->spectrum.count, IPPROTO_TCP, addresses);
+    add_endpoints(set, config->spectrum.endpoints, config->spectrum.count, IPPROTO_UDP, addresses);
     freeifaddrs(addresses);
     if (set->overflowed)
         log_warning("XDP takes only %d pairs of address and listener: the others are left to sockets", MAX_LISTENERS);

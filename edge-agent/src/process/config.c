@@ -28,6 +28,8 @@ static const char usage[] =
     "  --dns ADDR:PORT              answer DNS here, by UDP and TCP; may be repeated\n"
     "  --http ADDR:PORT             proxy HTTP here; may be repeated\n"
     "  --https ADDR:PORT            proxy HTTPS here; may be repeated\n"
+    "  --spectrum ADDR:PORT[-PORT]  proxy TCP and UDP services here; may be repeated\n"
+    "  --spectrum-timeout SECONDS   how long a dead peer or a silent flow is kept (default: 300)\n"
     "  --control ADDR:PORT          take the workers' connections here\n"
     "  --interface NAME             filter packets and answer DNS in XDP here; may be repeated\n"
     "  --hot-answers N              how many answers XDP may hold, or 0 for none (default: 65536)\n"
@@ -80,6 +82,8 @@ static const struct option options[] = {
     {"https", required_argument, NULL, 'W'},
     {"trusted-proxy", required_argument, NULL, 'P'},
     {"geoip", required_argument, NULL, 'G'},
+    {"spectrum", required_argument, NULL, 'x'},
+    {"spectrum-timeout", required_argument, NULL, 'X'},
     {0},
 };
 
@@ -133,6 +137,13 @@ static void add_trusted_proxy(struct config *config, const char *text)
         reject("--trusted-proxy needs an IP address or a range, such as 10.0.0.0/8, not '%s'", text);
 }
 
+static void add_spectrum_ports(struct config *config, const char *text)
+{
+    const char *need = spectrum_options_add(&config->spectrum, text);
+    if (need)
+        reject("--spectrum needs %s, not '%s'", need, text);
+}
+
 static uint64_t parse_number(const char *flag, const char *text, unsigned least, unsigned most)
 {
     uint64_t number;
@@ -182,6 +193,13 @@ static void take_option(struct config *config, int option, const char *value)
         break;
     case 'W':
         add_endpoint(&config->https, "https", value);
+        break;
+    case 'x':
+        add_spectrum_ports(config, value);
+        break;
+    case 'X':
+        config->spectrum.timeout_seconds = (uint32_t)parse_number(
+            "spectrum-timeout", value, SPECTRUM_SHORTEST_TIMEOUT_SECONDS, SPECTRUM_LONGEST_TIMEOUT_SECONDS);
         break;
     case 'c':
         config->control = parse_endpoint("control", value);
@@ -275,6 +293,7 @@ void config_parse(int argc, char **argv, struct config *config)
     *config = (struct config){
         .cores = cpus < MAX_CORES ? cpus : MAX_CORES,
         .udp_buffer = DEFAULT_UDP_BUFFER,
+        .spectrum.timeout_seconds = SPECTRUM_DEFAULT_TIMEOUT_SECONDS,
         .http_options = http_options_default(),
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
@@ -284,7 +303,7 @@ void config_parse(int argc, char **argv, struct config *config)
 
     require(config->name, "--name");
     require(config->store, "--store");
-    require(config->dns.count || config->http.count || config->https.count, "--dns or --http or --https");
+    require(config->dns.count || config_proxies(config), "--dns or --http or --https or --spectrum");
     require(config->control.any.sa_family, "--control");
     require(config->tls.authority, "--ca");
     require(config->tls.certificate, "--cert");

@@ -6,6 +6,7 @@
 #include "http/options.h"
 #include "process/sandbox.h"
 #include "rules/geo.h"
+#include "spectrum/options.h"
 
 enum {
     MAX_ENDPOINTS = 32,
@@ -28,6 +29,7 @@ struct config {
     struct endpoints dns;
     struct endpoints http;
     struct endpoints https;
+    struct spectrum_options spectrum;
     union endpoint control;
     const char *interfaces[MAX_INTERFACES];
     size_t interface_count;
@@ -52,7 +54,7 @@ struct config {
 /* Only then are there keyholders. */
 static inline bool config_proxies(const struct config *config)
 {
-    return config->http.count || config->https.count;
+    return config->http.count || config->https.count || config->spectrum.count;
 }
 
 /* Exits after --help and --version, and with status 2 after saying what is wrong. */

@@ -103,6 +103,7 @@ int run_control(const struct config *config, int listening_socket, const struct 
         .vetter = &shared->vetter,
         .knows_countries = shared->knows_countries,
         .knows_as_numbers = shared->knows_as_numbers,
+        .spectrum = config->spectrum,
     };
     int status = open_control(config, &control);
     if (status != EXIT_SUCCESS)
@@ -160,6 +161,8 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .socket_count = config->http.count,
         .secure_sockets = sockets->https,
         .secure_socket_count = config->https.count,
+        .spectrum = &config->spectrum,
+        .spectrum_sockets = sockets->spectrum,
     };
     struct http_service *service = http_service_start(&setup);
     if (!service || farewell_prepare(loop, service))

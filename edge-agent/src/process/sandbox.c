@@ -83,7 +83,9 @@ static const struct permission {
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_GETFL},
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFD},
     {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETFL},
+    {SERVER, SCMP_SYS(fcntl), 1, UINT32_MAX, F_SETPIPE_SZ},
     {SERVER, .call = SCMP_SYS(getsockname)},
+    {SERVER, .call = SCMP_SYS(pipe2)},
     {SERVER, .call = SCMP_SYS(recvfrom)},
     {SERVER, .call = SCMP_SYS(recvmmsg)},
     {SERVER, .call = SCMP_SYS(sched_yield)},
@@ -94,6 +96,7 @@ static const struct permission {
     {SERVER, .call = SCMP_SYS(shutdown)},
     {SERVER, SCMP_SYS(socket), 0, UINT32_MAX, AF_INET},
     {SERVER, SCMP_SYS(socket), 0, UINT32_MAX, AF_INET6},
+    {SERVER, .call = SCMP_SYS(splice)},
 };
 
 static bool fail(const char *step)

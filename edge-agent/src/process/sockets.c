@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -86,6 +87,17 @@ static bool open_share(const union endpoint *endpoint, int type, bool is_first, 
     return (*fd = open_socket(endpoint, type, true)) >= 0 || cannot_listen(endpoint, type);
 }
 
+static bool open_spectrum(const struct spectrum_options *options, bool is_first, struct server_sockets *server)
+{
+    if (options->count && !(server->spectrum = calloc(options->count, sizeof *server->spectrum)))
+        return cannot_listen(options->endpoints, SOCK_STREAM);
+    for (size_t i = 0; i < options->count; i++)
+        if (!open_share(&options->endpoints[i], SOCK_STREAM, is_first, &server->spectrum[i].tcp) ||
+            !open_share(&options->endpoints[i], SOCK_DGRAM, is_first, &server->spectrum[i].udp))
+            return false;
+    return true;
+}
+
 /* Connections inherit keep-alive, which frees those of workers that vanished. */
 static bool open_control(const union endpoint *endpoint, int *fd)
 {
@@ -161,7 +173,7 @@ bool sockets_open(const struct config *config, struct sockets *sockets)
         for (size_t i = 0; i < config->https.count; i++)
             if (!open_share(&config->https.items[i], SOCK_STREAM, core == 0, &server->https[i]))
                 return false;
-        if (!open_line(&server->line))
+        if (!open_spectrum(&config->spectrum, core == 0, server) || !open_line(&server->line))
             return false;
     }
     size_udp_buffers(config, sockets);
@@ -188,5 +200,7 @@ void sockets_close_others(const struct config *config, const struct sockets *soc
         close_all(server->dns_tcp, config->dns.count);
         close_all(server->http, config->http.count);
         close_all(server->https, config->https.count);
+        for (size_t i = 0; i < config->spectrum.count; i++)
+            close_all((int[]){server->spectrum[i].tcp, server->spectrum[i].udp}, 2);
     }
 }

@@ -10,6 +10,7 @@ struct server_sockets {
     int dns_tcp[MAX_ENDPOINTS];
     int http[MAX_ENDPOINTS];
     int https[MAX_ENDPOINTS];
+    struct spectrum_sockets *spectrum;
     struct keyholder_line line; /* Only if there is HTTPS. */
 };
 

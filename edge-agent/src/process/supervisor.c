@@ -371,7 +371,8 @@ int supervise(const struct config *config)
     if (!watch_signals(&supervisor) || !lock_store(&supervisor) || !sockets_open(config, &supervisor.sockets))
         return EXIT_FAILURE;
 
-    if (config->https.count && !(supervisor.roots = public_roots_load(config->origin_roots)))
+    if ((config->https.count || config->spectrum.count) &&
+        !(supervisor.roots = public_roots_load(config->origin_roots)))
         return EXIT_FAILURE;
 
     if (!store_pins_create(&supervisor.pins, config->cores)) {

@@ -1,3 +1,3 @@
 edge_sources += files('cache.c', 'check.c', 'digest.c', 'dnssec.c', 'format.c', 'lookup.c', 'memo.c', 'pins.c',
-  'route.c', 'store.c', 'tables.c', 'tls.c')
+  'ports.c', 'route.c', 'store.c', 'tables.c', 'tls.c')
 edge_dependencies += [dependency('lmdb'), dependency('libcrypto', version: '>=3.0')]

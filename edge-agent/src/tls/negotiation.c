@@ -96,7 +96,7 @@ static int answer(struct negotiation *negotiation, SSL *tls)
 {
     struct hello hello = hello_of(tls);
     uint8_t room[DOMAIN_TEXT_SIZE];
-    struct bytes host = hello_host(&hello, room);
+    struct bytes host = negotiation->service_host.length ? negotiation->service_host : hello_host(&hello, room);
     if (!host.length)
         return SSL_AD_UNRECOGNIZED_NAME;
     negotiation->terms.host_hash = tls_host_hash(host);
@@ -149,6 +149,8 @@ static int on_protocols(SSL *tls, const uint8_t **chosen, uint8_t *chosen_length
 {
     (void)unused;
     const struct negotiation *negotiation = SSL_get_app_data(tls);
+    if (negotiation->service_host.length)
+        return SSL_TLSEXT_ERR_NOACK;
     struct bytes ours = negotiation->policy->settings->refuses_http2 ? BYTES(HTTP_1) : BYTES(HTTP_2 HTTP_1);
     int outcome = SSL_select_next_proto((uint8_t **)chosen, chosen_length, ours.data, (unsigned)ours.length, offered,
                                         offered_length);

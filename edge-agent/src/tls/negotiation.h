@@ -13,6 +13,7 @@
 /* Zero it. It must not move, and must outlast every call that advances the handshake. */
 struct negotiation {
     struct tls_server *server;
+    struct bytes service_host; /* Set for what is not HTTP: it stands in for SNI, and no protocol is agreed. */
     bool has_read_hello;
     int alert; /* Why the hello is refused, or 0. */
     struct tls_policy *policy;

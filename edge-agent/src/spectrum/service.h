@@ -1,0 +1,12 @@
+/* The TCP and UDP services of one server process. They use the HTTP proxy's resolver, certificates and limits. */
+#pragma once
+
+#include "http/proxy.h"
+#include "spectrum/options.h"
+
+/* How many of the process's `descriptors` remain for connections, its own and the proxy's. */
+uint64_t spectrum_leaves(const struct spectrum_options *options, uint64_t descriptors);
+
+/* Serves for as long as the loop turns. `options` must stay. Fails with errno set. */
+bool spectrum_start(struct proxy *proxy, const struct spectrum_options *options,
+                    const struct spectrum_sockets *sockets);

@@ -1,0 +1,59 @@
+#include "store/ports.h"
+
+#include "store/tables.h"
+
+enum {
+    PORT_CLAIM = 2, /* Those to names begin with 0 or 1. */
+    CLAIM_HEAD = 1 + PORT_KEY_SIZE,
+    CLAIM_SIZE = CLAIM_HEAD + STORE_ID_SIZE,
+};
+
+struct port_key port_key_of(uint8_t transport, uint16_t port)
+{
+    struct port_key key = {{transport}};
+    put_u16(key.bytes + 1, port);
+    return key;
+}
+
+bool port_key_is_valid(struct bytes key)
+{
+    return key.length == PORT_KEY_SIZE && (key.data[0] == IPPROTO_TCP || key.data[0] == IPPROTO_UDP) &&
+           load_u16(key.data + 1);
+}
+
+void store_find_port_claimants(const struct store_view *view, struct port_key port, struct port_claimants *claimants)
+{
+    uint8_t head[CLAIM_HEAD] = {PORT_CLAIM};
+    memcpy(head + 1, port.bytes, PORT_KEY_SIZE);
+    struct bytes prefix = bytes_of(head, sizeof head);
+    struct store_row row;
+    claimants->count = 0;
+    for (bool found = table_first(view, TABLE_CLAIMS, prefix, &row);
+         found && bytes_start_with(row.key, prefix) && claimants->count < MAX_PORT_CLAIMANTS;
+         found = table_next(view, TABLE_CLAIMS, &row))
+        if (row.key.length == CLAIM_SIZE)
+            claimants->zone_ids[claimants->count++] = row.key.data + CLAIM_HEAD;
+}
+
+void store_set_port_claim(struct store *store, struct bytes entry_key, bool is_claimed)
+{
+    if (entry_key.length != ENTRY_KEY_HEAD + PORT_KEY_SIZE)
+        return;
+    uint8_t key[CLAIM_SIZE] = {PORT_CLAIM};
+    memcpy(key + 1, entry_key.data + ENTRY_KEY_HEAD, PORT_KEY_SIZE);
+    memcpy(key + CLAIM_HEAD, entry_key.data, STORE_ID_SIZE);
+    if (is_claimed)
+        table_put(store, TABLE_CLAIMS, bytes_of(key, sizeof key), BYTES("\1"));
+    else
+        table_delete(store, TABLE_CLAIMS, bytes_of(key, sizeof key));
+}
+
+void store_drop_port_claims(struct store *store, const struct store_view *view, const uint8_t *scope_id)
+{
+    uint8_t room[MAX_KEY_SIZE];
+    struct bytes prefix = entry_key(scope_id, KIND_SPECTRUM_PORT, BYTES(""), room);
+    struct store_row row;
+    for (bool found = table_first(view, TABLE_ENTRIES, prefix, &row); found && bytes_start_with(row.key, prefix);
+         found = table_next(view, TABLE_ENTRIES, &row))
+        store_set_port_claim(store, row.key, false);
+}
