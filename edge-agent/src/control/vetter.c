@@ -1,5 +1,6 @@
 #include "control/vetter.h"
 
+#include "cache_rules/policy.h"
 #include "firewall/policy.h"
 #include "store/format.h"
 #include "traffic/policy.h"
@@ -73,6 +74,8 @@ static bool is_sound(uint64_t kind, struct bytes packed, struct firewall_fault *
 {
     if (traffic_has_kind((uint8_t)kind))
         return traffic_policy_is_sound((uint8_t)kind, packed, fault);
+    if (kind == KIND_CACHE_POLICY)
+        return cache_policy_is_sound(packed, fault);
     struct firewall_policy *policy = kind == KIND_FIREWALL ? firewall_policy_load(packed, fault) : NULL;
     struct waf_set *set = kind == KIND_FIREWALL ? NULL : firewall_set_load(packed, fault);
     bool is_loaded = policy || set;

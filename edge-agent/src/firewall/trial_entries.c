@@ -1,5 +1,6 @@
 #include "firewall/trial_entries.h"
 
+#include "cache_rules/policy.h"
 #include "firewall/access.h"
 #include "rules/list.h"
 #include "store/format.h"
@@ -46,6 +47,8 @@ static bool load_entry(struct trial_entries *entries, struct trial_entry *entry,
     if (traffic_has_kind(kind) && entry->scope == (kind == KIND_BULK_REDIRECTS ? SCOPE_ORGANIZATION : SCOPE_ZONE) &&
         !key.rest.length)
         return traffic_policy_is_sound(kind, entry->value, fault);
+    if (kind == KIND_CACHE_POLICY && entry->scope == SCOPE_ZONE && !key.rest.length)
+        return cache_policy_is_sound(entry->value, fault);
     if (kind == KIND_ACCESS_RULE && entry->scope != SCOPE_PLATFORM && access_target_is_valid(key.rest))
         return check_access_rule(entry->value, fault);
     if (kind == KIND_MANAGED_SET && entry->scope == SCOPE_PLATFORM && key.rest.length == FIREWALL_ID_SIZE)

@@ -49,6 +49,10 @@ bool hot_answers_depend_on(uint8_t entry_kind)
     case SELVEDGE__ENTRY_KIND__PACKET_RULES:
     case SELVEDGE__ENTRY_KIND__LISTED_RANGE:
     case SELVEDGE__ENTRY_KIND__FLOOD_LIMITS:
+    case SELVEDGE__ENTRY_KIND__CACHE_POLICY:
+    case SELVEDGE__ENTRY_KIND__PURGE_MARK:
+    case SELVEDGE__ENTRY_KIND__DELIVERY:
+    case SELVEDGE__ENTRY_KIND__ERROR_PAGES:
         return false;
     default:
         return true;

@@ -28,6 +28,7 @@ edge_sources += files(
   'body/coding.c',
   'body/stage.c',
   'buffer.c',
+  'cache_terms.c',
   'client.c',
   'connection.c',
   'exchange.c',
@@ -80,6 +81,7 @@ edge_sources += files(
   'tenant.c',
   'work_shares.c',
 )
+subdir('delivery')
 
 transcript = files('../../tests/http/transcript.c')
 foreach name : ['guard', 'limits', 'request', 'response']

@@ -1,0 +1,1 @@
+edge_sources += files('check.c', 'decide.c', 'key_extra.c', 'key_target.c', 'policy.c')

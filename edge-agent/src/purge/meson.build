@@ -1,0 +1,1 @@
+edge_sources += files('lineage.c', 'marks.c', 'subjects.c')
