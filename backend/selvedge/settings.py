@@ -107,6 +107,7 @@ INSTALLED_APPS = [
     "selvedge.rules",
     "selvedge.firewall",
     "selvedge.traffic",
+    "selvedge.caching",
     "selvedge.marketplace",
     "selvedge.history",
     "selvedge.operators",

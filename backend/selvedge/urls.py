@@ -14,6 +14,7 @@ APPS_WITH_ROUTES = [
     "rules",
     "firewall",
     "traffic",
+    "caching",
     "marketplace",
     "moving",
     "history",

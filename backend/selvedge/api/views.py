@@ -20,6 +20,8 @@ from selvedge.api.queries import PagedQuery, Query
 from selvedge.api.schema import WRITE_HEADERS, FailureSerializer, SerializerClass, Shape, enveloped, id_parameter
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
+# Fields that change each second, which would make every `If-Match` stale.
+_COUNTDOWNS = ("time_remaining", "development_mode")
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class ApiView(APIView):
 
 
 def etag(result: Any) -> str:
+    if isinstance(result, dict):
+        result = {name: bool(value) if name in _COUNTDOWNS else value for name, value in result.items()}
     return f'"{hashlib.sha256(json.dumps(result, sort_keys=True).encode()).hexdigest()[:32]}"'
 
 

@@ -56,7 +56,7 @@ class LastCheckSerializer(Output):
 
 
 class ZoneSerializer(Output):
-    """Needs the caller's `rights` in its context."""
+    """Needs the caller's `rights` in its context, and the zones' `development_modes`."""
 
     id = IdField()
     name = serializers.SerializerMethodField(help_text="In Unicode, as at Cloudflare.")
@@ -70,7 +70,7 @@ class ZoneSerializer(Output):
     awaits_certificate = serializers.BooleanField(
         help_text="While the site moves here, a proxied name answers with its origin until a certificate covers it."
     )
-    development_mode = serializers.IntegerField(default=0)
+    development_mode = serializers.SerializerMethodField(help_text="For how many more seconds it is on.")
     name_servers = serializers.ListField(source="organization.name_servers", child=serializers.CharField())
     former_name_servers = serializers.ListField(
         child=serializers.CharField(), help_text="After a move between accounts, until the delegation is changed."
@@ -93,6 +93,9 @@ class ZoneSerializer(Output):
 
     def get_name(self, zone: Zone) -> str:
         return to_unicode(zone.name)
+
+    def get_development_mode(self, zone: Zone) -> int:
+        return int(self.context["development_modes"].get(zone.id, 0))
 
     def get_cname_suffix(self, zone: Zone) -> str:
         return cname_suffix()

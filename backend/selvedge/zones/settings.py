@@ -1,21 +1,25 @@
 """What features tell `zones` about their settings. A feature keeps them in one table, a row for each that was set."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import models
 from django.utils import timezone
 from rest_framework import serializers
 
 from selvedge.accounts.permissions import Permission
+from selvedge.api import sql
 from selvedge.api.fields import OfferedChoiceField
 from selvedge.changes.actors import Actor
 from selvedge.zones.models import Zone
 
 Values = Mapping[str, Any]
 ValueField = serializers.Field[Any, Any, Any, Any]
+# The zone itself shows how long this one still lasts.
+DEVELOPMENT_MODE = "development_mode"
 
 
 class StoredSetting(models.Model):
@@ -42,6 +46,8 @@ class Setting:
     merge: Callable[[Any, Any], Any] = lambda present, sent: sent
     # If it was once in FIXED, the zone's own permissions still open it, so that tokens from then keep working.
     was_fixed: bool = False
+    # It is stored as the time at which it ends, in seconds since 1970, and shown with its `time_remaining`.
+    is_timed: bool = False
 
 
 def switch(
@@ -82,14 +88,10 @@ class Fixed(NamedTuple):
     reason: str
 
 
-_NO_CACHE = "nothing is cached"
 FIXED = {
     "0rtt": Fixed("off", "a request that is sent as early data can be replayed"),
     "automatic_https_rewrites": Fixed("off", "pages are passed on as they are"),
     "brotli": Fixed("off", "responses are passed on as the origin encoded them"),
-    "browser_cache_ttl": Fixed(0, "the origin's cache headers are left alone"),
-    "cache_level": Fixed("aggressive", _NO_CACHE),
-    "development_mode": Fixed("off", _NO_CACHE),
     "http3": Fixed("off", "the edges speak HTTP/1.1 and HTTP/2"),
     "ipv6": Fixed("on", "a record's own ipv4_only setting turns IPv6 off for its name"),
     "opportunistic_encryption": Fixed("off", "http:// addresses are served over plain HTTP only"),
@@ -121,3 +123,14 @@ def read_settings(zone: Zone, beside: str) -> Values:
 
 def read_setting(zone: Zone, name: str) -> Any:
     return read_settings(zone, beside=name)[name]
+
+
+def seconds_until(end: int) -> int:
+    return max(0, end - int(time.time()))
+
+
+def times_remaining(zones: Sequence[Zone], name: str) -> dict[UUID, int]:
+    """Of a timed setting, for those zones that ever had it on."""
+    table = listed_settings()[name][0].model._meta.db_table
+    query = f"SELECT zone_id, value::bigint FROM {table} WHERE zone_id = ANY(%s) AND name = %s"
+    return {zone_id: seconds_until(end) for zone_id, end in sql.run(query, [zone.id for zone in zones], name)}

@@ -4,6 +4,7 @@ from uuid import UUID
 from dns.rdatatype import NS, SOA
 
 from selvedge.api import sql
+from selvedge.caching.lowering import CACHE_POLICY_KEY
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.contract import edge_pb2
 from selvedge.dns.exporting import apex_records
@@ -16,6 +17,7 @@ from selvedge.traffic.lowering import TRAFFIC_KEY
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.access import compile_access_rules
+from selvedge_workers.compile.caching import compile_caching
 from selvedge_workers.compile.challenges import compile_challenges
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.dnssec import sign_zone, with_apex_for_keys
@@ -61,8 +63,9 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_access_rules(zone_id, topics, compilation, quick=quick)
         compile_firewall(zone, topics, compilation)
         compile_apps(zone_id, topics, compilation, quick=quick)
+        compile_caching(zone, topics, compilation, quick=quick)
         compile_traffic(zone, topics, compilation)
-        if FIREWALL_KEY in compilation.entries or TRAFFIC_KEY in compilation.entries:
+        if compilation.entries.keys() & {FIREWALL_KEY, TRAFFIC_KEY, CACHE_POLICY_KEY}:
             compilation.requires_version = version_with_lists(zone.scope)
     else:
         # Without its names, so that nothing in them can keep a zone from being switched off.

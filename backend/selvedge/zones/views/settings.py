@@ -20,7 +20,7 @@ from selvedge.api.routing import path
 from selvedge.api.views import route, tagged
 from selvedge.zones.actions.settings import change_settings
 from selvedge.zones.models import Zone
-from selvedge.zones.settings import FIXED, Feature, Setting, StoredSetting, features, listed_settings
+from selvedge.zones.settings import FIXED, Feature, Setting, StoredSetting, features, listed_settings, seconds_until
 from selvedge.zones.views.base import ZoneScopedView
 
 MAX_ITEMS = 100
@@ -47,14 +47,16 @@ class SettingsPatchSerializer(Input):
 
 
 def _shown(feature: Feature, setting: Setting, rows: Mapping[str, StoredSetting]) -> Any:
-    value = feature.as_shown(feature.values(rows))[setting.name]
+    stored = feature.values(rows)
     modified_on = rows[setting.name].modified_on if setting.name in rows else None
-    return SettingSerializer({"id": setting.name, "value": value, "editable": True, "modified_on": modified_on}).data
+    shown = {"id": setting.name, "value": feature.as_shown(stored)[setting.name], "modified_on": modified_on}
+    if setting.is_timed:
+        shown["time_remaining"] = seconds_until(stored[setting.name])
+    return SettingSerializer(shown | {"editable": True}).data
 
 
 def _shown_fixed(name: str) -> Any:
-    more = {"time_remaining": 0} if name == "development_mode" else {}
-    return {"id": name, "value": FIXED[name].value, "editable": False, "modified_on": None, **more}
+    return {"id": name, "value": FIXED[name].value, "editable": False, "modified_on": None}
 
 
 def _require_fixed_value(name: str, value: Any, pointer: str) -> None:
@@ -149,7 +151,8 @@ class FixedSettingView(ZoneScopedView):
 def _view_of(feature: Feature, setting: Setting) -> type[ZoneScopedView]:
     title = setting.name.title().replace("_", "")
     body = type(f"{title}SettingPatchSerializer", (Input,), {"value": deepcopy(setting.field)})
-    typed = {"id": serializers.ChoiceField([setting.name]), "value": deepcopy(setting.field), "time_remaining": None}
+    typed: dict[str, Any] = {"id": serializers.ChoiceField([setting.name]), "value": deepcopy(setting.field)}
+    typed["time_remaining"] = serializers.IntegerField(help_text="In seconds.") if setting.is_timed else None
     result = type(f"{title}SettingSerializer", (SettingSerializer,), typed)
 
     class SettingView(SettingsBaseView):

@@ -21,12 +21,14 @@ from selvedge.zones.serializers import (
     ZonePatchSerializer,
     ZoneSerializer,
 )
+from selvedge.zones.settings import DEVELOPMENT_MODE, times_remaining
 from selvedge.zones.views.base import ZoneScopedView
 
 
 class ZoneResultView(ZoneScopedView):
     def results(self, zones: Sequence[Zone]) -> Any:
-        return ZoneSerializer(zones, many=True, context={"rights": self.rights}).data
+        context = {"rights": self.rights, "development_modes": times_remaining(zones, DEVELOPMENT_MODE)}
+        return ZoneSerializer(zones, many=True, context=context).data
 
     def result(self, zone: Zone) -> Any:
         return self.results([zone])[0]
