@@ -87,9 +87,10 @@ build/edge/build.ninja: | run-tools
 checked-edge: build/edge-checked/build.ninja
 	@nice ninja -C build/edge-checked --quiet
 
+# Unoptimized, which compiles three times as fast and keeps every access for the sanitizers to see.
 build/edge-checked/build.ninja: | test-tools
 	CC=clang CXX=clang++ CC_LD=lld CXX_LD=lld meson setup build/edge-checked edge-agent -Dtests=true -Dfuzzers=true \
-		-Dwerror=true -Doptimization=1 -Db_sanitize=address,undefined -Db_lundef=false >/dev/null \
+		-Dwerror=true -Doptimization=0 -Db_sanitize=address,undefined -Db_lundef=false >/dev/null \
 		|| { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 $(DASHBOARD): $(DASHBOARD_SOURCES) | run-tools

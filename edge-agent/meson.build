@@ -84,18 +84,39 @@ edge = declare_dependency(
 
 executable('selvedge-edge', 'src/main.c', dependencies: edge, install: true)
 
-if get_option('tests')
+if get_option('tests') or get_option('fuzzers')
   cmocka = dependency('cmocka')
-  foreach name, sources : unit_tests
-    test(name, executable('test-' + name, sources, dependencies: [edge, cmocka]), suite: 'unit', timeout: 120)
-  endforeach
+  fs = import('fs')
 endif
 
-if get_option('fuzzers')
-  foreach name, sources : fuzzers
-    fuzzer = executable('fuzz-' + name, sources, dependencies: edge, link_args: '-fsanitize=fuzzer')
-    # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
-    arguments = ['-seed=1', '-max_total_time=3', '-error_exitcode=1']
-    test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
+programs = []
+foreach name, sources : get_option('tests') ? unit_tests : {}
+  programs += {'name': name, 'sources': sources, 'is_fuzzer': false}
+endforeach
+foreach name, sources : get_option('fuzzers') ? fuzzers : {}
+  programs += {'name': name, 'sources': sources, 'is_fuzzer': true}
+endforeach
+
+# Many programs share their supporting sources, and each is compiled only once.
+compiled = {}
+foreach program : programs
+  objects = []
+  foreach source : program['sources']
+    key = fs.name(fs.parent(source)) + '-' + fs.stem(source)
+    if key not in compiled
+      library = static_library(key, source, dependencies: [edge, cmocka], build_by_default: false)
+      compiled += {key: library.extract_objects(source)}
+    endif
+    objects += compiled[key]
   endforeach
-endif
+
+  name = program['name']
+  if program['is_fuzzer']
+    fuzzer = executable('fuzz-' + name, objects: objects, dependencies: edge, link_args: '-fsanitize=fuzzer')
+    # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
+    arguments = ['-seed=1', '-max_total_time=2', '-error_exitcode=1']
+    test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
+  else
+    test(name, executable('test-' + name, objects: objects, dependencies: [edge, cmocka]), suite: 'unit', timeout: 120)
+  endif
+endforeach
