@@ -26,7 +26,7 @@ from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/pagerules", "/settings", "/keyless_certificates", "/managed_sets")
+FIXED = ("/permission_groups", "/pagerules", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets")
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
 
 

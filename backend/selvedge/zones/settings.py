@@ -90,12 +90,8 @@ class Fixed(NamedTuple):
 
 FIXED = {
     "0rtt": Fixed("off", "a request that is sent as early data can be replayed"),
-    "automatic_https_rewrites": Fixed("off", "pages are passed on as they are"),
-    "brotli": Fixed("off", "responses are passed on as the origin encoded them"),
     "http3": Fixed("off", "the edges speak HTTP/1.1 and HTTP/2"),
-    "ipv6": Fixed("on", "a record's own ipv4_only setting turns IPv6 off for its name"),
     "opportunistic_encryption": Fixed("off", "http:// addresses are served over plain HTTP only"),
-    "pseudo_ipv4": Fixed("off", "origins are told the visitor's real address"),
     "websockets": Fixed("on", "WebSockets are always passed on"),
 }
 

@@ -10,11 +10,13 @@ import dns.rdatatype
 
 from selvedge.api import sql
 from selvedge.contract import edge_pb2
+from selvedge.delivery.settings import answers_ipv6
 from selvedge.dns.aliases import Chain, Origin, follow_records
 from selvedge.dns.reading import ADDRESS_TYPES, Record, ZoneRecords
 from selvedge.fleet.models import Lookup
 from selvedge.tls.coverage import covers
 from selvedge.zones.models import Move, Zone
+from selvedge_workers.compile.balancing import BALANCED, ZoneBalancers, balancer_key, balancer_of
 from selvedge_workers.compile.entries import (
     QUICK_LIMIT,
     Compilation,
@@ -47,6 +49,8 @@ def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, qui
             raise TooSlow
         names = [topic.removeprefix(NAME) for topic in affected if topic.startswith(NAME)]
         records.load(names)
+        for topic in (topic for topic in affected if topic.startswith(BALANCED)):
+            compilation.entries[balancer_key(topic.removeprefix(BALANCED))] = Compiled(None, topic)
     compiler = _NameCompiler(records, compilation.missing_lookups)
     size = 0
     for name in names:
@@ -55,6 +59,9 @@ def compile_names(zone: Zone, topics: Set[str], compilation: Compilation, *, qui
         except (ValueError, dns.exception.DNSException) as error:
             raise CompileError(f"The records at {name} cannot be compiled: {error}") from error
         size += len(compiled.value or b"")
+        if balanced := compiler.balanced.get(name):
+            compilation.entries[balancer_key(name)] = balanced
+            size += len(balanced.value or b"")
         require_fit(size)
 
 
@@ -91,10 +98,17 @@ class _NameCompiler:
         self._zone = records.zone
         self._missing_lookups = missing_lookups
         self._held = _Hold(self._zone) if self._zone.awaits_certificate else ()
+        self._balancers = ZoneBalancers(self._zone.id)
+        # The Balancer entries of the names that it has compiled.
+        self.balanced: dict[str, Compiled] = {}
 
     @cached_property
     def _lookups(self) -> dict[str, Lookup]:
         return {lookup.name: lookup for lookup in Lookup.objects.filter(scope_id=self._zone.id)}
+
+    @cached_property
+    def _answers_ipv6(self) -> bool:
+        return answers_ipv6(self._zone)
 
     def compile(self, name: str) -> Compiled:
         if not (own := self._records.at(name)):
@@ -111,6 +125,9 @@ class _NameCompiler:
         records = [record for record in own if not record.is_claim]
         others = [record for record in records if record.type not in ADDRESS_TYPES]
         is_flat = bool(chain.aliases) and (name == self._zone.name or chain.aliases[0].settings.get("flatten_cname"))
+        if (balancer := balancer_of(chain)) and (proxied or is_flat or not chain.aliases):
+            value = self._balancers.compile(balancer, is_proxied=any(each.serves_http for each in proxied))
+            self.balanced[name] = Compiled(value, BALANCED + name, sorted({NAME + name, *depends_on}))
         needs_edges = not all(claim.serves_http for claim in chain.claims)
         may_be_held = bool(proxied) and not needs_edges and not _is_service_alias(name, own)
         if is_held := may_be_held and name in self._held:
@@ -122,7 +139,10 @@ class _NameCompiler:
                 is_flat = True
         is_bypassed = (self._zone.paused or is_held) and not needs_edges
         if proxied and not is_bypassed and (is_flat or any(record.proxied for record in own)):
-            entry.addresses = _edge_addresses(proxied)
+            entry.addresses = _edge_addresses(proxied, self._answers_ipv6)
+            records = others
+        elif balancer and (is_flat or not chain.aliases):
+            entry.addresses = edge_pb2.Name.UNRESOLVED  # each edge answers with the origins that it finds healthy
             records = others
         elif is_flat:
             if chain.outside:
@@ -163,12 +183,12 @@ def _record_sets(records: list[Record]) -> Iterator[edge_pb2.RecordSet]:
         yield edge_pb2.RecordSet(type=number, ttl=ttl, rdata=sorted({record.rdata for record in members}))
 
 
-def _edge_addresses(proxied: list[Record]) -> "edge_pb2.Name.Addresses":
+def _edge_addresses(proxied: list[Record], has_ipv6: bool) -> "edge_pb2.Name.Addresses":
     if any(record.settings.get("ipv4_only") for record in proxied):
         return edge_pb2.Name.EDGES_IPV4_ONLY
     if any(record.settings.get("ipv6_only") for record in proxied):
         return edge_pb2.Name.EDGES_IPV6_ONLY
-    return edge_pb2.Name.EDGES
+    return edge_pb2.Name.EDGES if has_ipv6 else edge_pb2.Name.EDGES_IPV4_ONLY
 
 
 def _origin(origin: Origin) -> edge_pb2.Origin:

@@ -19,6 +19,7 @@ from selvedge.zones.models import Zone
 from selvedge_workers.compile.access import compile_access_rules
 from selvedge_workers.compile.caching import compile_caching
 from selvedge_workers.compile.challenges import compile_challenges
+from selvedge_workers.compile.delivery import compile_delivery
 from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.dnssec import sign_zone, with_apex_for_keys
 from selvedge_workers.compile.entries import FIREWALL_KEY, QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
@@ -64,6 +65,7 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_firewall(zone, topics, compilation)
         compile_apps(zone_id, topics, compilation, quick=quick)
         compile_caching(zone, topics, compilation, quick=quick)
+        compile_delivery(zone, topics, compilation)
         compile_traffic(zone, topics, compilation)
         if compilation.entries.keys() & {FIREWALL_KEY, TRAFFIC_KEY, CACHE_POLICY_KEY}:
             compilation.requires_version = version_with_lists(zone.scope)

@@ -92,6 +92,10 @@ def one_of_everything(owner, app):
     yield from install_edits(owner, zone, app)
     for name, value in (("security_level", "high"), ("security_level", "under_attack"), ("request_sampling", "off")):
         yield owner.call("PATCH", f"{zone}/settings/{name}", {"value": value})
+    for enabled in (True, False):
+        yield owner.call("PATCH", f"{zone}/settings/maintenance", {"value": {"enabled": enabled}})
+    for page in ({"content": "<p>Soon"}, {"content": "<p>Later"}, {"state": "default"}, {"content": "<p>Again"}):
+        yield owner.call("PUT", f"{zone}/custom_pages/maintenance", {"state": "customized"} | page)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
 

@@ -1,0 +1,1 @@
+"""How responses reach a zone's visitors: compression, HTTPS rewrites, IPv6, maintenance and error pages."""
