@@ -1,5 +1,7 @@
 #include "apps/pages.h"
 
+#include "http/body/changes.h"
+
 /* `words` ends with NULL. */
 static bool is_among(struct bytes text, const char *const *words)
 {
@@ -24,11 +26,6 @@ static bool is_named(const struct http_field *field, struct bytes name)
     return bytes_equal_ignoring_case(field->name, name);
 }
 
-static bool forbids_changes(const struct http_field *field)
-{
-    return is_named(field, BYTES("cache-control")) && lists(field->value, BYTES("no-transform"));
-}
-
 static bool is_named_like_page(struct bytes target)
 {
     struct bytes path = bytes_take_until(&target, '?');
@@ -41,14 +38,14 @@ static bool is_named_like_page(struct bytes target)
 
 enum page_interest page_interest_of(const struct http_request *request)
 {
+    if (changes_are_forbidden(&request->fields))
+        return PAGE_NOT_TO_BE_CHANGED;
     struct bytes destination = BYTES("");
     struct bytes accepted = BYTES("*/*");
     bool is_navigation = false;
     bool is_xhr = false;
     for (size_t i = 0; i < request->fields.count; i++) {
         const struct http_field *field = &request->fields.items[i];
-        if (forbids_changes(field))
-            return PAGE_NOT_TO_BE_CHANGED;
         if (is_named(field, BYTES("sec-fetch-dest")))
             destination = field->value;
         else if (is_named(field, BYTES("accept")))
@@ -104,15 +101,14 @@ static bool is_download(const struct http_field *field)
 
 bool response_is_page(const struct http_response *response, enum page_charset *charset)
 {
-    unsigned status = response->status;
-    if (status < 200 || (status > 203 && status < 400))
+    if (!changes_are_allowed(response))
         return false;
     struct bytes type = BYTES("");
     for (size_t i = 0; i < response->fields.count; i++) {
         const struct http_field *field = &response->fields.items[i];
         if (field->kind == FIELD_CONTENT_TYPE)
             type = field->value;
-        else if (forbids_changes(field) || is_download(field) || is_named(field, BYTES("content-range")))
+        else if (is_download(field))
             return false;
     }
     if (!bytes_equal_ignoring_case(http_trim(bytes_take_until(&type, ';')), BYTES("text/html")))

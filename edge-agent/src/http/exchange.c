@@ -1,5 +1,7 @@
 #include "http/exchange.h"
 
+#include "http/delivery/delivery.h"
+#include "http/delivery/error_pages.h"
 #include "http/phases.h"
 #include "http/screening.h"
 #include "http/steering.h"
@@ -46,6 +48,7 @@ void exchange_destroy(struct exchange *exchange)
     prefix_release(exchange);
     screening_end(exchange);
     steering_end(exchange);
+    delivery_end(exchange);
     timer_stop(&exchange->next_turn);
     body_flow_clear(&exchange->flow);
     if (exchange->route.tenant)
@@ -71,6 +74,8 @@ void exchange_fail(struct exchange *exchange, enum http_failure failure)
     bool is_explained = !exchange->has_responded && http_explain_failure(failure, &exchange->request, &exchange->arena,
                                                                          &exchange->response, &exchange->page);
     exchange->source = is_explained ? EXCHANGE_FROM_PAGE : EXCHANGE_BROKEN;
+    if (is_explained)
+        error_page_replace(exchange, failure);
 }
 
 size_t exchange_upload_room(const struct exchange *exchange)

@@ -67,15 +67,25 @@ enum http_failure https_refuse_misdirected(struct exchange *exchange)
     return FAILURE_MISDIRECTED;
 }
 
-static enum http_failure redirect(struct exchange *exchange, unsigned status, bool to_https)
+bool https_find_ports(const struct store_view *view, uint32_t *http_port, uint32_t *https_port)
 {
     struct store_message entry = {.packed = BYTES("")};
-    store_find_platform_tls(exchange->view, &entry);
+    store_find_platform_tls(view, &entry);
     Selvedge__PlatformTls *platform = selvedge__platform_tls__unpack(NULL, entry.packed.length, entry.packed.data);
     if (!platform)
-        return FAILURE_EDGE_BUSY;
-    uint32_t port = to_https ? platform->https_port : platform->http_port;
+        return false;
+    *http_port = platform->http_port;
+    *https_port = platform->https_port;
     selvedge__platform_tls__free_unpacked(platform, NULL);
+    return true;
+}
+
+static enum http_failure redirect(struct exchange *exchange, unsigned status, bool to_https)
+{
+    uint32_t http_port, https_port;
+    if (!https_find_ports(exchange->view, &http_port, &https_port))
+        return FAILURE_EDGE_BUSY;
+    uint32_t port = to_https ? https_port : http_port;
     bool is_usual = port == (to_https ? HTTPS_PORT : HTTP_PORT);
     return page_redirect(exchange, status, to_https ? BYTES("https") : BYTES("http"), is_usual ? 0 : port);
 }

@@ -13,3 +13,6 @@ enum http_failure https_check_client_certificate(struct exchange *exchange);
 enum http_failure https_describe_client_certificate(struct exchange *exchange);
 
 void https_add_security_fields(struct exchange *exchange);
+
+/* Where visitors reach the edges, or 0 for the usual ports. Fails only for lack of memory. */
+bool https_find_ports(const struct store_view *view, uint32_t *http_port, uint32_t *https_port);

@@ -5,6 +5,7 @@
 #include "apps/pages.h"
 #include "apps/stored.h"
 #include "apps/validators.h"
+#include "http/body/changes.h"
 #include "http/recoding.h"
 
 struct injection {
@@ -25,18 +26,6 @@ static bool find_script(struct exchange *exchange, struct digest *script)
     return tenant->has_apps;
 }
 
-/*
- * A page is compressed anew, so a denser coding would gain the visitor little, and cost the edge megabytes. Readers who
- * stall can use up the zone's recodings, and that must cost other pages their compression rather than their apps.
- */
-static void offer_cheap_coding(struct exchange *exchange)
-{
-    struct http_fields *fields = &exchange->request.fields;
-    if (coding_gzip_is_accepted(fields))
-        http_fields_replace(fields, BYTES("Accept-Encoding"),
-                            recoding_is_available(exchange, CODING_GZIP) ? BYTES("gzip") : BYTES("identity"));
-}
-
 enum http_failure injection_prepare_request(struct exchange *exchange)
 {
     struct http_request *request = &exchange->request;
@@ -53,7 +42,7 @@ enum http_failure injection_prepare_request(struct exchange *exchange)
 
     bool may_be_page = injection->interest >= PAGE_POSSIBLE;
     if (may_be_page)
-        offer_cheap_coding(exchange);
+        recoding_offer_cheap_coding(exchange);
     bool is_ready =
         !http_request_is_get_or_head(request) ||
         validators_unwrap(&request->fields, &script, may_be_page, &exchange->arena, &injection->revalidation);
@@ -73,13 +62,7 @@ static void describe_tagged_page(struct exchange *exchange)
 {
     const struct injection *injection = exchange->injection;
     struct http_response *response = &exchange->response;
-    const struct bytes outdated[] = {
-        BYTES("Accept-Ranges"), BYTES("Content-Digest"), BYTES("Content-MD5"),
-        BYTES("Digest"),        BYTES("Repr-Digest"),    BYTES("Unencoded-Digest"),
-    };
-    for (size_t i = 0; i < COUNT_OF(outdated); i++)
-        if (http_fields_named(&response->fields, outdated[i]))
-            http_fields_remove_named(&response->fields, outdated[i]);
+    changes_drop_byte_claims(&response->fields);
     validators_wrap(response, &injection->script, &injection->revalidation, &exchange->arena);
     /* A 304's Vary replaces the stored one, and many an origin leaves its own out. */
     if (response->status != 304 || http_fields_named(&response->fields, BYTES("Vary")))
@@ -94,7 +77,7 @@ static bool admit_bundle(struct exchange *exchange, struct tag_terms *terms)
                             &exchange->arena, terms);
 }
 
-/* Fails, with the response as it was, if the page must or can get no tag. */
+/* Fails, with the body as it was, if the page must or can get no tag. */
 static bool tag_page(struct exchange *exchange, enum page_charset charset)
 {
     const struct injection *injection = exchange->injection;
@@ -107,19 +90,12 @@ static bool tag_page(struct exchange *exchange, enum page_charset charset)
         return admit_bundle(exchange, &terms);
 
     struct injector *injector = arena_allocate(&exchange->arena, sizeof *injector);
-    struct recoding *recoding = coding == CODING_IDENTITY ? NULL : recoding_prepare(exchange, coding);
-    if (!injector || (coding != CODING_IDENTITY && !recoding) || !admit_bundle(exchange, &terms))
+    if (!injector || !recoding_can_decode(exchange) || !admit_bundle(exchange, &terms) || !recoding_decode(exchange))
         return false;
     struct writer tag = writer_on(injector->tag, sizeof injector->tag);
     app_write_tag(&tag, &injection->script, &terms);
     rewriter_init(&injector->rewriter, writer_bytes(&tag), charset, injection->interest == PAGE_FOR_DISPLAY);
-
-    struct body_flow *flow = exchange_body_flow(exchange);
-    if (recoding)
-        recoding_add_decoder(recoding);
-    injector_join(injector, flow, &response->body);
-    if (recoding)
-        recoding_add_encoder(recoding);
+    injector_join(injector, exchange_body_flow(exchange), &response->body);
     return true;
 }
 

@@ -8,7 +8,7 @@ struct known_field {
 };
 
 /* By the length of the name. Every row ends with an empty entry. */
-static const struct known_field known_fields[][5] = {
+static const struct known_field known_fields[][6] = {
     [2] = {{"te", FIELD_HOP_BY_HOP}},
     [4] = {{"date", FIELD_DATE}, {"host", FIELD_HOST}},
     [5] = {{"proxy", FIELD_HOP_BY_HOP}}, /* CGI would make it the origin's HTTP_PROXY. */
@@ -20,6 +20,7 @@ static const struct known_field known_fields[][5] = {
     [12] = {{"content-type", FIELD_CONTENT_TYPE}},
     [13] = {{"authorization", FIELD_AUTHORIZATION}, {"x-rewrite-url", FIELD_PATH_OVERRIDE}},
     [14] = {{"content-length", FIELD_CONTENT_LENGTH},
+            {"cf-pseudo-ipv4", FIELD_FORWARDING},
             {"http2-settings", FIELD_HOP_BY_HOP},
             {"true-client-ip", FIELD_FORWARDING},
             {"x-original-url", FIELD_PATH_OVERRIDE}},
@@ -29,7 +30,7 @@ static const struct known_field known_fields[][5] = {
             {"x-forwarded-host", FIELD_FORWARDING},
             {"x-forwarded-port", FIELD_FORWARDING}},
     [17] = {{"transfer-encoding", FIELD_TRANSFER_ENCODING}, {"x-forwarded-proto", FIELD_FORWARDING}},
-    [18] = {{"proxy-authenticate", FIELD_HOP_BY_HOP}},
+    [18] = {{"proxy-authenticate", FIELD_HOP_BY_HOP}, {"cf-connecting-ipv6", FIELD_FORWARDING}},
     [19] = {{"proxy-authorization", FIELD_HOP_BY_HOP}},
 };
 

@@ -1,6 +1,7 @@
 #include "http/phases.h"
 
 #include "http/app_files.h"
+#include "http/delivery/delivery.h"
 #include "http/https.h"
 #include "http/injection.h"
 #include "http/recoding.h"
@@ -108,6 +109,7 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
     https_check_client_certificate,
     keep_zone_to_its_share,
     choose_origin_terms,
+    delivery_find,
 
     screening_find_policies,
     screening_find_client,
@@ -121,16 +123,20 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
     screening_answer_for_challenge,
     steering_redirect,
     app_files_answer,
+    maintenance_refuse,
     steering_edit_request,
 
     injection_prepare_request,
+    upgrading_prepare_request,
     mark_pass, /* Rules must see the visitor's own fields, so the edge adds its own last. */
     identify_visitor,
+    pseudo_ipv4_describe_visitor,
     https_describe_client_certificate,
 };
 
 static void (*const response_phases[])(struct exchange *) = {
-    steering_edit_page, https_add_security_fields, screening_add_fields, injection_begin, recoding_restore, stamp_date, stamp_ray,
+    steering_edit_page, https_add_security_fields, screening_add_fields, injection_begin, upgrading_begin,
+    recoding_restore,   compression_begin,         stamp_date,           stamp_ray,
 };
 
 enum http_failure run_request_phases(struct exchange *exchange)

@@ -1,22 +1,25 @@
-/* Decompresses an origin's body for the stages that must read it, and compresses it again in the same coding. */
+/* Puts decoders and encoders into a response's flow, as far as the server and the zone's share of it allow. */
 #pragma once
 
 #include "http/body/coding.h"
 #include "http/exchange.h"
 
-/* At once, on one server. A zone may have half. */
-enum {
-    MAX_NARROW_RECODINGS = 1024,
-    MAX_WIDE_RECODINGS = 32,
-};
+/* For a request whose answer will be decoded if it is a page. */
+void recoding_offer_cheap_coding(struct exchange *exchange);
 
-struct recoding;
+/* Whether recoding_decode would succeed. */
+bool recoding_can_decode(const struct exchange *exchange);
 
-bool recoding_is_available(const struct exchange *exchange, enum content_coding coding);
+/*
+ * Lets the stages that are added from now on read the body as the origin wrote it, before any compression. It may be
+ * called again. Fails, and changes nothing, for an unknown coding and at a limit.
+ */
+bool recoding_decode(struct exchange *exchange);
 
-/* NULL at a limit. Nothing is changed or held until the decoder is added. */
-struct recoding *recoding_prepare(struct exchange *exchange, enum content_coding coding);
+/* The phase that gives a decoded body its coding back. */
+void recoding_restore(struct exchange *exchange);
 
-/* In this order, with the other stages in between. */
-void recoding_add_decoder(struct recoding *recoding);
-void recoding_add_encoder(struct recoding *recoding);
+bool recoding_can_encode(const struct exchange *exchange, enum content_coding coding, bool is_thorough);
+
+/* Fails, and changes nothing, without memory. The head is the caller's to correct. */
+bool recoding_encode(struct exchange *exchange, enum content_coding coding, bool is_thorough);

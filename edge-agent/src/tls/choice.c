@@ -5,7 +5,8 @@
 #include <time.h>
 
 enum {
-    MAX_CANDIDATES = 2 * 32 /* The name's own, and its wildcard's. */
+    MAX_CANDIDATES = 2 * 32, /* The name's own, and its wildcard's. */
+    EXPIRED_BIT = 33,
 };
 
 struct candidate {
@@ -25,7 +26,7 @@ static void insert(struct candidates *candidates, const Selvedge__Candidate *lis
         return;
     bool is_expired = listed->not_after < now;
     struct candidate candidate = {
-        .order = (uint64_t)is_expired << 33 | (uint64_t)listed->rank << 1 | (listed->is_rsa != 0),
+        .order = (uint64_t)is_expired << EXPIRED_BIT | (uint64_t)listed->rank << 1 | (listed->is_rsa != 0),
         .is_rsa = listed->is_rsa,
     };
     memcpy(candidate.id, listed->certificate_id.data, STORE_ID_SIZE);
@@ -59,14 +60,27 @@ static struct bytes wildcard_of(struct bytes path, struct domain_path *room)
     return writer_bytes(&writer);
 }
 
+static void gather_all(struct candidates *candidates, const struct store_view *view, const uint8_t *zone_id,
+                       struct bytes path)
+{
+    struct domain_path room;
+    candidates->count = 0;
+    gather(candidates, view, zone_id, path);
+    gather(candidates, view, zone_id, wildcard_of(path, &room));
+}
+
+bool has_certificate(const struct store_view *view, const uint8_t *zone_id, struct bytes path)
+{
+    struct candidates candidates;
+    gather_all(&candidates, view, zone_id, path);
+    return candidates.count && !(candidates.items[0].order >> EXPIRED_BIT);
+}
+
 enum choice choose_certificate(struct entry_cache *certificates, const struct store_view *view, const uint8_t *zone_id,
                                struct bytes path, unsigned key_types, struct tls_certificate **chosen)
 {
     struct candidates candidates;
-    struct domain_path room;
-    candidates.count = 0;
-    gather(&candidates, view, zone_id, path);
-    gather(&candidates, view, zone_id, wildcard_of(path, &room));
+    gather_all(&candidates, view, zone_id, path);
     for (size_t i = 0; i < candidates.count; i++) {
         const struct candidate *candidate = &candidates.items[i];
         if (!(key_types & (candidate->is_rsa ? KEY_TYPE_RSA : KEY_TYPES_ECDSA)))

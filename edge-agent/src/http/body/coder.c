@@ -3,17 +3,24 @@
 #define ZLIB_CONST
 #include <brotli/decode.h>
 #include <brotli/encode.h>
+#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
 
-/* Levels for work that is done on every request, and windows that keep an encoder near a megabyte or below. */
+/* The windows keep a quick encoder near a megabyte or below, and a thorough one near four. */
+static const struct effort {
+    int zlib_level;
+    uint32_t brotli_quality;
+    int zstd_level;
+    uint8_t window_bits;
+} efforts[] = {
+    [false] = {.zlib_level = 4, .brotli_quality = 3, .zstd_level = 3, .window_bits = 17},
+    [true] = {.zlib_level = 6, .brotli_quality = 6, .zstd_level = 9, .window_bits = 19},
+};
+
 enum {
-    ZLIB_LEVEL = 4,
     ZLIB_MEMORY_LEVEL = 8,
-    BROTLI_QUALITY = 4,
-    ZSTD_LEVEL = 3,
-    ENCODER_WINDOW_BITS = 17,
     ZSTD_MAX_WINDOW_BITS = 23, /* RFC 9659 */
     GZIP_WRAPPER = 16,
     GZIP_FIRST_BYTE = 0x1f,
@@ -41,9 +48,10 @@ static z_stream *open_zlib(const struct coder *coder, struct bytes input)
     if (!stream)
         return NULL;
     int bits = zlib_window_bits(coder, input);
+    int level = efforts[coder->is_thorough].zlib_level;
     int result = coder->direction == CODER_DECODES
                      ? inflateInit2(stream, bits)
-                     : deflateInit2(stream, ZLIB_LEVEL, Z_DEFLATED, bits, ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+                     : deflateInit2(stream, level, Z_DEFLATED, bits, ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
     if (result == Z_OK)
         return stream;
     free(stream);
@@ -70,14 +78,55 @@ static enum coder_status step_zlib(struct coder *coder, enum coder_order order, 
                      result == Z_STREAM_END || (!decodes && order == CODER_FLUSH && stream->avail_out));
 }
 
+/* ISA-L writes gzip seven times as fast as zlib, and a tenth larger. */
+struct quick_gzip {
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL2_SMALL];
+};
+
+static bool is_quick_gzip(const struct coder *coder)
+{
+    return coder->coding == CODING_GZIP && coder->direction == CODER_ENCODES && !coder->is_thorough;
+}
+
+static void *open_quick_gzip(void)
+{
+    struct quick_gzip *state = malloc(sizeof *state);
+    if (state) {
+        isal_deflate_init(&state->stream);
+        state->stream.gzip_flag = IGZIP_GZIP;
+        state->stream.level = 2;
+        state->stream.level_buf = state->tables;
+        state->stream.level_buf_size = sizeof state->tables;
+    }
+    return state;
+}
+
+static enum coder_status step_quick_gzip(struct coder *coder, enum coder_order order, struct bytes *input,
+                                         struct writer *output)
+{
+    struct isal_zstream *stream = &((struct quick_gzip *)coder->state)->stream;
+    stream->next_in = (uint8_t *)input->data;
+    stream->avail_in = (uint32_t)input->length;
+    stream->next_out = output->data + output->length;
+    stream->avail_out = (uint32_t)(output->capacity - output->length);
+    stream->flush = order == CODER_FLUSH ? SYNC_FLUSH : NO_FLUSH;
+    stream->end_of_stream = order == CODER_FINISH;
+    int result = isal_deflate(stream);
+    *input = bytes_after(*input, input->length - stream->avail_in);
+    output->length = output->capacity - stream->avail_out;
+    bool is_flushed = order == CODER_FLUSH && stream->avail_out;
+    return status_of(result != COMP_OK, is_flushed || stream->internal_state.state == ZSTATE_END);
+}
+
 static void *open_brotli(const struct coder *coder)
 {
     if (coder->direction == CODER_DECODES)
         return BrotliDecoderCreateInstance(NULL, NULL, NULL);
     BrotliEncoderState *state = BrotliEncoderCreateInstance(NULL, NULL, NULL);
     if (state) {
-        BrotliEncoderSetParameter(state, BROTLI_PARAM_QUALITY, BROTLI_QUALITY);
-        BrotliEncoderSetParameter(state, BROTLI_PARAM_LGWIN, ENCODER_WINDOW_BITS);
+        BrotliEncoderSetParameter(state, BROTLI_PARAM_QUALITY, efforts[coder->is_thorough].brotli_quality);
+        BrotliEncoderSetParameter(state, BROTLI_PARAM_LGWIN, efforts[coder->is_thorough].window_bits);
     }
     return state;
 }
@@ -118,8 +167,12 @@ static void *open_zstd(const struct coder *coder)
     }
     ZSTD_CCtx *encoder = ZSTD_createCCtx();
     if (encoder) {
-        ZSTD_CCtx_setParameter(encoder, ZSTD_c_compressionLevel, ZSTD_LEVEL);
-        ZSTD_CCtx_setParameter(encoder, ZSTD_c_windowLog, ENCODER_WINDOW_BITS);
+        const struct effort *effort = &efforts[coder->is_thorough];
+        ZSTD_CCtx_setParameter(encoder, ZSTD_c_compressionLevel, effort->zstd_level);
+        ZSTD_CCtx_setParameter(encoder, ZSTD_c_windowLog, effort->window_bits);
+        /* Without the body's length, the tables would be sized for the level's own, far wider window. */
+        ZSTD_CCtx_setParameter(encoder, ZSTD_c_hashLog, effort->window_bits - 1);
+        ZSTD_CCtx_setParameter(encoder, ZSTD_c_chainLog, effort->window_bits - 2);
     }
     return encoder;
 }
@@ -144,6 +197,8 @@ static enum coder_status step_zstd(struct coder *coder, enum coder_order order, 
 
 static void *open_state(const struct coder *coder, struct bytes input)
 {
+    if (is_quick_gzip(coder))
+        return open_quick_gzip();
     if (coder->coding == CODING_BROTLI)
         return open_brotli(coder);
     return coder->coding == CODING_ZSTD ? open_zstd(coder) : open_zlib(coder, input);
@@ -166,7 +221,9 @@ enum coder_status coder_step(struct coder *coder, enum coder_order order, struct
     if (!coder->state && !(coder->state = open_state(coder, *input)))
         return CODER_FAILED;
     enum coder_status status;
-    if (coder->coding == CODING_BROTLI)
+    if (is_quick_gzip(coder))
+        status = step_quick_gzip(coder, order, input, output);
+    else if (coder->coding == CODING_BROTLI)
         status = step_brotli(coder, order, input, output);
     else if (coder->coding == CODING_ZSTD)
         status = step_zstd(coder, order, input, output);
@@ -183,7 +240,9 @@ void coder_clear(struct coder *coder)
     coder->state = NULL;
     if (!state)
         return;
-    if (coder->coding == CODING_BROTLI) {
+    if (is_quick_gzip(coder)) {
+        free(state);
+    } else if (coder->coding == CODING_BROTLI) {
         decodes ? BrotliDecoderDestroyInstance(state) : BrotliEncoderDestroyInstance(state);
     } else if (coder->coding == CODING_ZSTD) {
         decodes ? ZSTD_freeDCtx(state) : ZSTD_freeCCtx(state);

@@ -1,4 +1,4 @@
-/* zlib, Brotli and Zstandard behind one face, in both directions. */
+/* zlib, ISA-L, Brotli and Zstandard behind one face, in both directions. */
 #pragma once
 
 #include "base/writer.h"
@@ -22,10 +22,11 @@ enum coder_status {
     CODER_FAILED,
 };
 
-/* Set the first two and zero the rest. The library's state is made by the first step. */
+/* Set the first three and zero the rest. The library's state is made by the first step. */
 struct coder {
     enum content_coding coding;
     enum coder_direction direction;
+    bool is_thorough; /* For an encoder whose output is kept: a tenth smaller, for several times the work. */
     void *state;
     bool has_ended;      /* A decoder's stream, or its latest member. */
     bool skips_the_rest; /* What follows the stream is not of it. Browsers ignore that too. */

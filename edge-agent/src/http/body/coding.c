@@ -1,5 +1,9 @@
 #include "http/body/coding.h"
 
+enum {
+    FULL_WEIGHT = 1000
+};
+
 static enum content_coding coding_named(struct bytes name)
 {
     static const struct {
@@ -24,22 +28,55 @@ enum content_coding coding_of_response(const struct http_fields *response)
     return coding;
 }
 
-static bool has_zero_weight(struct bytes parameters)
+struct bytes coding_name(enum content_coding coding)
 {
-    struct bytes weight = http_trim(parameters);
-    return bytes_take_prefix_ignoring_case(&weight, BYTES("q=0")) && bytes_start_with(BYTES(".000"), weight);
+    static const char *const names[] = {
+        [CODING_IDENTITY] = "identity", [CODING_GZIP] = "gzip", [CODING_DEFLATE] = "deflate",
+        [CODING_BROTLI] = "br",         [CODING_ZSTD] = "zstd", [CODING_OTHER] = "",
+    };
+    return bytes_of_text(names[coding]);
+}
+
+/* RFC 9110, 12.4.2. Anything but a fraction counts in full. */
+static uint16_t weight_of(struct bytes parameters)
+{
+    struct bytes text = http_trim(parameters);
+    if (!bytes_take_prefix_ignoring_case(&text, BYTES("q=0")))
+        return FULL_WEIGHT;
+    bytes_take_prefix_ignoring_case(&text, BYTES("."));
+    unsigned weight = 0;
+    for (size_t i = 0; i < 3; i++)
+        weight = 10 * weight + (i < text.length && (uint8_t)(text.data[i] - '0') < 10 ? text.data[i] - '0' : 0);
+    return (uint16_t)weight;
+}
+
+struct coding_weights coding_weights_of(const struct http_fields *request)
+{
+    struct coding_weights weights = {0};
+    unsigned named = 0;
+    uint16_t of_others = 0;
+    for (size_t i = 0; i < request->count; i++) {
+        if (!bytes_equal_ignoring_case(request->items[i].name, BYTES("accept-encoding")))
+            continue;
+        for (struct bytes list = request->items[i].value; list.length;) {
+            struct bytes item = bytes_take_until(&list, ',');
+            struct bytes name = http_trim(bytes_take_until(&item, ';'));
+            if (bytes_equal(name, BYTES("*"))) {
+                of_others = weight_of(item);
+            } else if (name.length) {
+                enum content_coding coding = coding_named(name);
+                weights.of[coding] = weight_of(item);
+                named |= 1U << coding;
+            }
+        }
+    }
+    for (enum content_coding coding = 0; coding < CODING_OTHER; coding++)
+        if (!(named & 1U << coding))
+            weights.of[coding] = of_others;
+    return weights;
 }
 
 bool coding_gzip_is_accepted(const struct http_fields *request)
 {
-    const struct http_field *field = http_fields_named(request, BYTES("accept-encoding"));
-    bool accepts_any = false;
-    for (struct bytes list = field ? field->value : BYTES(""); list.length;) {
-        struct bytes item = bytes_take_until(&list, ',');
-        struct bytes name = http_trim(bytes_take_until(&item, ';'));
-        if (bytes_equal_ignoring_case(name, BYTES("gzip")))
-            return !has_zero_weight(item);
-        accepts_any |= bytes_equal(name, BYTES("*")) && !has_zero_weight(item);
-    }
-    return accepts_any;
+    return coding_weights_of(request).of[CODING_GZIP] > 0;
 }

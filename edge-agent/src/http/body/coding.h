@@ -13,6 +13,14 @@ enum content_coding {
 };
 
 enum content_coding coding_of_response(const struct http_fields *response);
+struct bytes coding_name(enum content_coding coding);
+
+/* How much the visitor likes each coding, in thousandths. 0 is not at all. */
+struct coding_weights {
+    uint16_t of[CODING_OTHER + 1];
+};
+
+struct coding_weights coding_weights_of(const struct http_fields *request);
 bool coding_gzip_is_accepted(const struct http_fields *request);
 
 /* Whether its decoder may need megabytes, rather than 32 KB. */

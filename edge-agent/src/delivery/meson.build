@@ -1,0 +1,1 @@
+edge_sources += files('links.c', 'negotiation.c', 'stored.c')

@@ -1,0 +1,20 @@
+/* The phases that a zone's Delivery entry turns on. In a zone without one they change nothing. */
+#pragma once
+
+#include "delivery/stored.h"
+#include "http/exchange.h"
+
+/* For the request, in this order. */
+enum http_failure delivery_find(struct exchange *exchange);
+enum http_failure maintenance_refuse(struct exchange *exchange);
+enum http_failure upgrading_prepare_request(struct exchange *exchange);
+enum http_failure pseudo_ipv4_describe_visitor(struct exchange *exchange);
+
+/* For the final head, after the phases that may forbid changes. Nothing may change the body after compression. */
+void upgrading_begin(struct exchange *exchange);
+void compression_begin(struct exchange *exchange);
+
+/* For the head of the page that says that the site is closed. */
+void maintenance_add_fields(struct exchange *exchange);
+
+void delivery_end(struct exchange *exchange);
