@@ -12,7 +12,7 @@
 
 enum {
     CACHE_DIGEST_SIZE = 32,
-    CACHE_MAX_HEAD = 64 << 10,
+    CACHE_MAX_HEAD = 96 << 10,
 };
 
 #define CACHE_UNKNOWN_LENGTH UINT64_MAX

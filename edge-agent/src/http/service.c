@@ -1,5 +1,6 @@
 #include "http/service.h"
 
+#include "balancing/pools.h"
 #include "base/listener.h"
 #include "base/log.h"
 #include "cache_rules/policy.h"
@@ -101,6 +102,7 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     proxy->tenants.seed = proxy->pool.shelves.seed = proxy->names.table.seed = random[2];
     proxy->loop = proxy->pool.loop = proxy->names.loop = setup->loop;
     proxy->store = setup->store;
+    proxy->cache = setup->cache;
     proxy->edge_name = bytes_of_text(setup->edge_name);
     proxy->options = setup->options;
     fit_to_descriptors(&proxy->options.limits, setup->spectrum);
@@ -115,6 +117,7 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     entry_cache_init(&proxy->deliveries, &stored_deliveries, random[2]);
     entry_cache_init(&proxy->error_pages, &stored_error_pages, random[2]);
     cache_policies_init(&proxy->cache_policies, random[2]);
+    held_pools_init(&proxy->origin_pools, random[2]);
     if (!set_up_firewall(proxy, setup, random[2]))
         return false;
     bool has_tls = setup->secure_socket_count || setup->spectrum->count;

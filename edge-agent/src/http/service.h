@@ -24,6 +24,7 @@ struct http_service_setup {
     struct counters *counters;
     struct geo *geo; /* May be NULL. */
     struct journal *journal;
+    struct cache *cache; /* May be NULL. */
     const int *sockets; /* Listening and non-blocking. */
     size_t socket_count;
     const int *secure_sockets; /* Likewise, for HTTPS. */

@@ -17,7 +17,12 @@ enum {
     MAX_BUSY_POLL_US = 1000000,
     MIN_UDP_BUFFER_KIB = 16,
     MAX_UDP_BUFFER_KIB = 512 << 10,
+    DEFAULT_CACHE_MEMORY_MIB = 256,
+    DEFAULT_CACHE_DISK_MIB = 4096,
+    DEFAULT_CACHE_OBJECT_MIB = 512,
 };
+
+#define NOT_GIVEN UINT64_MAX
 
 static const char usage[] =
     "Usage: selvedge-edge OPTION...\n"
@@ -47,6 +52,10 @@ static const char usage[] =
     "  --user NAME                  whom to run as, when started as root (default: nobody)\n"
     "  --http-timeout NAME=SECONDS  change one of the proxy's timeouts; may be repeated\n"
     "  --http-limit NAME=COUNT      change one of the proxy's limits; may be repeated\n"
+    "  --cache-memory MIB           the cache's memory, or 0 for no cache (default: 256)\n"
+    "  --cache-disk MIB             the cache's file, or 0 for none (default: 4096)\n"
+    "  --cache-dir DIR              where that file is kept; made if missing (default: as --store)\n"
+    "  --cache-object MIB           the largest body that is cached (default: 512)\n"
     "  --help, --version\n"
     "\n"
     "An IPv6 address goes in brackets: [::1]:53.\n"
@@ -84,6 +93,10 @@ static const struct option options[] = {
     {"geoip", required_argument, NULL, 'G'},
     {"spectrum", required_argument, NULL, 'x'},
     {"spectrum-timeout", required_argument, NULL, 'X'},
+    {"cache-memory", required_argument, NULL, 'M'},
+    {"cache-disk", required_argument, NULL, 'D'},
+    {"cache-dir", required_argument, NULL, 'F'},
+    {"cache-object", required_argument, NULL, 'O'},
     {0},
 };
 
@@ -150,6 +163,36 @@ static uint64_t parse_number(const char *flag, const char *text, unsigned least,
     if (!bytes_to_number(bytes_of_text(text), most, &number) || number < least)
         reject("--%s needs a number from %u to %u, not '%s'", flag, least, most, text);
     return number;
+}
+
+static uint64_t parse_cache_size(const char *flag, const char *text, unsigned least)
+{
+    uint64_t mib;
+    if (!bytes_to_number(bytes_of_text(text), CACHE_MOST_MIB, &mib) || (mib && mib < least))
+        reject("--%s needs 0, or a number of MiB from %u to %d, not '%s'", flag, least, CACHE_MOST_MIB, text);
+    return mib << 20;
+}
+
+/* A size that is not given makes way for one that is. */
+static void settle_cache(struct config *config)
+{
+    struct cache_sizes *sizes = &config->cache;
+    uint64_t usual_memory = (uint64_t)DEFAULT_CACHE_MEMORY_MIB << 20;
+    uint64_t usual_disk = (uint64_t)DEFAULT_CACHE_DISK_MIB << 20;
+    if (sizes->memory == NOT_GIVEN)
+        sizes->memory = sizes->disk && sizes->disk < usual_memory ? sizes->disk : usual_memory;
+    if (sizes->disk == NOT_GIVEN)
+        sizes->disk = !sizes->memory || sizes->memory > usual_disk ? sizes->memory : usual_disk;
+    if (sizes->disk && !sizes->memory)
+        reject("--cache-disk needs a --cache-memory above 0");
+    if (sizes->disk && sizes->disk < sizes->memory)
+        reject("--cache-disk must be 0, or at least --cache-memory");
+    if (config->cache_directory && !sizes->disk)
+        reject("--cache-dir needs a --cache-disk above 0");
+    if (!config->cache_directory)
+        config->cache_directory = config->store;
+    if (!sizes->memory || !(config->http.count || config->https.count))
+        *sizes = (struct cache_sizes){0};
 }
 
 /* The name goes into log lines and HTTP headers. */
@@ -258,6 +301,18 @@ static void take_option(struct config *config, int option, const char *value)
         if (!http_options_set_limit(&config->http_options, value))
             reject("--http-limit needs a limit's name and a count, such as pool=100, not '%s'", value);
         break;
+    case 'M':
+        config->cache.memory = parse_cache_size("cache-memory", value, CACHE_LEAST_MEMORY_MIB);
+        break;
+    case 'D':
+        config->cache.disk = parse_cache_size("cache-disk", value, CACHE_LEAST_DISK_MIB);
+        break;
+    case 'F':
+        config->cache_directory = value;
+        break;
+    case 'O':
+        config->cache.object = parse_number("cache-object", value, 1, CACHE_MOST_OBJECT_MIB) << 20;
+        break;
     case 'h':
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
@@ -295,6 +350,7 @@ void config_parse(int argc, char **argv, struct config *config)
         .udp_buffer = DEFAULT_UDP_BUFFER,
         .spectrum.timeout_seconds = SPECTRUM_DEFAULT_TIMEOUT_SECONDS,
         .http_options = http_options_default(),
+        .cache = {.memory = NOT_GIVEN, .disk = NOT_GIVEN, .object = (uint64_t)DEFAULT_CACHE_OBJECT_MIB << 20},
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         take_option(config, option, optarg);
@@ -308,6 +364,7 @@ void config_parse(int argc, char **argv, struct config *config)
     require(config->tls.authority, "--ca");
     require(config->tls.certificate, "--cert");
     require(config->tls.key, "--key");
+    settle_cache(config);
     if (!config->sets_hot_answers)
         config->hot_answers = DEFAULT_HOT_ANSWERS;
     else if (!config->interface_count)

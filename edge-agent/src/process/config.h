@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "cache/storage/setup.h"
 #include "control/tls.h"
 #include "http/options.h"
 #include "process/sandbox.h"
@@ -45,6 +46,8 @@ struct config {
     union endpoint resolver;
     struct account account;
     struct http_options http_options;
+    struct cache_sizes cache; /* All 0 if there is none. */
+    const char *cache_directory;
     const char *geoip[GEO_MAX_FILES];
     size_t geoip_count;
     struct ip_range trusted_proxies[MAX_TRUSTED_PROXIES];

@@ -144,7 +144,7 @@ int run_keyholder(const struct config *config, size_t core, int socket)
 
 static bool start_http(const struct config *config, struct loop *loop, struct store *store,
                        const struct server_sockets *sockets, struct public_roots *roots, const struct shared *shared,
-                       struct journal *journal)
+                       struct journal *journal, struct cache *cache)
 {
     struct http_service_setup setup = {
         .loop = loop,
@@ -157,6 +157,7 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .counters = shared->counters,
         .geo = shared->geo,
         .journal = journal,
+        .cache = cache,
         .sockets = sockets->http,
         .socket_count = config->http.count,
         .secure_sockets = sockets->https,
@@ -189,8 +190,11 @@ int run_server(const struct config *config, size_t core, const struct server_soc
         return cannot_start();
     if (!keyholder_connect(loop, store, &sockets->line))
         return cannot_start();
+    struct cache *cache = shared->cache ? cache_join(shared->cache, core, loop) : NULL;
+    if (shared->cache && !cache)
+        return cannot_start();
     challenge_start(loop, store, shared->spent);
-    if (config_proxies(config) && !start_http(config, loop, store, sockets, roots, shared, journal))
+    if (config_proxies(config) && !start_http(config, loop, store, sockets, roots, shared, journal, cache))
         return EXIT_FAILURE;
     loop_poll_busily(loop, config->busy_poll_us);
     return serve(config, SANDBOX_SERVER, loop);

@@ -23,10 +23,11 @@ enum {
     CHECKER = 1 << SANDBOX_CHECKER,
     KEYHOLDER = 1 << SANDBOX_KEYHOLDER,
     TRIAL = 1 << SANDBOX_TRIAL,
+    CACHE = 1 << SANDBOX_CACHE,
     CONTROL = 1 << SANDBOX_CONTROL,
     SERVER = 1 << SANDBOX_SERVER,
     NETWORKED = CONTROL | SERVER,
-    EVERYONE = CHECKER | KEYHOLDER | TRIAL | NETWORKED,
+    EVERYONE = CACHE | CHECKER | KEYHOLDER | TRIAL | NETWORKED,
 };
 
 /* Who may make a call. With a mask, only if those bits of that argument have that value. */
@@ -66,6 +67,15 @@ static const struct permission {
     {NETWORKED | KEYHOLDER | TRIAL, .call = SCMP_SYS(read)},
 
     {TRIAL, .call = SCMP_SYS(setitimer)},
+
+    {CACHE, .call = SCMP_SYS(epoll_pwait)},
+    {CACHE, .call = SCMP_SYS(epoll_wait)},
+    {CACHE, .call = SCMP_SYS(fdatasync)},
+    {CACHE, .call = SCMP_SYS(pread64)},
+    {CACHE, .call = SCMP_SYS(pwrite64)},
+    {CACHE, .call = SCMP_SYS(read)},
+    {CACHE, .call = SCMP_SYS(sched_yield)},
+    {CACHE, .call = SCMP_SYS(sync_file_range)},
 
     {CONTROL, SCMP_SYS(bpf), 0, UINT32_MAX, BPF_MAP_DELETE_ELEM},
     {CONTROL, SCMP_SYS(bpf), 0, UINT32_MAX, BPF_MAP_GET_NEXT_KEY},

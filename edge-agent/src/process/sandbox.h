@@ -13,6 +13,7 @@ enum sandbox_profile {
     SANDBOX_CHECKER,   /* Reads what it has mapped. */
     SANDBOX_KEYHOLDER, /* Also reads the socket that it has. */
     SANDBOX_TRIAL,     /* Reads its input. So does the vetter. */
+    SANDBOX_CACHE,     /* Reads, writes and syncs the file that it has. */
     SANDBOX_CONTROL,   /* Also accepts connections, and writes to the store and to the BPF maps that it has. */
     SANDBOX_SERVER,    /* Also accepts connections, and makes them over IP. */
 };

@@ -49,6 +49,10 @@ bool shared_create(const struct config *config, int store_directory, struct shar
         return false;
     if (!packet_path_open(&shared->packets, config))
         return false;
+    if (config->cache.memory && !(shared->cache = cache_region_create(config->cache, config->cores))) {
+        log_error("cannot make the cache's memory: %s. See --cache-memory and --cache-disk", strerror(errno));
+        return false;
+    }
     if ((shared->counters = counters_map(COUNTERS_OF_AN_EDGE)) && (shared->journals = journals_create(config->cores)) &&
         (shared->socket_drops = map_count()) && vetter_line_open(&shared->vetter) &&
         (shared->spent = spent_open(store_directory, time(NULL))) && signatures_create() &&
@@ -70,6 +74,8 @@ void shared_keep(struct shared *shared, enum sharer sharer)
         query_counts_unmap(shared->query_counts);
         nominations_unmap(shared->nominations);
     }
+    if (sharer != SHARER_SERVER && sharer != SHARER_CACHE)
+        cache_region_leave(shared->cache);
     if (sharer != SHARER_CONTROL)
         munmap((void *)shared->socket_drops, sizeof *shared->socket_drops);
     if (sharer == SHARER_SERVER || sharer == SHARER_CONTROL)

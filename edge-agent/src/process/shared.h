@@ -21,6 +21,7 @@ struct shared {
     struct floods floods;
     struct query_counts *query_counts;
     struct nominations *nominations; /* NULL if there are no hot answers. */
+    struct cache_region *cache;      /* The servers', and the cache's own process's. May be NULL. */
     bool knows_countries;
     bool knows_as_numbers;
     struct vetter_line vetter;
@@ -31,6 +32,7 @@ enum sharer {
     SHARER_NONE,
     SHARER_CONTROL,
     SHARER_VETTER,
+    SHARER_CACHE,
     SHARER_SERVER,
     SHARER_KEYHOLDER,
 };

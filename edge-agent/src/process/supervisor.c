@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/loop.h"
 #include "base/random.h"
+#include "process/cache_role.h"
 #include "process/farewell.h"
 #include "process/overflows.h"
 #include "process/roles.h"
@@ -38,6 +39,7 @@ enum role {
     CHECKER,
     CONTROL,
     VETTER,
+    CACHE,
     SERVER, /* The first of them, as an index into `children`. Their keyholders follow the last. */
 };
 
@@ -86,6 +88,8 @@ static enum sharer sharer_of(const struct supervisor *supervisor, size_t index)
 {
     if (index == CONTROL)
         return SHARER_CONTROL;
+    if (index == CACHE)
+        return SHARER_CACHE;
     if (index == VETTER)
         return SHARER_VETTER;
     if (index >= first_keyholder(supervisor))
@@ -124,6 +128,8 @@ static int run_child(struct supervisor *supervisor, size_t index)
         return run_control(config, supervisor->sockets.control, &supervisor->pins, &supervisor->shared);
     case VETTER:
         return run_vetter(config, &supervisor->shared.vetter);
+    case CACHE:
+        return run_cache(config, supervisor->shared.cache);
     default:
         if (kept.keyholder)
             return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
@@ -167,7 +173,7 @@ static void on_restart(struct timer *timer)
     ensure_started(CONTAINER_OF(timer, struct child, restart));
 }
 
-/* No child has anything to save: what control has acknowledged is on disk. */
+/* No child has anything that must be saved: what control has acknowledged is on disk. */
 static void end_children(struct supervisor *supervisor)
 {
     struct child *end = supervisor->children + child_count(supervisor);
@@ -192,12 +198,14 @@ static void finish(struct supervisor *supervisor, int exit_status)
 static void stop(struct supervisor *supervisor)
 {
     log_info("stopping");
-    pid_t servers[MAX_CORES];
+    pid_t leaving[MAX_CORES + 1];
     size_t count = 0;
     for (size_t index = SERVER; index < first_keyholder(supervisor); index++)
         if (supervisor->children[index].pid)
-            servers[count++] = supervisor->children[index].pid;
-    farewell_await(servers, count);
+            leaving[count++] = supervisor->children[index].pid;
+    if (supervisor->children[CACHE].pid)
+        leaving[count++] = supervisor->children[CACHE].pid;
+    farewell_await(leaving, count);
     finish(supervisor, EXIT_SUCCESS);
 }
 
@@ -220,7 +228,8 @@ static void start_afresh(struct supervisor *supervisor)
 static void on_prepared(struct supervisor *supervisor)
 {
     for (size_t index = VETTER; index < child_count(supervisor); index++)
-        ensure_started(&supervisor->children[index]);
+        if (index != CACHE || supervisor->config->cache.disk)
+            ensure_started(&supervisor->children[index]);
     ensure_started(&supervisor->children[CHECKER]);
     log_info("serving on %zu core%s", supervisor->config->cores, supervisor->config->cores == 1 ? "" : "s");
     supervisor->has_served = true;
@@ -348,7 +357,7 @@ static void raise_descriptor_limit(void)
 static void name_children(struct supervisor *supervisor)
 {
     static const char *const names[] = {
-        [PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control", [VETTER] = "vetter"};
+        [PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control", [VETTER] = "vetter", [CACHE] = "cache"};
     for (size_t index = 0; index < child_count(supervisor); index++) {
         struct child *child = &supervisor->children[index];
         *child = (struct child){.supervisor = supervisor, .restart.on_expiry = on_restart};
