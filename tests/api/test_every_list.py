@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from selvedge.accounts.models import Factor, User
 from selvedge.accounts.permissions import BROWSER
+from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Secret
 from selvedge.firewall.models.events import Logbook, SecurityEvent
@@ -54,6 +55,7 @@ def add_one_of_each(owner, member, zone, number):
     for holder in (zone, owner.account, "/operator"):
         custom_ruleset(owner, holder)
     submit(owner, name=f"Submitted {number}")
+    add_balancer(owner, zone, f"lb{number}", add_pool(owner, monitor=add_monitor(owner)["id"]))
     add_event(owner, zone)
     add_packets(owner, zone, number)
     add_install(owner, zone, f"app{number}")

@@ -8,13 +8,15 @@ import dns.name
 
 from selvedge.api import sql
 from selvedge.changes.scopes import EVERYTHING
-from selvedge.contract import edge_pb2
+from selvedge.contract import balancing_pb2, edge_pb2
 from selvedge.dns.names import from_dnspython
 from selvedge.tls.actions.packs import request_review
 from selvedge.zones.kinds import ZONE_TOPIC
 
 # Beyond this, the review reads the whole zone.
 MAX_LISTED = 1000
+# The rest of their keys is a name.
+PROXYING_KINDS = (edge_pb2.NAME, edge_pb2.BALANCER)
 
 
 def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes], after: Mapping[bytes, bytes]) -> None:
@@ -22,7 +24,7 @@ def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes]
     newly_proxied = (
         key
         for key, value in after.items()
-        if key[0] == edge_pb2.NAME and is_proxied(value) and not is_proxied(before.get(key, b""))
+        if key[0] in PROXYING_KINDS and is_proxied(key, value) and not (key in before and is_proxied(key, before[key]))
     )
     if keys := list(islice(newly_proxied, MAX_LISTED)):
         names = [from_dnspython(dns.name.from_wire(key, 1)[0]) for key in keys] if len(keys) < MAX_LISTED else None
@@ -33,7 +35,9 @@ def notice(zone_id: UUID, topics: Collection[str], before: Mapping[bytes, bytes]
         request_review(zone_id, retries=True)
 
 
-def is_proxied(name_entry: bytes) -> bool:
+def is_proxied(key: bytes, entry: bytes) -> bool:
     """An unproxied alias of a proxied name counts, since its visitors come to the edges too."""
-    name = edge_pb2.Name.FromString(name_entry)
+    if key[0] == edge_pb2.BALANCER:
+        return not balancing_pb2.Balancer.FromString(entry).is_dns_only
+    name = edge_pb2.Name.FromString(entry)
     return bool(name.origins) or name.addresses in (name.EDGES, name.EDGES_IPV4_ONLY, name.EDGES_IPV6_ONLY)

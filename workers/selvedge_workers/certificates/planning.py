@@ -10,7 +10,6 @@ from django.utils import timezone
 from selvedge.api import sql
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.recording import OpenChange, changing
-from selvedge.contract import edge_pb2
 from selvedge.tls.actions.packs import drop_universal_packs
 from selvedge.tls.coverage import covers, host_for, is_certifiable, is_wildcard, main_hosts, wildcard_over
 from selvedge.tls.models import AcmeOrder, CertificatePack, CoverageReview, ManagedCertificate, PackType, Setback
@@ -18,16 +17,18 @@ from selvedge.tls.settings import UNIVERSAL_SSL
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import read_setting
 from selvedge_workers.certificates import orders
-from selvedge_workers.certificates.noticing import is_proxied
+from selvedge_workers.certificates.noticing import PROXYING_KINDS, is_proxied
 from selvedge_workers.certificates.store import changing_pack
-from selvedge_workers.compile.dns import NAME
 
 # A wildcard that cannot be renewed has this long to recover before its names are ordered one by one.
 FALLBACK_MARGIN = timedelta(days=10)
 MAX_FALLBACK_NAMES = 100
 
-_NAMES = "SELECT topic, value FROM fleet_entry WHERE scope_id = %s AND key > %s AND key < %s AND value IS NOT NULL"
-_COVERED = " AND (topic = ANY(%s) OR '*' || substr(topic, strpos(topic, '.')) = ANY(%s))"
+_NAMES = """
+    SELECT name, key, value FROM fleet_entry, substr(topic, strpos(topic, ':') + 1) AS name
+    WHERE scope_id = %s AND key > %s AND key < %s AND value IS NOT NULL
+"""
+_COVERED = " AND (name = ANY(%s) OR '*' || substr(name, strpos(name, '.')) = ANY(%s))"
 
 
 def review(zone: Zone) -> bool:
@@ -93,12 +94,13 @@ def _leave_former_authority(change: OpenChange, zone: Zone) -> None:
 
 
 def _proxied_names(zone_id: UUID, covered_by: Collection[str] | None = None) -> set[str]:
-    arguments = (zone_id, bytes([edge_pb2.NAME]), bytes([edge_pb2.NAME + 1]))
-    if covered_by is None:
-        entries = sql.run(_NAMES, *arguments)
-    else:
-        entries = sql.run(_NAMES + _COVERED, *arguments, [NAME + host for host in covered_by], list(covered_by))
-    return {topic.removeprefix(NAME) for topic, value in entries if is_proxied(value)}
+    query, hosts = (_NAMES, []) if covered_by is None else (_NAMES + _COVERED, [list(covered_by)] * 2)
+    return {
+        name
+        for kind in PROXYING_KINDS
+        for name, key, value in sql.run(query, zone_id, bytes([kind]), bytes([kind + 1]), *hosts)
+        if is_proxied(key, value)
+    }
 
 
 def _failing_wildcards(zone: Zone) -> set[str]:

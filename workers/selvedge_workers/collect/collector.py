@@ -1,4 +1,4 @@
-"""Asks one edge for its records and counts, on a connection of its own so that no change waits for them."""
+"""Asks one edge for its records, counts and health, on a connection of its own so that no change waits for them."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from django.db import Error as DatabaseError
 
 from selvedge.contract import edge_pb2, events_pb2
 from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.collect.health import Surveyor
 from selvedge_workers.collect.meter import Meter
 from selvedge_workers.collect.storing import read_bookmark, store
 from selvedge_workers.push.connection import Connection, ProtocolError
@@ -24,6 +25,7 @@ class Collector:
         self._dialer, self._database = dialer, database
         self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
         self._meter = Meter(self._edge_id, self._name, database) if release.knows_packets else None
+        self._surveyor = Surveyor(self._edge_id, database) if release.newest_kind >= edge_pb2.POOL else None
         self._pause: float = INTERVAL_SECONDS
 
     async def run(self) -> None:
@@ -40,7 +42,7 @@ class Collector:
             self._pause = min(2 * self._pause, MAX_PAUSE_SECONDS)
 
     async def _follow(self, connection: Connection) -> None:
-        """While there are no records, it leaves the database alone."""
+        """While there is no news, it writes nothing to the database."""
         bookmark = await self._database.run(read_bookmark, self._edge_id)
         while True:
             collected = await _collect(connection, bookmark)
@@ -48,6 +50,8 @@ class Collector:
                 bookmark = await self._database.run(store, self._edge_id, self._name, bookmark, collected)
             if self._meter:
                 await self._meter.read_if_due(connection)
+            if self._surveyor:
+                await self._surveyor.survey_if_due(connection)
             self._pause = INTERVAL_SECONDS
             await asyncio.sleep(0 if collected.records and collected.has_more else INTERVAL_SECONDS)
 

@@ -13,7 +13,6 @@ from selvedge.dnssec.models import signing_of
 from selvedge.firewall.events.samples import IS_UNSAMPLED
 from selvedge.fleet.models import Entry
 from selvedge.organizations.models import Organization
-from selvedge.traffic.lowering import TRAFFIC_KEY
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.access import compile_access_rules
@@ -24,10 +23,10 @@ from selvedge_workers.compile.dns import compile_names
 from selvedge_workers.compile.dnssec import sign_zone, with_apex_for_keys
 from selvedge_workers.compile.entries import FIREWALL_KEY, QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.compile.firewall import compile_firewall
-from selvedge_workers.compile.list_uses import version_with_lists
 from selvedge_workers.compile.marketplace import compile_apps
+from selvedge_workers.compile.requirements import required_version
 from selvedge_workers.compile.tls import compile_tls
-from selvedge_workers.compile.traffic import compile_traffic
+from selvedge_workers.compile.traffic import TRAFFIC_KEYS, compile_traffic
 
 _ZONE = f"""
     SELECT {sql.columns(Zone, Organization)}, {IS_UNSAMPLED},
@@ -66,9 +65,10 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_apps(zone_id, topics, compilation, quick=quick)
         compile_caching(zone, topics, compilation, quick=quick)
         compile_delivery(zone, topics, compilation)
-        compile_traffic(zone, topics, compilation)
-        if compilation.entries.keys() & {FIREWALL_KEY, TRAFFIC_KEY, CACHE_POLICY_KEY}:
-            compilation.requires_version = version_with_lists(zone.scope)
+        compile_traffic(zone.scope, topics, compilation)
+        has_balancers = any(key[0] == edge_pb2.BALANCER for key in compilation.entries)
+        if has_balancers or compilation.entries.keys() & {FIREWALL_KEY, TRAFFIC_KEY, CACHE_POLICY_KEY}:
+            compilation.requires_version = required_version(zone.scope)
     else:
         # Without its names, so that nothing in them can keep a zone from being switched off.
         _refuse_large_removal(zone_id, quick)

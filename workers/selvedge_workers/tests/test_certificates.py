@@ -164,7 +164,7 @@ def test_renewing_a_pack_reads_only_the_names_that_it_covers(certifier, settings
     certifier.proxy(*(f"a.g{number}" for number in range(8)))
     certifier.deploy()
     read = []
-    monkeypatch.setattr(planning, "is_proxied", lambda entry: read.append(entry) or is_proxied(entry))
+    monkeypatch.setattr(planning, "is_proxied", lambda key, entry: read.append(entry) or is_proxied(key, entry))
     ManagedCertificate.objects.filter(hosts__contains=["*.g0.shop.test"]).update(renew_on=timezone.now())
     CertificatePack.objects.update(due_on=timezone.now())
     certifier.work()

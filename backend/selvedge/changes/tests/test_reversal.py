@@ -5,6 +5,7 @@ import pytest
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import AuthenticatorApp
 from selvedge.api.errors import Invalid
+from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.kinds import registered
 from selvedge.changes.models import Change, Edit, Secret
@@ -87,6 +88,7 @@ def one_of_everything(owner, app):
     yield from tls_edits(owner, zone)
     yield from list_edits(owner)
     yield from packet_edits()
+    yield from balancing_edits(owner, zone)
     yield from access_rule_edits(owner, zone)
     yield from rule_edits(owner, zone)
     yield from install_edits(owner, zone, app)
@@ -98,6 +100,14 @@ def one_of_everything(owner, app):
         yield owner.call("PUT", f"{zone}/custom_pages/maintenance", {"state": "customized"} | page)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
     yield owner.call("DELETE", zone)
+
+
+def balancing_edits(owner, zone):
+    yield (monitor := add_monitor(owner, header={"Host": ["shop.test"]}))
+    yield (pool := add_pool(owner, {"address": "::1", "weight": 0.25}, monitor=monitor["id"]))
+    yield add_balancer(owner, zone, "balanced", pool, proxied=True, country_pools={"DE": [pool["id"]]})
+    yield owner.call("PATCH", pool["url"], {"enabled": False, "monitor": None})
+    yield owner.call("DELETE", monitor["url"])
 
 
 def tls_edits(owner, zone):

@@ -20,11 +20,12 @@ _WITH_RECORDS_BELOW = r"""
         ORDER BY reverse(name) LIMIT 1
     ) AS found
 """
-# For a proxied name, the address types of each form of its link.
+# For a name whose addresses only the edge knows, the address types of each form of its link.
 _FAMILIES: dict[int, list[set[int]]] = {
     edge_pb2.Name.EDGES: [{A, AAAA}, {A}, {AAAA}, set()],
     edge_pb2.Name.EDGES_IPV4_ONLY: [{A}, set()],
     edge_pb2.Name.EDGES_IPV6_ONLY: [{AAAA}, set()],
+    edge_pb2.Name.UNRESOLVED: [{A, AAAA}, {A}, {AAAA}, set()],
 }
 
 
@@ -75,8 +76,6 @@ class Tree:
             types |= {SOA, NS}
         if name in self._challenges:
             types = types - {CNAME} | {TXT}
-        if entry.addresses == edge_pb2.Name.UNRESOLVED:
-            types |= {A, AAAA}
         return _forms(frozenset(types), entry.addresses)
 
     def _may_be_chained(self, challenge: str) -> bool:
@@ -109,4 +108,7 @@ def _forms(types: frozenset[int], addresses: int) -> Sequence[Form]:
     for families in _FAMILIES.get(addresses, [set()]):
         held = types | families
         forms.append(Form(A in families, AAAA in families, bit_maps(held | {RRSIG} if held else held)))
+    if addresses == edge_pb2.Name.UNRESOLVED:
+        # Whatever the fleet's families. The other forms are for a load balancer to deny an address with.
+        forms[0] = forms[0]._replace(needs_ipv4=False, needs_ipv6=False)
     return forms
