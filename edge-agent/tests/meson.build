@@ -9,6 +9,7 @@ unit_tests += {
   'base-loop': files('base/test_loop.c'),
   'base-memory': files('base/test_memory.c'),
   'base-text': files('base/test_text.c'),
+  'cache-http': files('cache/test_http.c'),
   'challenge-keys': files('challenge/test_keys.c') + support,
   'challenge-spent': files('challenge/test_spent.c'),
   'dns-answer': files('dns/test_answer.c') + support,
@@ -30,11 +31,13 @@ unit_tests += {
 }
 
 fuzzers += {
+  'cache-http': files('../fuzz/cache_http.c') + support,
   'challenge': files('../fuzz/challenge.c') + support,
   'dns-query': files('../fuzz/dns_query.c') + signing,
   'firewall': files('../fuzz/firewall.c') + judging,
   'key-batch': files('../fuzz/key_batch.c') + signing,
   'normalize': files('../fuzz/normalize.c') + normalizing,
+  'links': files('../fuzz/links.c') + support,
   'page-head': files('../fuzz/page_head.c') + support,
   'rewriter': files('../fuzz/rewriter.c') + rewriting,
   'tls-hello': files('../fuzz/tls_hello.c') + support,

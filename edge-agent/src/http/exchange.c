@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "http/caching/caching.h"
 #include "http/delivery/delivery.h"
 #include "http/delivery/error_pages.h"
 #include "http/phases.h"
@@ -40,6 +41,8 @@ void exchange_init(struct exchange *exchange, struct connection *connection, str
 void exchange_stop_source(struct exchange *exchange)
 {
     fetch_stop(&exchange->fetch);
+    if (exchange->caching)
+        caching_stop(exchange);
 }
 
 void exchange_destroy(struct exchange *exchange)
@@ -118,11 +121,16 @@ static enum http_event next_from_page(struct exchange *exchange, size_t room, st
     return data->length ? HTTP_EVENT_DATA : HTTP_EVENT_END;
 }
 
+static enum http_event next_from_origin(struct exchange *exchange, size_t room, struct bytes *data)
+{
+    return exchange->caching ? caching_next(exchange, room, data) : fetch_next(&exchange->fetch, room, data);
+}
+
 static enum http_event next_from_source(struct exchange *exchange, size_t room, struct bytes *data)
 {
     enum http_event event = exchange->source == EXCHANGE_PAUSED ? HTTP_EVENT_NONE : HTTP_EVENT_BROKEN;
     if (exchange->source == EXCHANGE_FROM_ORIGIN) {
-        event = fetch_next(&exchange->fetch, room, data);
+        event = next_from_origin(exchange, room, data);
         enum http_failure objection = event == HTTP_EVENT_HEAD ? check_origin_response(exchange) : FAILURE_NONE;
         if (objection || event == HTTP_EVENT_BROKEN) {
             exchange_fail(exchange, objection ? objection : exchange->fetch.failure);
@@ -142,7 +150,7 @@ static enum http_event next_for_stages(struct body_stage *stage, size_t room, st
 {
     struct exchange *exchange = CONTAINER_OF(stage, struct exchange, origin_stage);
     if (exchange->has_flow_taken_head)
-        return fetch_next(&exchange->fetch, room, data);
+        return next_from_origin(exchange, room, data);
     exchange->has_flow_taken_head = room > 0;
     return room ? HTTP_EVENT_HEAD : HTTP_EVENT_NONE;
 }

@@ -1,6 +1,8 @@
 #include "http/phases.h"
 
 #include "http/app_files.h"
+#include "http/balancing.h"
+#include "http/caching/caching.h"
 #include "http/delivery/delivery.h"
 #include "http/https.h"
 #include "http/injection.h"
@@ -128,6 +130,8 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
 
     injection_prepare_request,
     upgrading_prepare_request,
+    balancing_prepare,
+    caching_prepare,
     mark_pass, /* Rules must see the visitor's own fields, so the edge adds its own last. */
     identify_visitor,
     pseudo_ipv4_describe_visitor,
@@ -136,7 +140,7 @@ static enum http_failure (*const request_phases[])(struct exchange *) = {
 
 static void (*const response_phases[])(struct exchange *) = {
     steering_edit_page, https_add_security_fields, screening_add_fields, injection_begin, upgrading_begin,
-    recoding_restore,   compression_begin,         stamp_date,           stamp_ray,
+    recoding_restore,   compression_begin,         balancing_set_cookie, stamp_date,      stamp_ray,
 };
 
 enum http_failure run_request_phases(struct exchange *exchange)
@@ -150,13 +154,18 @@ enum http_failure run_request_phases(struct exchange *exchange)
     }
     store_view_end(exchange->proxy->store);
     exchange->view = NULL;
-    if (!failure && exchange->source == EXCHANGE_FROM_ORIGIN)
+    if (failure || exchange->source != EXCHANGE_FROM_ORIGIN)
+        return failure;
+    if (exchange->caching)
+        caching_start(exchange);
+    else
         fetch_start(&exchange->fetch);
-    return failure;
+    return FAILURE_NONE;
 }
 
 enum http_failure check_origin_response(struct exchange *exchange)
 {
+    caching_add_status(exchange);
     screening_count_response(exchange);
     enum http_failure failure = stop_redirect_loop(exchange);
     return failure ? failure : steering_edit_origin_response(exchange);
