@@ -64,8 +64,8 @@ def start_proxy(tmp_path):
     """Every test also shows that the server survives it, and lets go of each socket once the peers have left."""
     with ExitStack() as servers, ExitStack() as peers:
 
-        def start(*, limits=(), prefix=(), **timeouts):
-            flags = [f"--http-timeout={name}={seconds}" for name, seconds in timeouts.items()]
+        def start(*, limits=(), prefix=(), flags=(), **timeouts):
+            flags = [*flags, *(f"--http-timeout={name}={seconds}" for name, seconds in timeouts.items())]
             flags += [f"--http-limit={limit}" for limit in limits]
             resolver = servers.enter_context(Resolver())
             edge = servers.enter_context(Edge(tmp_path, flags=flags, resolver=resolver.address, prefix=prefix))
