@@ -114,6 +114,7 @@ INSTALLED_APPS = [
     "selvedge.history",
     "selvedge.operators",
     "selvedge.packets",
+    "selvedge.spectrum",
     "selvedge.sso",
 ]
 MIDDLEWARE = ["selvedge.api.middleware.conventions"]

@@ -25,6 +25,7 @@ APPS_WITH_ROUTES = [
     "sso",
     "operators",
     "packets",
+    "spectrum",
 ]
 
 urlpatterns = [

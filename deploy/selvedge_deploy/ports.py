@@ -10,6 +10,7 @@ from selvedge_deploy.errors import StackError
 PLATFORM_ZONE = "selvedge.localhost"
 MOST_EDGES = 16
 API, DEMO_ORIGIN, SMTP, CONTROL, DNS, HTTP, HTTPS = 0, 1, 2, 20, 53, 80, 443
+SPECTRUM, SPECTRUM_PORTS = 260, 10
 HIGHEST_BASE = 65535 - (HTTPS + MOST_EDGES - 1)
 
 
@@ -19,6 +20,13 @@ class EdgePorts:
     dns: int
     http: int
     https: int
+    # A service has one port on every edge, so each edge has an address of its own for these.
+    spectrum: range
+    spectrum_addresses: tuple[str, ...]
+
+    @property
+    def all(self) -> list[int]:
+        return [self.control, self.dns, self.http, self.https, *self.spectrum]
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,14 @@ class Ports:
             smtp=base + SMTP,
             demo_origin=base + DEMO_ORIGIN if demo else None,
             edges={
-                f"edge-{index + 1}": EdgePorts(*(base + offset + index for offset in (CONTROL, DNS, HTTP, HTTPS)))
+                f"edge-{index + 1}": EdgePorts(
+                    base + CONTROL + index,
+                    base + DNS + index,
+                    base + HTTP + index,
+                    base + HTTPS + index,
+                    spectrum=range(base + SPECTRUM, base + SPECTRUM + SPECTRUM_PORTS),
+                    spectrum_addresses=(f"127.0.0.{index + 1}",) if index else loopback_addresses(),
+                )
                 for index in range(edges)
             },
         )
@@ -48,7 +63,7 @@ class Ports:
     @property
     def reserved(self) -> list[int]:
         """The ports that no record may name as its origin."""
-        return sorted([self.api, self.smtp, *(port for edge in self.edges.values() for port in vars(edge).values())])
+        return sorted({self.api, self.smtp, *(port for edge in self.edges.values() for port in edge.all)})
 
     def refuse_busy(self) -> None:
         """Edges bind with SO_REUSEPORT, so without this check they would quietly share another stack's queries."""
@@ -62,6 +77,9 @@ class Ports:
             _refuse_busy(edge.dns, f"{name}'s DNS", socket.SOCK_DGRAM)
             _refuse_busy(edge.http, f"{name}'s HTTP")
             _refuse_busy(edge.https, f"{name}'s HTTPS")
+        for port in self.first_edge.spectrum:
+            _refuse_busy(port, "Spectrum")
+            _refuse_busy(port, "Spectrum", socket.SOCK_DGRAM)
 
 
 @cache

@@ -83,6 +83,8 @@ def edge(name: str, folder: DataFolder, ports: EdgePorts, identity: Identity, op
     for address in loopback_addresses():
         for option, port in (("--dns", ports.dns), ("--http", ports.http), ("--https", ports.https)):
             command += [option, endpoint(address, port)]
+    for address in ports.spectrum_addresses:
+        command += ["--spectrum", f"{endpoint(address, ports.spectrum[0])}-{ports.spectrum[-1]}"]
     command += ["--control", endpoint("127.0.0.1", ports.control)]
     command += ["--ca", identity.ca, "--cert", identity.certificate, "--key", identity.key]
     # The control plane's settings hold the database's key, which an edge must never have.

@@ -22,6 +22,8 @@ from selvedge.fleet.receipts import Version, receipts
 from selvedge.operators.actions.operators import promote
 from selvedge.organizations.actions import create_organization
 from selvedge.organizations.models import Organization
+from selvedge.spectrum.actions import allot, edit_allotment
+from selvedge.spectrum.models import Allotment
 from selvedge.tls.actions.ticket_seeds import rotate_ticket_seeds
 from selvedge_deploy.demo import team as demo_team
 from selvedge_deploy.demo import zone as demo_zone
@@ -46,6 +48,7 @@ def prepare(state: State, ports: Ports) -> None:
             replace_token(token, replace(TokenDraft.of(token), policies=everything(), record_limits=[]), actor=SYSTEM)
         else:
             _, state.token = create_token(user, TokenDraft("Local stack", everything()), is_unmetered=True, actor=actor)
+        _allot_ports(organization, ports.first_edge.spectrum)
         if ports.demo_origin:
             if state.demo_origin_port:
                 demo_zone.move_origin(state.demo_origin_port, ports.demo_origin, actor=SYSTEM)
@@ -54,6 +57,17 @@ def prepare(state: State, ports: Ports) -> None:
             if not state.has_teammates:
                 demo_team.create(organization, state)
             state.demo_origin_port, state.has_teammates = ports.demo_origin, True
+
+
+def _allot_ports(organization: Organization, ports: range) -> None:
+    """They follow --port-base, unless the operator has allotted any of them."""
+    if Allotment.objects.filter(first_port__lte=ports[-1], last_port__gte=ports[0]).exists():
+        return
+    columns = {"first_port": ports[0], "last_port": ports[-1], "comment": "The local stack's ports"}
+    if earlier := organization.allotments.filter(comment=columns["comment"]).first():
+        edit_allotment(earlier, columns, actor=SYSTEM)
+    else:
+        allot(organization, columns, actor=SYSTEM)
 
 
 def _enrol_edges(ports: Ports) -> None:

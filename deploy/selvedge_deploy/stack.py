@@ -184,6 +184,7 @@ class LocalStack:
                 "dns": endpoint(host, ports.dns),
                 "http": endpoint(host, ports.http),
                 "https": endpoint(host, ports.https),
+                "spectrum": {"address": ports.spectrum_addresses[0], "ports": list(ports.spectrum)},
             }
             for name, ports in self.ports.edges.items()
         ]

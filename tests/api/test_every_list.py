@@ -19,6 +19,7 @@ from selvedge.organizations.actions import Terms, add_member
 from selvedge.organizations.roles import Assignment
 from selvedge.packets.models import Flood
 from selvedge.rules.tests.rulesets import custom_ruleset, put_rules, rule
+from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.sso.models import Connection
 from selvedge.tls.models import CertificatePack, ManagedCertificate
 from selvedge_workers.certificates.store import install
@@ -57,6 +58,8 @@ def add_one_of_each(owner, member, zone, number):
     submit(owner, name=f"Submitted {number}")
     add_balancer(owner, zone, f"lb{number}", add_pool(owner, monitor=add_monitor(owner)["id"]))
     add_event(owner, zone)
+    give_ports(owner, 2000 + number, 2000 + number)
+    owner.call("POST", f"{zone}/spectrum/apps", application(f"tcp/{2000 + number}"))
     add_packets(owner, zone, number)
     add_install(owner, zone, f"app{number}")
     add_certificates(owner, zone, f"h{number}.shop.test")

@@ -8,8 +8,9 @@ from selvedge_workers.compile.access import compile_access_rules
 from selvedge_workers.compile.entries import ORGANIZATION_KEY, Compilation, Compiled, address_ranges
 from selvedge_workers.compile.firewall import compile_firewall
 from selvedge_workers.compile.lists import compile_lists
-from selvedge_workers.compile.traffic import compile_traffic
 from selvedge_workers.compile.pools import compile_pools
+from selvedge_workers.compile.spectrum import compile_allotments
+from selvedge_workers.compile.traffic import compile_traffic
 
 
 def compile_organization(organization_id: UUID, topics: Set[str], *, quick: bool) -> Compilation:
@@ -26,4 +27,5 @@ def compile_organization(organization_id: UUID, topics: Set[str], *, quick: bool
     compile_pools(organization_id, topics, compilation)
     compile_firewall(organization, topics, compilation)
     compile_traffic(organization.scope, topics, compilation)
+    compile_allotments(organization_id, topics, compilation)
     return compilation

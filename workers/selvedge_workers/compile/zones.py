@@ -25,6 +25,7 @@ from selvedge_workers.compile.entries import FIREWALL_KEY, QUICK_LIMIT, ZONE_KEY
 from selvedge_workers.compile.firewall import compile_firewall
 from selvedge_workers.compile.marketplace import compile_apps
 from selvedge_workers.compile.requirements import required_version
+from selvedge_workers.compile.spectrum import compile_spectrum
 from selvedge_workers.compile.tls import compile_tls
 from selvedge_workers.compile.traffic import TRAFFIC_KEYS, compile_traffic
 
@@ -62,12 +63,13 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
             sign_zone(signing, topics, compilation, quick=quick)
         compile_access_rules(zone_id, topics, compilation, quick=quick)
         compile_firewall(zone, topics, compilation)
+        compile_spectrum(zone, topics, compilation, quick=quick)
         compile_apps(zone_id, topics, compilation, quick=quick)
         compile_caching(zone, topics, compilation, quick=quick)
         compile_delivery(zone, topics, compilation)
         compile_traffic(zone.scope, topics, compilation)
         has_balancers = any(key[0] == edge_pb2.BALANCER for key in compilation.entries)
-        if has_balancers or compilation.entries.keys() & {FIREWALL_KEY, TRAFFIC_KEY, CACHE_POLICY_KEY}:
+        if has_balancers or compilation.entries.keys() & {FIREWALL_KEY, *TRAFFIC_KEYS, CACHE_POLICY_KEY}:
             compilation.requires_version = required_version(zone.scope)
     else:
         # Without its names, so that nothing in them can keep a zone from being switched off.

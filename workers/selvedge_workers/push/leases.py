@@ -11,6 +11,7 @@ from selvedge.contract import edge_pb2
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import RECEIPTS_CHANNEL
+from selvedge.spectrum.reach import note_listening
 from selvedge_workers.push.older_edges import Release
 
 LEASE = timedelta(seconds=4)
@@ -70,15 +71,18 @@ class Holder:
 
     def report_abilities(self, edge_id: UUID, inventory: edge_pb2.Inventory) -> None:
         release = Release.of(inventory)
-        Edge.objects.filter(id=edge_id, lease_holder=self._id).update(
+        is_held = Edge.objects.filter(id=edge_id, lease_holder=self._id).update(
             predates_https=not release.knows_tls,
             predates_firewall=not release.knows_firewall,
             predates_apps=not release.knows_apps,
             predates_dnssec=not release.knows_dnssec,
             predates_packets=not release.knows_packets,
+            newest_entry_kind=release.newest_kind,
             knows_countries=inventory.knows_countries,
             knows_as_numbers=inventory.knows_as_numbers,
         )
+        if is_held:
+            note_listening(edge_id, inventory.spectrum_ports)
 
     def report_down(self, edge_id: UUID, problem: str) -> None:
         self._report(edge_id, link_is_up=False, link_problem=problem)

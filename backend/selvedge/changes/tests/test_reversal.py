@@ -21,6 +21,7 @@ from selvedge.packets.actions.rules import create_signature, set_limits
 from selvedge.packets.models import AddressList
 from selvedge.rules.list_items import ItemDraft
 from selvedge.rules.tests.rulesets import put_rules, rule
+from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.sso.actions.connections import ConnectionDraft, save_connection
 from selvedge.zones.models import Zone
 from tests.support.api import policy
@@ -88,12 +89,15 @@ def one_of_everything(owner, app):
     yield from tls_edits(owner, zone)
     yield from list_edits(owner)
     yield from packet_edits()
+    yield from spectrum_edits(owner, zone)
     yield from balancing_edits(owner, zone)
     yield from access_rule_edits(owner, zone)
     yield from rule_edits(owner, zone)
     yield from install_edits(owner, zone, app)
     for name, value in (("security_level", "high"), ("security_level", "under_attack"), ("request_sampling", "off")):
         yield owner.call("PATCH", f"{zone}/settings/{name}", {"value": value})
+    for value in ("on", "off"):
+        yield owner.call("PATCH", f"{zone}/settings/development_mode", {"value": value})
     for enabled in (True, False):
         yield owner.call("PATCH", f"{zone}/settings/maintenance", {"value": {"enabled": enabled}})
     for page in ({"content": "<p>Soon"}, {"content": "<p>Later"}, {"state": "default"}, {"content": "<p>Again"}):
@@ -108,6 +112,12 @@ def balancing_edits(owner, zone):
     yield add_balancer(owner, zone, "balanced", pool, proxied=True, country_pools={"DE": [pool["id"]]})
     yield owner.call("PATCH", pool["url"], {"enabled": False, "monitor": None})
     yield owner.call("DELETE", monitor["url"])
+
+
+def spectrum_edits(owner, zone):
+    path = f"{zone}/spectrum/apps/{owner.call('POST', f'{zone}/spectrum/apps', application())['id']}"
+    yield
+    yield owner.call("PUT", path, application("udp/2001-2002", name="game"))
 
 
 def tls_edits(owner, zone):
@@ -192,6 +202,7 @@ def newest_change():
 
 def test_every_kind_of_edit_reversed_restores_its_rows(owner):
     app = publish(owner, APP, {"host": text("one.test")})
+    give_ports(owner)
     states, changes = [all_rows()], []
     for _ in one_of_everything(owner, app):
         states.append(all_rows())

@@ -1,0 +1,1 @@
+"""TCP and UDP services, on ports that the operator allots."""

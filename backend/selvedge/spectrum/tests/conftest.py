@@ -1,0 +1,3 @@
+from selvedge.operators.tests.conftest import operator
+
+__all__ = ["operator"]
