@@ -4,7 +4,7 @@
 #include "apps/csp.h"
 #include "apps/pages.h"
 #include "apps/validators.h"
-#include "http/body/coding.h"
+#include "delivery/negotiation.h"
 #include "seeding.h"
 
 static const char *const seeds[] = {
@@ -13,7 +13,7 @@ static const char *const seeds[] = {
     "W/\"a,b-apps-s0000000000000000\", \"Sun._06_Nov_1994_08:49:37_GMT-apps-d0000000000000000\"",
     "Sun, 06 Nov 1994 08:49:37 GMT",
     "text/html; a=b; charset=\"utf-16\"",
-    "br, gzip;q=0.0, *",
+    "br;q=0.25, gzip;q=0.0, *",
 };
 static const struct digest script;
 
@@ -91,6 +91,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!response_is_page(&response, &charset) || size >= strlen("text/html"));
     fields = one_field(&arena, BYTES("Accept-Encoding"), value);
     REQUIRE(!coding_gzip_is_accepted(&fields) || size >= strlen("gzip") || count_of(value, '*'));
+    enum content_coding ranked[OFFERED_CODINGS];
+    struct coding_weights weights = coding_weights_of(&fields);
+    for (size_t i = 0, count = rank_codings(weights, size % 2, ranked); i < count; i++)
+        REQUIRE(weights.of[ranked[i]] && (!i || weights.of[ranked[i - 1]] >= weights.of[ranked[i]]));
     arena_clear(&arena);
     return 0;
 }

@@ -47,13 +47,12 @@ bool response_is_compressible(const struct http_response *response)
            coding_of_response(&response->fields) == CODING_IDENTITY;
 }
 
-size_t rank_codings(const struct http_fields *request, bool is_kept, enum content_coding ranked[static OFFERED_CODINGS])
+size_t rank_codings(struct coding_weights weights, bool is_kept, enum content_coding ranked[static OFFERED_CODINGS])
 {
     static const enum content_coding preferences[][OFFERED_CODINGS] = {
         [false] = {CODING_ZSTD, CODING_BROTLI, CODING_GZIP},
         [true] = {CODING_BROTLI, CODING_ZSTD, CODING_GZIP},
     };
-    struct coding_weights weights = coding_weights_of(request);
     size_t count = 0;
     for (size_t i = 0; i < OFFERED_CODINGS; i++) {
         enum content_coding coding = preferences[is_kept][i];

@@ -15,5 +15,4 @@ bool response_is_compressible(const struct http_response *response);
  * The codings that the visitor accepts, the best first, and how many. The visitor's weights decide, and then the size
  * of what `is_kept`, or else the work.
  */
-size_t rank_codings(const struct http_fields *request, bool is_kept,
-                    enum content_coding ranked[static OFFERED_CODINGS]);
+size_t rank_codings(struct coding_weights weights, bool is_kept, enum content_coding ranked[static OFFERED_CODINGS]);

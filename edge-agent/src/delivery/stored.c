@@ -12,7 +12,7 @@ enum {
 
 static void destroy_delivery(struct cached *cached)
 {
-    struct delivery *delivery = CONTAINER_OF(cached, struct delivery, cached);
+    struct stored_delivery *delivery = CONTAINER_OF(cached, struct stored_delivery, cached);
     selvedge__delivery__free_unpacked(delivery->settings, NULL);
     free(delivery);
 }
@@ -20,7 +20,7 @@ static void destroy_delivery(struct cached *cached)
 static struct cached *decode_delivery(const struct entry_name *name, struct bytes packed)
 {
     (void)name;
-    struct delivery *delivery = calloc(1, sizeof *delivery);
+    struct stored_delivery *delivery = calloc(1, sizeof *delivery);
     if (!delivery ||
         (packed.length && !(delivery->settings = selvedge__delivery__unpack(NULL, packed.length, packed.data)))) {
         free(delivery);

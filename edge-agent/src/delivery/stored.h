@@ -5,7 +5,7 @@
 #include "proto/delivery.pb-c.h"
 #include "store/cache.h"
 
-struct delivery {
+struct stored_delivery {
     struct cached cached;
     Selvedge__Delivery *settings; /* NULL if the zone has no entry. */
 };

@@ -114,17 +114,14 @@ void recoding_restore(struct exchange *exchange)
     exchange->recoding = NULL; /* An error page may yet take this response's place, and pass the phases again. */
 }
 
-bool recoding_can_encode(const struct exchange *exchange, enum content_coding coding, bool is_thorough)
-{
-    return has_room_for(exchange, claim_to_encode(coding, is_thorough));
-}
-
 bool recoding_encode(struct exchange *exchange, enum content_coding coding, bool is_thorough)
 {
-    struct encoding *encoding = arena_allocate(&exchange->arena, sizeof *encoding);
+    struct claim claim = claim_to_encode(coding, is_thorough);
+    struct encoding *encoding =
+        has_room_for(exchange, claim) ? arena_allocate(&exchange->arena, sizeof *encoding) : NULL;
     if (!encoding)
         return false;
-    take_share(&encoding->share, exchange, claim_to_encode(coding, is_thorough));
+    take_share(&encoding->share, exchange, claim);
     coder_stage_join(&encoding->encoder, &exchange->flow, coding, CODER_ENCODES);
     encoding->encoder.coder.is_thorough = is_thorough;
     return true;

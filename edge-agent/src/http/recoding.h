@@ -19,7 +19,5 @@ bool recoding_decode(struct exchange *exchange);
 /* The phase that gives a decoded body its coding back. */
 void recoding_restore(struct exchange *exchange);
 
-bool recoding_can_encode(const struct exchange *exchange, enum content_coding coding, bool is_thorough);
-
-/* Fails, and changes nothing, without memory. The head is the caller's to correct. */
+/* Fails, and changes nothing, at a limit. The head is the caller's to correct. */
 bool recoding_encode(struct exchange *exchange, enum content_coding coding, bool is_thorough);

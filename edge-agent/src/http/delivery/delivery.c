@@ -1,21 +1,30 @@
 #include "http/delivery/delivery.h"
 
+#include "http/body/changes.h"
+
 enum http_failure delivery_find(struct exchange *exchange)
 {
     struct cached *cached =
         entry_cache_find(&exchange->proxy->deliveries, exchange->view, exchange->route.tenant->zone_id, NULL);
     if (!cached)
         return FAILURE_EDGE_BUSY;
-    struct delivery *delivery = CONTAINER_OF(cached, struct delivery, cached);
-    if (delivery->settings)
-        exchange->delivery = delivery;
-    else
+    struct stored_delivery *stored = CONTAINER_OF(cached, struct stored_delivery, cached);
+    bool has_settings = stored->settings;
+    if (!has_settings || !(exchange->delivery = arena_allocate(&exchange->arena, sizeof *exchange->delivery))) {
         cached_release(cached);
+        return has_settings ? FAILURE_EDGE_BUSY : FAILURE_NONE;
+    }
+    *exchange->delivery = (struct delivery){
+        .stored = stored,
+        .settings = stored->settings,
+        .accepted = coding_weights_of(&exchange->request.fields),
+        .may_change_body = !changes_are_forbidden(&exchange->request.fields),
+    };
     return FAILURE_NONE;
 }
 
 void delivery_end(struct exchange *exchange)
 {
     if (exchange->delivery)
-        cached_release(&exchange->delivery->cached);
+        cached_release(&exchange->delivery->stored->cached);
 }

@@ -2,7 +2,16 @@
 #pragma once
 
 #include "delivery/stored.h"
+#include "http/body/coding.h"
 #include "http/exchange.h"
+
+/* Lives in the exchange's arena. What the visitor asks for is noted before other phases reword it for the origin. */
+struct delivery {
+    struct stored_delivery *stored;
+    const Selvedge__Delivery *settings;
+    struct coding_weights accepted;
+    bool may_change_body;
+};
 
 /* For the request, in this order. */
 enum http_failure delivery_find(struct exchange *exchange);

@@ -19,7 +19,9 @@ struct upgrading {
 
 static bool is_wanted(const struct exchange *exchange)
 {
-    return exchange->delivery && exchange->delivery->settings->upgrades_links && exchange->connection->is_secure;
+    const struct delivery *delivery = exchange->delivery;
+    return delivery && delivery->settings->upgrades_links && delivery->may_change_body &&
+           exchange->connection->is_secure;
 }
 
 enum http_failure upgrading_prepare_request(struct exchange *exchange)
@@ -98,8 +100,7 @@ static bool join(struct exchange *exchange)
 void upgrading_begin(struct exchange *exchange)
 {
     struct http_response *response = &exchange->response;
-    if (!is_wanted(exchange) || exchange->source != EXCHANGE_FROM_ORIGIN ||
-        changes_are_forbidden(&exchange->request.fields))
+    if (!is_wanted(exchange) || exchange->source != EXCHANGE_FROM_ORIGIN)
         return;
     if (response->status == 304)
         changes_describe_unmodified(response, &exchange->request.fields, &exchange->arena);
