@@ -3,6 +3,7 @@
 #include "base/unpack.h"
 #include "control/validate.h"
 #include "control/validate_apps.h"
+#include "control/validate_balancing.h"
 #include "control/validate_delivery.h"
 #include "control/validate_dnssec.h"
 #include "control/validate_firewall.h"
@@ -14,7 +15,7 @@
 #include "proto/managed.pb-c.h"
 #include "proto/traffic.pb-c.h"
 #include "purge/marks.h"
-#include "store/format.h"
+#include "store/balancing.h"
 #include "store/ports.h"
 
 #include <ctype.h>
@@ -84,6 +85,8 @@ static const struct kind {
     [KIND_REQUEST_RULES] = {"the rewrites and request headers", &selvedge__traffic__descriptor, IN_ZONE, KEY_BARE},
     [KIND_BULK_REDIRECTS] = {"the bulk redirects", &selvedge__traffic__descriptor, IN_ORGANIZATION, KEY_BARE},
     [KIND_REDIRECT_LIST] = {"a list of redirects", &selvedge__redirect_list__descriptor, IN_ORGANIZATION, KEY_ID},
+    [KIND_BALANCER] = {"a load balancer", &selvedge__balancer__descriptor, IN_ZONE, KEY_NAME},
+    [KIND_POOL] = {"a pool", &selvedge__pool__descriptor, IN_ORGANIZATION, KEY_ID},
     [KIND_SPECTRUM_ALLOTMENTS] = {"the allotted ports", &selvedge__spectrum_allotments__descriptor, IN_ORGANIZATION,
                                   KEY_BARE},
     [KIND_SPECTRUM_PORT] = {"an application's port", &selvedge__spectrum_port__descriptor, IN_ZONE, KEY_PORT},
@@ -240,6 +243,10 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_delivery(message, problem);
     case KIND_ERROR_PAGES:
         return validate_error_pages(message, problem);
+    case KIND_BALANCER:
+        return validate_balancer(message, problem);
+    case KIND_POOL:
+        return validate_pool(message, problem);
     case KIND_SPECTRUM_ALLOTMENTS:
         return validate_spectrum_allotments(message, problem);
     case KIND_SPECTRUM_PORT:
@@ -249,9 +256,9 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
     }
 }
 
-static void encode(struct writer *body, uint8_t kind, const void *message, struct bytes packed)
+static void encode(struct writer *body, struct bytes stored_key, const void *message, struct bytes packed)
 {
-    switch (kind) {
+    switch (stored_key.data[STORE_ID_SIZE]) {
     case KIND_PLATFORM:
         encode_platform(body, message);
         break;
@@ -294,6 +301,12 @@ static void encode(struct writer *body, uint8_t kind, const void *message, struc
     case KIND_LISTED_RANGE:
         write_u8(body, (uint8_t)((const Selvedge__ListedRange *)message)->listing);
         break;
+    case KIND_BALANCER:
+        encode_balancer(body, message);
+        break;
+    case KIND_POOL:
+        encode_pool(body, message, stored_key);
+        break;
     default:
         write_bytes(body, packed);
     }
@@ -322,7 +335,7 @@ static bool translate(const struct entry_context *context, const Selvedge__Entry
         return out_of_memory(problem);
     if (!validate(context, stored_key, message, value, problem))
         return false;
-    encode(&writer, kind, message, value);
+    encode(&writer, stored_key, message, value);
     write_bytes(&writer, digest_bytes(&hash));
     *stored = arena_copy(context->arena, writer_bytes(&writer));
     return (stored->data && !writer.overflowed) || out_of_memory(problem);

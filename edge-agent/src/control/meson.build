@@ -10,6 +10,7 @@ edge_sources += files(
   'update.c',
   'validate.c',
   'validate_apps.c',
+  'validate_balancing.c',
   'validate_delivery.c',
   'validate_dnssec.c',
   'validate_firewall.c',

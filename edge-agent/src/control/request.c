@@ -1,6 +1,7 @@
 #include "control/request.h"
 #include "control/entry.h"
 
+#include "balancing/report.h"
 #include "base/log.h"
 #include "base/unpack.h"
 #include "control/sealing.h"
@@ -215,6 +216,18 @@ static struct bytes answer_measure(const struct control *control, const Selvedge
     return pack(&reply, arena);
 }
 
+static struct bytes answer_survey(struct store *store, const Selvedge__Survey *survey, struct arena *arena)
+{
+    const struct store_view *view = store_view_begin(store);
+    if (!view)
+        return give_up("the store cannot be read");
+    Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
+    reply.body_case = SELVEDGE__REPLY__BODY_HEALTH_REPORT;
+    reply.health_report = health_report_make(view, survey, arena);
+    store_view_end(store);
+    return reply.health_report ? pack(&reply, arena) : give_up("the survey is too large");
+}
+
 struct bytes control_respond(const struct control *control, struct bytes request, struct arena *arena)
 {
     bool lacked_room;
@@ -236,6 +249,8 @@ struct bytes control_respond(const struct control *control, struct bytes request
         return answer_collect(control->journals, message->collect, arena);
     case SELVEDGE__REQUEST__BODY_MEASURE:
         return answer_measure(control, message->measure, arena);
+    case SELVEDGE__REQUEST__BODY_SURVEY:
+        return answer_survey(control->store, message->survey, arena);
     default:
         return give_up("the request is of a kind unknown to this edge");
     }

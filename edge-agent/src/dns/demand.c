@@ -46,6 +46,6 @@ void dns_demand_note(const struct dns_outcome *outcome, enum dns_transport trans
         dns_demand_flush();
     demand.zone_id = subject->zone_id;
     demand.queries++;
-    if (demand.nominations && subject->zone_id && transport == DNS_OVER_UDP)
+    if (demand.nominations && subject->zone_id && !subject->is_balanced && transport == DNS_OVER_UDP)
         nominate_query(&outcome->query, subject);
 }

@@ -62,6 +62,15 @@ void dns_prove_types(struct dns_proof *proof, struct bytes path)
         gather(proof, &link);
 }
 
+void dns_prove_sole_addresses(struct dns_proof *proof, struct bytes path, uint16_t type)
+{
+    dns_prove_types(proof, path);
+    struct hashed_name hash = hash_of(path);
+    for (size_t i = 0; i < proof->count; i++)
+        if (memcmp(proof->links[i].hash, hash.bytes, NSEC3_HASH_SIZE) == 0)
+            proof->links[i].sole_type = type;
+}
+
 void dns_prove_wildcard(struct dns_proof *proof, struct bytes path, size_t encloser_length)
 {
     cover(proof, dns_next_closer(path, encloser_length));

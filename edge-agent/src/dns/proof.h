@@ -27,6 +27,9 @@ bool dns_chain_has(const struct dns_proof *proof, struct bytes path);
 /* That the name exists, and with which types. */
 void dns_prove_types(struct dns_proof *proof, struct bytes path);
 
+/* The same, for a balancer that has addresses of this type alone. */
+void dns_prove_sole_addresses(struct dns_proof *proof, struct bytes path, uint16_t type);
+
 /* That nothing is closer to the name than the wildcard under its first `encloser_length` bytes. */
 void dns_prove_wildcard(struct dns_proof *proof, struct bytes path, size_t encloser_length);
 

@@ -1,8 +1,8 @@
 /* Builds a reply: the question as it was asked, then records in the order of their sections, with names compressed. */
 #pragma once
 
+#include "balancing/addresses.h"
 #include "dns/query.h"
-#include "store/format.h"
 
 enum dns_section {
     DNS_ANSWER,
@@ -23,7 +23,9 @@ struct dns_subject {
     bool is_invented;       /* Not all of it does: it is missing, below a cut, or a wildcard stands for it. */
     uint64_t valid_until;   /* When a keyholder's signature in it is replaced, in seconds since 1970. 0 without one. */
     uint16_t unsigned_type; /* Unless it is 0, the reply is SERVFAIL only until a keyholder has signed this set. */
-    struct bytes unsigned_owner; /* A path. It lasts as long as the view. */
+    struct bytes unsigned_owner;        /* A path. It lasts as long as the view. */
+    bool is_balanced;                   /* The reply follows origins' health, so nothing may keep it. */
+    struct address_selection selection; /* What it then answers with. */
 };
 
 struct dns_reply {

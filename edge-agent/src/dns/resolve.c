@@ -1,6 +1,7 @@
 #include "dns/resolve.h"
 
 #include "base/record_types.h"
+#include "dns/balanced.h"
 #include "dns/challenge.h"
 #include "dns/proof.h"
 #include "dns/signing.h"
@@ -139,6 +140,49 @@ static enum dns_rcode add_answer(struct resolution *resolution, const struct sto
                                                                    : DNS_NOERROR;
 }
 
+/* The query's id stands in for chance, so that one that has waited for a signature gets the same answer again. */
+static bool select_addresses(const struct resolution *resolution, const struct balanced_name *name, uint16_t type)
+{
+    struct dns_reply *reply = resolution->reply;
+    return balancer_select_addresses(resolution->view, name->organization_id, &name->balancer, type, reply->query->id,
+                                     &reply->subject.selection);
+}
+
+/* The other family may come with the next failover, so the denial lasts no longer than an answer would. */
+static enum dns_rcode deny_family(struct resolution *resolution, const struct store_match *match, uint16_t sole_type,
+                                  uint32_t ttl)
+{
+    struct domain_path room;
+    if (resolution->is_proving)
+        dns_prove_sole_addresses(&resolution->proof, owner_of(resolution, match, &room), sole_type);
+    if (ttl < resolution->zone.soa.ttl)
+        resolution->zone.soa.ttl = ttl;
+    return deny_type(resolution, match);
+}
+
+static enum dns_rcode answer_from_balancer(struct resolution *resolution, const struct store_match *match)
+{
+    struct balanced_name name;
+    if (!dns_find_balancer(resolution->view, &resolution->zone, resolution->path, &name))
+        return DNS_SERVFAIL;
+    struct dns_subject *subject = &resolution->reply->subject;
+    subject->is_balanced = true;
+    uint16_t type = resolution->type == TYPE_AAAA ? TYPE_AAAA : TYPE_A;
+    if (!select_addresses(resolution, &name, type)) {
+        type = type == TYPE_A ? TYPE_AAAA : TYPE_A;
+        if (!select_addresses(resolution, &name, type))
+            return DNS_SERVFAIL;
+        if (resolution->type != TYPE_ANY)
+            return deny_family(resolution, match, type, name.balancer.ttl);
+    }
+    uint8_t room[BALANCED_RDATA_SIZE];
+    struct record_set set;
+    if (!balancer_list_addresses(resolution->view, name.organization_id, &name.balancer, type, &subject->selection,
+                                 room, &set))
+        return DNS_SERVFAIL;
+    return add_answer(resolution, match, &set);
+}
+
 static enum dns_rcode answer_from(struct resolution *resolution, const struct store_match *match)
 {
     struct record_set set;
@@ -147,7 +191,7 @@ static enum dns_rcode answer_from(struct resolution *resolution, const struct st
     uint16_t type = resolution->type;
     bool wants_addresses = type == TYPE_A || type == TYPE_AAAA || type == TYPE_ANY;
     if (wants_addresses && match->node.addresses == SELVEDGE__NAME__ADDRESSES__UNRESOLVED)
-        return DNS_SERVFAIL;
+        return answer_from_balancer(resolution, match);
     return deny_type(resolution, match);
 }
 

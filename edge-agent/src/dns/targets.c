@@ -17,18 +17,27 @@ static struct store_node addresses_of(const struct store_node *node, uint16_t ty
     return narrowed;
 }
 
+bool dns_find_home(const struct store_view *view, const struct store_zone *zone, struct bytes *path,
+                   struct store_zone *home)
+{
+    if (memcmp(zone->id, platform_scope_id, STORE_ID_SIZE) != 0)
+        return false;
+    struct bytes below_apex = bytes_after(*path, zone->apex.length);
+    if (!bytes_start_with(below_apex, TARGETS_LABEL) || below_apex.length == TARGETS_LABEL.length)
+        return false;
+    struct bytes host = bytes_after(below_apex, TARGETS_LABEL.length);
+    if (!store_find_served_zone(view, host, home))
+        return false;
+    *path = host;
+    return true;
+}
+
 void dns_match_target(const struct store_view *view, const struct store_zone *zone, struct bytes path, uint16_t type,
                       struct store_match *match)
 {
-    if (memcmp(zone->id, platform_scope_id, STORE_ID_SIZE) != 0)
-        return;
-    struct bytes below_apex = bytes_after(path, zone->apex.length);
-    if (!bytes_start_with(below_apex, TARGETS_LABEL) || below_apex.length == TARGETS_LABEL.length)
-        return;
-
-    struct bytes host = bytes_after(below_apex, TARGETS_LABEL.length);
+    struct bytes host = path;
     struct store_zone home;
-    if (!store_find_served_zone(view, host, &home))
+    if (!dns_find_home(view, zone, &host, &home))
         return;
     struct store_match found = store_match_name(view, &home, host);
     *match = (struct store_match){.kind = MATCH_NODE, .owner_length = path.length};

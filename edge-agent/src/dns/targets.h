@@ -9,3 +9,7 @@
  */
 void dns_match_target(const struct store_view *view, const struct store_zone *zone, struct bytes path, uint16_t type,
                       struct store_match *match);
+
+/* For such a name: finds its host's zone, and makes `path` the host's. Fails for any other. */
+bool dns_find_home(const struct store_view *view, const struct store_zone *zone, struct bytes *path,
+                   struct store_zone *home);

@@ -11,6 +11,8 @@ static bool call_keyholder(struct signature_wait *wait, const struct dns_subject
     struct writer input = writer_on(wait->input, sizeof wait->input);
     write_u16(&input, subject->unsigned_type);
     write_bytes(&input, domain_from_path(subject->unsigned_owner, owner));
+    if (subject->is_balanced)
+        write_bytes(&input, bytes_of(&subject->selection, sizeof subject->selection));
     memcpy(wait->zone_id, subject->zone_id, STORE_ID_SIZE);
     wait->is_signed = false;
     wait->call = (struct key_call){

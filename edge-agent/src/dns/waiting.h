@@ -11,7 +11,7 @@ struct signature_wait {
     unsigned attempts; /* For the query in hand. */
     struct key_call call;
     uint8_t zone_id[STORE_ID_SIZE];
-    uint8_t input[2 + DOMAIN_MAX_NAME];
+    uint8_t input[2 + DOMAIN_MAX_NAME + sizeof(struct address_selection)];
     uint8_t is_signed;
 };
 

@@ -53,6 +53,7 @@ bool hot_answers_depend_on(uint8_t entry_kind)
     case SELVEDGE__ENTRY_KIND__PURGE_MARK:
     case SELVEDGE__ENTRY_KIND__DELIVERY:
     case SELVEDGE__ENTRY_KIND__ERROR_PAGES:
+    case SELVEDGE__ENTRY_KIND__POOL:
         return false;
     default:
         return true;

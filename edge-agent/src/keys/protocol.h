@@ -21,7 +21,7 @@ enum key_operation {
     KEY_LIST_TICKET_KEYS,
     KEY_LIST_CHALLENGE_KEYS,
     KEY_SIGN_BLINDED, /* From a day (4) and a blinded message to a signature under that day's token key. */
-    KEY_SIGN_SET,     /* From a type (2) and a name to one byte, once keys/signatures.h has that set's signature. */
+    KEY_SIGN_SET,     /* From a type (2), a name and any address_selection to one byte, once the set is signed. */
 };
 
 enum {

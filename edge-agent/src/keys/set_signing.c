@@ -1,5 +1,6 @@
 #include "keys/set_signing.h"
 
+#include "balancing/addresses.h"
 #include "base/record_types.h"
 #include "keys/assembled.h"
 #include "store/lookup.h"
@@ -10,8 +11,27 @@ enum {
     CLASS_IN = 1
 };
 
+/* A server knows which origins are healthy, so it chooses. It can choose only among the balancer's own. */
+struct balanced_wish {
+    const struct address_selection *selection; /* NULL for any other set. */
+    uint8_t room[BALANCED_RDATA_SIZE];
+};
+
+static bool find_addresses(const struct store_view *view, const struct store_zone *zone, struct bytes owner,
+                           const struct store_node *node, uint16_t type, struct balanced_wish *wish,
+                           struct record_set *records)
+{
+    if (!wish->selection || node->addresses != SELVEDGE__NAME__ADDRESSES__UNRESOLVED)
+        return store_find_edge_addresses(view, node, type, records);
+    struct store_match exact = {MATCH_NODE, *node, owner.length, owner.length};
+    struct bytes body = store_find_balancer(view, zone, owner, &exact);
+    struct store_balancer balancer = decode_balancer(body);
+    return body.length && balancer_list_addresses(view, zone->organization_id.data, &balancer, type, wish->selection,
+                                                  wish->room, records);
+}
+
 static bool find_set(const struct store_view *view, const struct store_zone *zone, struct bytes owner, uint16_t type,
-                     struct assembled_set *set)
+                     struct balanced_wish *wish, struct assembled_set *set)
 {
     if (!zone->served || !zone_is_signed(zone) || !bytes_start_with(owner, zone->apex) ||
         store_match_name(view, zone, owner).kind == MATCH_DELEGATION)
@@ -19,7 +39,7 @@ static bool find_set(const struct store_view *view, const struct store_zone *zon
     /* Not the match's node, or a server could have a wildcard's addresses signed for names without end. */
     struct store_node node = store_read_node(view, zone, owner);
     struct record_set records;
-    if ((type == TYPE_A || type == TYPE_AAAA) && store_find_edge_addresses(view, &node, type, &records))
+    if ((type == TYPE_A || type == TYPE_AAAA) && find_addresses(view, zone, owner, &node, type, wish, &records))
         *set = assemble_addresses(zone, owner, &records);
     else if (type == TYPE_TXT && store_find_dns_challenge(view, zone->id, owner, &records) && records.count)
         *set = assemble_challenge(zone, owner, &records, &node);
@@ -95,6 +115,9 @@ bool keyholder_sign_set(struct keyholder *holder, const struct store_view *view,
     struct reader input = reader_on(request->input);
     uint16_t type = read_u16(&input);
     struct bytes name = read_domain(&input);
+    struct balanced_wish wish = {0};
+    if (input.rest.length)
+        wish.selection = (const void *)read_bytes(&input, sizeof *wish.selection).data;
     if (!reader_finished(&input))
         return false;
 
@@ -102,7 +125,7 @@ bool keyholder_sign_set(struct keyholder *holder, const struct store_view *view,
     struct store_zone zone = decode_zone(request->zone_id, store_read_section(view, request->zone_id, KIND_ZONE));
     struct assembled_set set;
     struct store_signing_key key;
-    if (!find_set(view, &zone, domain_to_path(name, &owner), type, &set) ||
+    if (!find_set(view, &zone, domain_to_path(name, &owner), type, &wish, &set) ||
         !store_find_signing_key(view, zone.id, &key))
         return false;
     struct signed_subject subject = assembled_subject(&set, &key);

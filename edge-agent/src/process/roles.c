@@ -1,5 +1,7 @@
 #include "process/roles.h"
 
+#include "balancing/loads.h"
+#include "balancing/prober.h"
 #include "base/log.h"
 #include "challenge/challenge.h"
 #include "control/service.h"
@@ -125,6 +127,24 @@ int run_vetter(const struct config *config, const struct vetter_line *line)
     return EXIT_FAILURE;
 }
 
+/* It reads what origins send, so it is trusted no more than a server. `roots` is NULL on an edge without HTTPS. */
+int run_prober(const struct config *config, struct public_roots *roots, struct store_pin *pin)
+{
+    if (!roots && !(roots = public_roots_load(config->origin_roots)))
+        return EXIT_FAILURE;
+    close_inherited_files();
+    struct store *store;
+    int status = exit_status_of(store_open_pinned(config->store, pin, &store));
+    if (status != EXIT_SUCCESS)
+        return status;
+    struct loop *loop = loop_create();
+    if (!loop)
+        return cannot_start();
+    if (!prober_start(loop, store, config->has_resolver ? &config->resolver : NULL, roots))
+        return EXIT_FAILURE;
+    return serve(config, SANDBOX_SERVER, loop);
+}
+
 /* It shares its server's CPU, so that a signature wakes no other. */
 int run_keyholder(const struct config *config, size_t core, int socket)
 {
@@ -193,6 +213,7 @@ int run_server(const struct config *config, size_t core, const struct server_soc
     struct cache *cache = shared->cache ? cache_join(shared->cache, core, loop) : NULL;
     if (shared->cache && !cache)
         return cannot_start();
+    loads_join(core);
     challenge_start(loop, store, shared->spent);
     if (config_proxies(config) && !start_http(config, loop, store, sockets, roots, shared, journal, cache))
         return EXIT_FAILURE;

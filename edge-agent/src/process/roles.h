@@ -1,4 +1,4 @@
-/* The life of each kind of child. Each returns its exit status; the last four return only on failure. */
+/* The life of each kind of child. Each returns its exit status; those after the checker return only on failure. */
 #pragma once
 
 #include "http/origin/roots.h"
@@ -16,6 +16,7 @@ int run_checker(const struct config *config);
 int run_control(const struct config *config, int listening_socket, const struct store_pins *pins,
                 const struct shared *shared);
 int run_vetter(const struct config *config, const struct vetter_line *line);
+int run_prober(const struct config *config, struct public_roots *roots, struct store_pin *pin);
 int run_keyholder(const struct config *config, size_t core, int socket);
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
                struct public_roots *roots, const struct shared *shared, struct store_pin *pin);

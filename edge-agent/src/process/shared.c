@@ -1,5 +1,7 @@
 #include "process/shared.h"
 
+#include "balancing/findings.h"
+#include "balancing/loads.h"
 #include "base/log.h"
 #include "keys/signatures.h"
 
@@ -55,11 +57,24 @@ bool shared_create(const struct config *config, int store_directory, struct shar
     }
     if ((shared->counters = counters_map(COUNTERS_OF_AN_EDGE)) && (shared->journals = journals_create(config->cores)) &&
         (shared->socket_drops = map_count()) && vetter_line_open(&shared->vetter) &&
-        (shared->spent = spent_open(store_directory, time(NULL))) && signatures_create() &&
-        share_floods(config, &shared->packets, &shared->floods) && share_demand(config, shared))
+        (shared->spent = spent_open(store_directory, time(NULL))) && signatures_create() && findings_create() &&
+        loads_create(config->cores) && share_floods(config, &shared->packets, &shared->floods) &&
+        share_demand(config, shared))
         return true;
     log_error("cannot share memory with the children: %s", strerror(errno));
     return false;
+}
+
+static void keep_health(enum sharer sharer)
+{
+    if (sharer == SHARER_SERVER || sharer == SHARER_CONTROL)
+        findings_stop_writing();
+    else if (sharer != SHARER_PROBER)
+        findings_leave();
+    if (sharer == SHARER_CONTROL)
+        loads_stop_writing();
+    else if (sharer != SHARER_SERVER)
+        loads_leave();
 }
 
 void shared_keep(struct shared *shared, enum sharer sharer)
@@ -82,6 +97,7 @@ void shared_keep(struct shared *shared, enum sharer sharer)
         signatures_stop_writing();
     else if (sharer != SHARER_KEYHOLDER)
         signatures_leave();
+    keep_health(sharer);
     floods_keep(&shared->floods, sharer == SHARER_SERVER, sharer == SHARER_CONTROL);
     packet_path_leave(&shared->packets, sharer == SHARER_CONTROL);
     const struct vetter_line *line = &shared->vetter;

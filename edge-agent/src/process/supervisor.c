@@ -40,6 +40,7 @@ enum role {
     CONTROL,
     VETTER,
     CACHE,
+    PROBER,
     SERVER, /* The first of them, as an index into `children`. Their keyholders follow the last. */
 };
 
@@ -92,6 +93,8 @@ static enum sharer sharer_of(const struct supervisor *supervisor, size_t index)
         return SHARER_CACHE;
     if (index == VETTER)
         return SHARER_VETTER;
+    if (index == PROBER)
+        return SHARER_PROBER;
     if (index >= first_keyholder(supervisor))
         return SHARER_KEYHOLDER;
     return index >= SERVER ? SHARER_SERVER : SHARER_NONE;
@@ -128,6 +131,8 @@ static int run_child(struct supervisor *supervisor, size_t index)
         return run_control(config, supervisor->sockets.control, &supervisor->pins, &supervisor->shared);
     case VETTER:
         return run_vetter(config, &supervisor->shared.vetter);
+    case PROBER:
+        return run_prober(config, supervisor->roots, &supervisor->pins.items[config->cores]);
     case CACHE:
         return run_cache(config, supervisor->shared.cache);
     default:
@@ -356,8 +361,8 @@ static void raise_descriptor_limit(void)
 
 static void name_children(struct supervisor *supervisor)
 {
-    static const char *const names[] = {
-        [PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control", [VETTER] = "vetter", [CACHE] = "cache"};
+    static const char *const names[] = {[PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control",
+                                        [VETTER] = "vetter",     [CACHE] = "cache",     [PROBER] = "prober"};
     for (size_t index = 0; index < child_count(supervisor); index++) {
         struct child *child = &supervisor->children[index];
         *child = (struct child){.supervisor = supervisor, .restart.on_expiry = on_restart};
@@ -384,7 +389,8 @@ int supervise(const struct config *config)
         !(supervisor.roots = public_roots_load(config->origin_roots)))
         return EXIT_FAILURE;
 
-    if (!store_pins_create(&supervisor.pins, config->cores)) {
+    /* The last is the prober's. */
+    if (!store_pins_create(&supervisor.pins, config->cores + 1)) {
         log_error("cannot share memory with the children: %s", strerror(errno));
         return EXIT_FAILURE;
     }

@@ -69,7 +69,7 @@ bool store_find_link(const struct store_view *view, const uint8_t *zone_id, cons
             return false;
         table_remember(view, TABLE_ENTRIES, key, row);
     }
-    *link = (struct store_link){row.key.data + ENTRY_KEY_HEAD, entry_body(row.value)};
+    *link = (struct store_link){.hash = row.key.data + ENTRY_KEY_HEAD, .forms = entry_body(row.value)};
     return true;
 }
 
@@ -84,7 +84,7 @@ static bool find_link_before(const struct store_view *view, const uint8_t *zone_
     if (!table_last_before(view, TABLE_ENTRIES, bytes_of(buffer, key.length + 1), &row) ||
         row.key.length != key.length || memcmp(row.key.data, buffer, ENTRY_KEY_HEAD) != 0)
         return false;
-    *link = (struct store_link){row.key.data + ENTRY_KEY_HEAD, entry_body(row.value)};
+    *link = (struct store_link){.hash = row.key.data + ENTRY_KEY_HEAD, .forms = entry_body(row.value)};
     return true;
 }
 
@@ -109,7 +109,8 @@ bool store_read_link(const struct store_view *view, const struct store_link *lin
         unsigned needs = read_u8(&forms);
         if (!read_record_set(&forms, record) || !read_record_set(&forms, signatures))
             return false;
-        if (!needs || !(needs & ~families_of_edges(view)))
+        if (link->sole_type ? needs == (link->sole_type == TYPE_A ? NEEDS_IPV4 : NEEDS_IPV6)
+                            : !needs || !(needs & ~families_of_edges(view)))
             return true;
     }
 }

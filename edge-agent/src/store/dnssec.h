@@ -30,6 +30,7 @@ struct store_signing_key {
 struct store_link {
     const uint8_t *hash;
     struct bytes forms;
+    uint16_t sole_type; /* Set it to A or AAAA for the form that shows this type and not the other. */
 };
 
 void encode_signing_key(struct writer *writer, const Selvedge__SigningKey *key, struct bytes packed);
@@ -45,7 +46,7 @@ bool store_find_link(const struct store_view *view, const uint8_t *zone_id, cons
 bool store_find_covering_link(const struct store_view *view, const uint8_t *zone_id, const uint8_t *hash,
                               struct store_link *link);
 
-/* The form that fits the edges' addresses. */
+/* The form that fits the edges' addresses, or the link's `sole_type`. */
 bool store_read_link(const struct store_view *view, const struct store_link *link, struct record_set *record,
                      struct record_set *signatures);
 

@@ -57,17 +57,6 @@ static struct bytes read_part(struct reader *reader)
     return read_bytes(reader, read_u32(reader));
 }
 
-static void write_short(struct writer *writer, struct bytes bytes)
-{
-    write_u8(writer, (uint8_t)bytes.length);
-    write_bytes(writer, bytes);
-}
-
-static struct bytes read_short(struct reader *reader)
-{
-    return read_bytes(reader, read_u8(reader));
-}
-
 void encode_scope(struct writer *writer, const struct store_scope *scope)
 {
     write_u64(writer, scope->version);

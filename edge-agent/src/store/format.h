@@ -155,6 +155,18 @@ struct record_set decode_dns_challenge(struct bytes body);
 bool read_record_set(struct reader *reader, struct record_set *set);
 bool read_origin(struct reader *reader, struct store_origin *origin);
 
+/* Up to 255 bytes, after their length. */
+static inline void write_short(struct writer *writer, struct bytes bytes)
+{
+    write_u8(writer, (uint8_t)bytes.length);
+    write_bytes(writer, bytes);
+}
+
+static inline struct bytes read_short(struct reader *reader)
+{
+    return read_bytes(reader, read_u8(reader));
+}
+
 /* The next of a set's `rdata`. */
 static inline struct bytes read_rdata(struct reader *reader)
 {

@@ -13,7 +13,7 @@ struct store_pin {
     _Alignas(64) _Atomic uint64_t generation; /* 0 between views. Control takes it for any number at all. */
 };
 
-/* One for each server. */
+/* One for each server, and one for the prober. */
 struct store_pins {
     struct store_pin *items;
     size_t count;

@@ -1,6 +1,6 @@
 #include "store/route.h"
 
-#include "store/lookup.h"
+#include "store/balancing.h"
 
 bool store_find_route(const struct store_view *view, struct bytes host, struct store_route *route)
 {
@@ -26,7 +26,8 @@ bool store_find_route(const struct store_view *view, struct bytes host, struct s
     route->origin_count = 0;
     while (route->origin_count < STORE_MAX_ORIGINS && read_origin(&origins, &route->origins[route->origin_count]))
         route->origin_count++;
-    return route->origin_count > 0;
+    route->balancer = store_find_balancer(view, &zone, path, &match);
+    return route->origin_count || (route->balancer.length && !decode_balancer(route->balancer).is_dns_only);
 }
 
 void store_read_origin_policy(const struct store_view *view, const uint8_t organization_id[static STORE_ID_SIZE],

@@ -26,7 +26,8 @@ struct store_route {
 
 /*
  * Finds a host as a DNS query would: in served zones only, through wildcards, and not at or below a delegation. `host`
- * is text in any case, without a port, and may end in a dot. Fails unless the name has origins.
+ * is text in any case, without a port, and may end in a dot. Fails unless the name has origins, or a
+ * balancer that is proxied.
  */
 bool store_find_route(const struct store_view *view, struct bytes host, struct store_route *route);
 

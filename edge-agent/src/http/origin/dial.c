@@ -1,5 +1,6 @@
 #include "http/origin/dial.h"
 
+#include "balancing/tour.h"
 #include "http/origin/guard.h"
 
 #include <errno.h>
@@ -42,6 +43,8 @@ static void note_obstacle(struct dial *dial, enum http_failure failure)
 {
     if (!dial->failed_count)
         dial->failure = failure;
+    if (!dial->latest_failure)
+        dial->latest_failure = failure;
 }
 
 static void note_failed_attempt(struct dial *dial, const struct destination *destination, enum http_failure failure)
@@ -49,7 +52,7 @@ static void note_failed_attempt(struct dial *dial, const struct destination *des
     struct proxy *proxy = dial->proxy;
     uint64_t hash = hash_of(dial, destination);
     dial->failed[dial->failed_count++] = hash;
-    dial->failure = failure;
+    dial->failure = dial->latest_failure = failure;
     if (failure == FAILURE_EDGE_BUSY)
         return;
     memo_on(proxy, destination, hash)->outage_until = loop_now(proxy->loop) + OUTAGE_MS;
@@ -129,7 +132,8 @@ static bool consider_name(struct dial *dial, const struct store_origin *origin, 
     struct address_set set;
     switch (names_look_up(&dial->proxy->names, dial->route->tenant, origin->hostname, &dial->waiter, &set)) {
     case NAME_PENDING:
-        note_obstacle(dial, FAILURE_ORIGIN_UNRESOLVED);
+        if (!dial->failed_count)
+            dial->failure = FAILURE_ORIGIN_UNRESOLVED;
         return false;
     case NAME_NO_ROOM:
         note_obstacle(dial, FAILURE_EDGE_BUSY);
@@ -146,19 +150,52 @@ static bool consider_name(struct dial *dial, const struct store_origin *origin, 
     return true;
 }
 
+static bool consider_origin(struct dial *dial, const struct store_origin *origin, struct candidate *best)
+{
+    if (!origin->address.length)
+        return consider_name(dial, origin, best);
+    consider(dial, origin, &origin->address, best);
+    return true;
+}
+
+/* Stays at the tour's origin for as long as that has an address left. */
+static bool choose_on_tour(struct dial *dial, struct candidate *best)
+{
+    uint64_t now = loop_now(dial->proxy->loop);
+    for (const struct pool_origin *origin; (origin = tour_origin(dial->tour, now));) {
+        if (!consider_origin(dial, &origin->target, best))
+            return false;
+        if (best->origin)
+            break;
+        tour_fail(dial->tour, dial->latest_failure, now);
+        dial->latest_failure = FAILURE_NONE;
+    }
+    return true;
+}
+
 /* Finds an address that this request has not tried, if possible one that has not failed others. As consider_name. */
 static bool choose(struct dial *dial, struct candidate *best)
 {
     const struct route *route = dial->route;
     *best = (struct candidate){0};
-    for (size_t i = 0; i < route->origin_count && !is_good(best); i++) {
-        const struct store_origin *origin = &route->origins[(i + (uint32_t)dial->spread) % route->origin_count];
-        if (origin->address.length)
-            consider(dial, origin, &origin->address, best);
-        else if (!consider_name(dial, origin, best))
+    if (dial->tour)
+        return choose_on_tour(dial, best);
+    for (size_t i = 0; i < route->origin_count && !is_good(best); i++)
+        if (!consider_origin(dial, &route->origins[(i + (uint32_t)dial->spread) % route->origin_count], best))
             return false;
-    }
     return true;
+}
+
+/* A pool's origin may go by a name of its own. */
+static const struct origin_terms *terms_of(const struct dial *dial, struct origin_terms *room)
+{
+    struct bytes host = dial->tour ? dial->tour->origin->host : BYTES("");
+    if (!dial->route->terms || !host.length)
+        return dial->route->terms;
+    *room = *dial->route->terms;
+    memset(room->host, 0, sizeof room->host);
+    memcpy(room->host, host.data, host.length);
+    return room;
 }
 
 static enum dial_status wait_at_most(struct dial *dial, uint64_t limit_ms)
@@ -178,7 +215,8 @@ static enum dial_status attempt(struct dial *dial, struct origin_link **link)
             return wait_at_most(dial, UINT64_MAX);
         if (!candidate.origin)
             break;
-        struct link_demand demand = {&candidate.destination, dial->route->terms, dial->route->generation,
+        struct origin_terms room;
+        struct link_demand demand = {&candidate.destination, terms_of(dial, &room), dial->route->generation,
                                      .surely_open = dial->reuse != DIAL_REUSE_ANY};
         if (dial->reuse != DIAL_REUSE_NONE && (*link = pool_take(&proxy->pool, &demand, dial->wake)))
             return DIAL_CONNECTED;
@@ -188,6 +226,8 @@ static enum dial_status attempt(struct dial *dial, struct origin_link **link)
             return wait_at_most(dial, proxy->options.timeouts.connect);
         note_failed_attempt(dial, &candidate.destination, failure_of(errno));
     }
+    if (dial->tour)
+        tour_fail(dial->tour, dial->latest_failure, loop_now(proxy->loop));
     return DIAL_FAILED;
 }
 
@@ -235,8 +275,9 @@ static enum dial_status go_on_connecting(struct dial *dial)
         return DIAL_CONNECTED;
 
     struct proxy *proxy = dial->proxy;
+    struct origin_terms room;
     link->session =
-        origin_session_start(&proxy->origin_tls, link->destination.zone_id, dial->route->terms, &link->stream);
+        origin_session_start(&proxy->origin_tls, link->destination.zone_id, terms_of(dial, &room), &link->stream);
     if (!link->session)
         return give_up(dial, FAILURE_EDGE_BUSY);
     wait_at_most(dial, proxy->options.timeouts.connect);

@@ -30,7 +30,7 @@ struct dial {
     struct timer timeout;
     uint64_t failed[DIAL_MAX_ATTEMPTS]; /* Hashes of destinations. */
     size_t failed_count;
-    struct tour *tour;                /* Picks the origins, if the route has a `balance`. */
+    struct tour *tour;                /* For a route with a `balance`: set it after dial_start. */
     enum http_failure latest_failure; /* Of the origin that the tour is at. */
 };
 

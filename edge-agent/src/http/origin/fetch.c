@@ -1,9 +1,11 @@
 #include "http/origin/fetch.h"
 
+#include "balancing/tour.h"
 #include "http/h1/write.h"
 
 enum {
-    MAX_INTERIM_RESPONSES = 16
+    MAX_INTERIM_RESPONSES = 16,
+    MAX_RESENDS = 2, /* To other origins. A request that kills whichever takes it must not get to them all. */
 };
 
 void fetch_stop(struct fetch *fetch)
@@ -13,6 +15,8 @@ void fetch_stop(struct fetch *fetch)
     if (fetch->link)
         origin_link_close(fetch->link);
     fetch->link = NULL;
+    if (fetch->tour)
+        tour_leave(fetch->tour);
     fetch->state = FETCH_OVER;
 }
 
@@ -34,8 +38,22 @@ static void on_patience_over(struct timer *timer)
     struct fetch *fetch = CONTAINER_OF(timer, struct fetch, patience);
     if (stream_extend_if_draining(&fetch->link->stream, timer, timeout_of(fetch)))
         return;
+    if (fetch->tour && fetch->state == FETCH_AWAITING_HEAD && fetch->has_uploaded)
+        tour_fail(fetch->tour, FAILURE_ORIGIN_TOO_SLOW, loop_now(fetch->proxy->loop));
     fail(fetch, FAILURE_ORIGIN_TOO_SLOW);
     timer_start(fetch->proxy->loop, fetch->wake, 0);
+}
+
+static void write_head(const struct fetch *fetch, struct writer *out)
+{
+    if (!fetch->tour || !fetch->tour->origin->host.length) {
+        h1_write_request(out, fetch->request);
+        return;
+    }
+    struct http_request renamed = *fetch->request;
+    renamed.host = fetch->tour->origin->host;
+    renamed.port = BYTES("");
+    h1_write_request(out, &renamed);
 }
 
 static bool advance_dial(struct fetch *fetch)
@@ -49,7 +67,7 @@ static bool advance_dial(struct fetch *fetch)
     fetch->state = FETCH_AWAITING_HEAD;
     fetch->has_uploaded = !fetch->request->body.follows;
     struct writer out = buffer_writer(&fetch->link->stream.out);
-    h1_write_request(&out, fetch->request);
+    write_head(fetch, &out);
     if (!buffer_append(&fetch->link->stream.out, &out))
         fail(fetch, FAILURE_EDGE_BUSY);
     return true;
@@ -59,12 +77,23 @@ static void dial(struct fetch *fetch, enum dial_reuse reuse)
 {
     fetch->state = FETCH_DIALING;
     dial_start(&fetch->dial, fetch->proxy, fetch->route, reuse, fetch->wake);
+    if ((fetch->dial.tour = fetch->tour))
+        fetch->dial.failure = fetch->tour->failure;
 }
 
 void fetch_start(struct fetch *fetch)
 {
     fetch->patience.on_expiry = on_patience_over;
-    dial(fetch, http_request_is_repeatable(fetch->request) ? DIAL_REUSE_ANY : DIAL_REUSE_SURELY_OPEN);
+    const struct route *route = fetch->route;
+    if (route->balance) {
+        if (!(fetch->tour = arena_allocate(fetch->arena, sizeof *fetch->tour))) {
+            fail(fetch, FAILURE_EDGE_BUSY);
+            return;
+        }
+        tour_start(fetch->tour, route->balance, route->terms ? CHANNEL_TLS : CHANNEL_PLAIN);
+    }
+    enum dial_reuse reuse = http_request_is_repeatable(fetch->request) ? DIAL_REUSE_ANY : DIAL_REUSE_SURELY_OPEN;
+    dial(fetch, fetch->is_one_off ? DIAL_REUSE_NONE : reuse);
     advance_dial(fetch);
 }
 
@@ -139,9 +168,14 @@ static enum http_event on_early_end(struct fetch *fetch)
     enum http_failure rejection = link->session ? origin_session_rejection(link->session, &link->stream) : FAILURE_NONE;
     if (rejection && !link->is_reused && !fetch->has_heard)
         return fail(fetch, rejection);
-    if (!link->is_reused || fetch->has_heard || !http_request_is_repeatable(fetch->request))
+    if (fetch->has_heard || !http_request_is_repeatable(fetch->request))
         return fail(fetch, FAILURE_ORIGIN_HUNG_UP);
-    /* The origin gave the connection up while the request was on its way. A new one cannot be stale. */
+    /* A kept connection may have been given up while the request was on its way. A new one cannot be stale. */
+    if (!link->is_reused) {
+        if (!fetch->tour || fetch->resend_count++ == MAX_RESENDS)
+            return fail(fetch, FAILURE_ORIGIN_HUNG_UP);
+        tour_fail(fetch->tour, FAILURE_ORIGIN_HUNG_UP, loop_now(fetch->proxy->loop));
+    }
     fetch_stop(fetch);
     dial(fetch, DIAL_REUSE_NONE);
     timer_start(fetch->proxy->loop, fetch->wake, 0);
@@ -151,6 +185,8 @@ static enum http_event on_early_end(struct fetch *fetch)
 static enum http_event begin_body(struct fetch *fetch)
 {
     const struct http_response *response = fetch->response;
+    if (fetch->tour)
+        tour_succeed(fetch->tour, loop_now(fetch->proxy->loop));
     fetch->is_tunnel = response->status == 101;
     fetch->is_open_ended =
         fetch->is_tunnel || http_fields_count_token(&response->fields, FIELD_CONTENT_TYPE, BYTES("text/event-stream"));
@@ -192,7 +228,7 @@ static enum http_event next_head(struct fetch *fetch, size_t room)
 
 static enum http_event finish(struct fetch *fetch)
 {
-    if (fetch->is_reusable) {
+    if (fetch->is_reusable && !fetch->is_one_off) {
         pool_keep(&fetch->proxy->pool, fetch->route->tenant, fetch->link);
         fetch->link = NULL;
     }

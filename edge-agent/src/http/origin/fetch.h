@@ -31,6 +31,7 @@ struct fetch {
     struct h1_parser parser;
     struct timer patience;
     unsigned interim_count;
+    unsigned resend_count;
     bool has_progressed; /* Since `patience` was started. */
     bool has_heard;      /* Any byte at all of a response. */
     bool has_uploaded;   /* The request's last byte is queued. */

@@ -1,5 +1,6 @@
 #include "http/origin/route.h"
 
+#include "balancing/balance.h"
 #include "http/origin/session.h"
 
 bool route_set_origins(struct route *route, const struct store_origin *origins, size_t count, struct arena *arena)
@@ -21,6 +22,7 @@ bool route_copy(struct route *to, const struct route *from, struct arena *arena)
 {
     *to = *from;
     tenant_retain(to->tenant);
+    balance_retain(to->balance);
     if (from->terms && !(to->terms = (const void *)arena_copy(arena, bytes_of(from->terms, sizeof *from->terms)).data))
         return false;
     return route_set_origins(to, from->origins, from->origin_count, arena);
@@ -30,5 +32,6 @@ void route_release(struct route *route)
 {
     if (route->tenant)
         tenant_release(route->tenant);
+    balance_release(route->balance);
     *route = (struct route){0};
 }

@@ -106,11 +106,19 @@ bool origin_tls_start(struct origin_tls *shared, struct tls_server *server, stru
     return true;
 }
 
+/* Only a monitor may have an address for a name, which SNI cannot carry. */
+static bool name_peer(SSL *tls, const char *host)
+{
+    struct ip_address address;
+    if (ip_address_parse(host, &address))
+        return X509_VERIFY_PARAM_set1_ip(SSL_get0_param(tls), address.bytes, address.length);
+    return SSL_set_tlsext_host_name(tls, host) && X509_VERIFY_PARAM_set1_host(SSL_get0_param(tls), host, 0);
+}
+
 static SSL *create_tls(struct origin_session *session)
 {
     SSL *tls = SSL_new(session->shared->context);
-    if (!tls || !SSL_set_app_data(tls, session) || !SSL_set_tlsext_host_name(tls, session->terms.host) ||
-        !X509_VERIFY_PARAM_set1_host(SSL_get0_param(tls), session->terms.host, 0)) {
+    if (!tls || !SSL_set_app_data(tls, session) || !name_peer(tls, session->terms.host)) {
         SSL_free(tls);
         ERR_clear_error();
         return NULL;
