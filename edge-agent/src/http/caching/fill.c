@@ -283,7 +283,12 @@ enum cache_claim fill_begin(const struct search *search, const struct cache_obje
     if (!fill)
         return CACHE_NO_ROOM;
     *fill = (struct fill){
-        .fetch = {proxy, &fill->wake, &fill->arena, &fill->route, &fill->request, &fill->response},
+        .fetch.proxy = proxy,
+        .fetch.wake = &fill->wake,
+        .fetch.arena = &fill->arena,
+        .fetch.route = &fill->route,
+        .fetch.request = &fill->request,
+        .fetch.response = &fill->response,
         .visitor = search->exchange->fetch.wake,
         .wake.on_expiry = on_wake,
         .waiter.wake = &fill->wake,

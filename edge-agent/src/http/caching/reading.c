@@ -143,8 +143,12 @@ static bool ask_again(struct reading *reading)
     if (!resumption || !range.data)
         return false;
     *resumption = (struct resumption){
-        .fetch = {exchange->proxy, reading->waiter.wake, arena, &exchange->route, &resumption->request,
-                  &resumption->response},
+        .fetch.proxy = exchange->proxy,
+        .fetch.wake = reading->waiter.wake,
+        .fetch.arena = arena,
+        .fetch.route = &exchange->route,
+        .fetch.request = &resumption->request,
+        .fetch.response = &resumption->response,
     };
     if (!heads_make_shared_request(&resumption->request, &exchange->request, arena))
         return false;
