@@ -299,6 +299,181 @@ export interface paths {
         patch: operations["edit_account_access_rule"];
         trace?: never;
     };
+    "/accounts/{account_id}/load_balancers/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every pool and origin, as each connected edge sees it. */
+        get: operations["list_pool_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/load_balancers/monitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_monitors"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_monitor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/load_balancers/monitors/{monitor_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_monitor"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_monitor"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_monitor"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_monitor"];
+        trace?: never;
+    };
+    "/accounts/{account_id}/load_balancers/pools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_pools"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_pool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/load_balancers/pools/{pool_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_pool"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_pool"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_pool"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_pool"];
+        trace?: never;
+    };
+    "/accounts/{account_id}/load_balancers/pools/{pool_id}/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_pool_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/logs/audit": {
         parameters: {
             query?: never;
@@ -505,20 +680,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description Those that the caller may read. */
         get: operations["list_lists"];
         put?: never;
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         post: operations["create_list"];
         delete?: never;
         options?: never;
@@ -533,19 +698,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         get: operations["get_list"];
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         put: operations["describe_list"];
         post?: never;
         /** @description Refused while a rule uses it. */
@@ -564,26 +719,11 @@ export interface paths {
         };
         /** @description While there is more, `result_info.cursors.after` is the next request's `cursor`. */
         get: operations["list_list_items"];
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         put: operations["replace_list_items"];
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         post: operations["add_list_items"];
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         delete: operations["delete_list_items"];
         options?: never;
         head?: never;
@@ -597,12 +737,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * @description Knows its caller, and names the change that a write made.
-         *
-         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
-         *     looks that up.
-         */
+        /** @description A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand. */
         get: operations["get_list_item"];
         put?: never;
         post?: never;
@@ -1921,6 +2056,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/spectrum/allotments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The lowest ports first. */
+        get: operations["list_allotments"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_allotment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/spectrum/allotments/{allotment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_allotment"];
+        put?: never;
+        post?: never;
+        /** @description Applications on its ports stay, and are no longer served. Their connections end. */
+        delete: operations["delete_allotment"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_allotment"];
+        trace?: never;
+    };
     "/operator/users": {
         parameters: {
             query?: never;
@@ -3095,6 +3282,51 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/custom_pages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_custom_pages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/custom_pages/{occasion}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_custom_page"];
+        /** @description The state `default` brings the edge's own page back. */
+        put: operations["replace_custom_page"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/dcv_delegation/uuid": {
         parameters: {
             query?: never;
@@ -3470,6 +3702,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/load_balancers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_load_balancers"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_load_balancer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/load_balancers/{balancer_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_load_balancer"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_load_balancer"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_load_balancer"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_load_balancer"];
+        trace?: never;
+    };
     "/zones/{zone_id}/move": {
         parameters: {
             query?: never;
@@ -3713,10 +4013,73 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Always empty, as page rules cannot be created. octoDNS asks for this list on every run. */
+        /** @description In the order in which they are tried. Empty without Page Rules Read, since octoDNS asks on every run. */
         get: operations["list_page_rules"];
         put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_page_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/pagerules/{pagerule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_page_rule"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_page_rule"];
         post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_page_rule"];
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_page_rule"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/purge_cache": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Answers with the zone's id. Once the change is live on an edge, that edge no longer serves what it names. */
+        post: operations["purge_cache"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4128,6 +4491,118 @@ export interface paths {
         patch: operations["edit_always_use_https_setting"];
         trace?: never;
     };
+    "/zones/{zone_id}/settings/automatic_https_rewrites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_automatic_https_rewrites_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_automatic_https_rewrites_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/brotli": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_brotli_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_brotli_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/browser_cache_ttl": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_browser_cache_ttl_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_browser_cache_ttl_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/cache_level": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_cache_level_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_cache_level_setting"];
+        trace?: never;
+    };
     "/zones/{zone_id}/settings/challenge_ttl": {
         parameters: {
             query?: never;
@@ -4184,6 +4659,34 @@ export interface paths {
         patch: operations["edit_ciphers_setting"];
         trace?: never;
     };
+    "/zones/{zone_id}/settings/development_mode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_development_mode_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_development_mode_setting"];
+        trace?: never;
+    };
     "/zones/{zone_id}/settings/http2": {
         parameters: {
             query?: never;
@@ -4210,6 +4713,62 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_http2_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/ipv6": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_ipv6_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_ipv6_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/maintenance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_maintenance_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_maintenance_setting"];
         trace?: never;
     };
     "/zones/{zone_id}/settings/min_tls_version": {
@@ -4266,6 +4825,34 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_privacy_pass_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/settings/pseudo_ipv4": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_pseudo_ipv4_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_pseudo_ipv4_setting"];
         trace?: never;
     };
     "/zones/{zone_id}/settings/request_sampling": {
@@ -4518,6 +5105,80 @@ export interface paths {
          *     looks that up.
          */
         patch: operations["edit_work_budget_action_setting"];
+        trace?: never;
+    };
+    "/zones/{zone_id}/spectrum/allotments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The ports that the zone's organization may use. */
+        get: operations["list_spectrum_ports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/spectrum/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_spectrum_applications"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_spectrum_application"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/spectrum/apps/{app_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_spectrum_application"];
+        /** @description Open connections go on, unless the change no longer allows them. */
+        put: operations["replace_spectrum_application"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_spectrum_application"];
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/zones/{zone_id}/ssl/certificate_packs": {
@@ -4843,6 +5504,15 @@ export interface components {
             token_id: string | null;
         };
         /** @description A result. */
+        AdaptiveRouting: {
+            failover_across_pools: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AdaptiveRoutingInputRequest: {
+            /** @default false */
+            failover_across_pools?: boolean;
+        };
+        /** @description A result. */
         AddedSecurityKey: {
             /** @description Shown once. Null if the user keeps those they have. */
             recovery_codes: string[] | null;
@@ -4881,6 +5551,100 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Addressee"];
+        };
+        /** @description A result. */
+        AffinityAttributes: {
+            /**
+             * @description * `Auto` - Auto
+             *     * `Lax` - Lax
+             *     * `Strict` - Strict
+             *     * `None` - None
+             * @enum {string}
+             */
+            samesite: "Auto" | "Lax" | "Strict" | "None";
+            /**
+             * @description * `Auto` - Auto
+             *     * `Always` - Always
+             *     * `Never` - Never
+             * @enum {string}
+             */
+            secure: "Auto" | "Always" | "Never";
+            drain_duration: number;
+            /**
+             * @description * `temporary` - temporary
+             *     * `sticky` - sticky
+             *     * `none` - none
+             * @enum {string}
+             */
+            zero_downtime_failover: "temporary" | "sticky" | "none";
+            headers: string[];
+            require_all_headers: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AffinityAttributesInputRequest: {
+            /**
+             * @description * `Auto` - Auto
+             *     * `Lax` - Lax
+             *     * `Strict` - Strict
+             *     * `None` - None
+             * @default Auto
+             * @enum {string}
+             */
+            samesite?: "Auto" | "Lax" | "Strict" | "None";
+            /**
+             * @description * `Auto` - Auto
+             *     * `Always` - Always
+             *     * `Never` - Never
+             * @default Auto
+             * @enum {string}
+             */
+            secure?: "Auto" | "Always" | "Never";
+            /**
+             * @description Seconds that a disabled origin keeps its visitors.
+             * @default 0
+             */
+            drain_duration?: number;
+            /**
+             * @description * `temporary` - temporary
+             *     * `sticky` - sticky
+             *     * `none` - none
+             * @default temporary
+             * @enum {string}
+             */
+            zero_downtime_failover?: "temporary" | "sticky" | "none";
+            headers?: string[];
+            /** @default false */
+            require_all_headers?: boolean;
+        };
+        /** @description A result. */
+        Allotment: {
+            id: string;
+            ports: string;
+            udp_reply_factor: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AllotmentEditRequest: {
+            ports?: number | string;
+            udp_reply_factor?: number;
+            comment?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AllotmentInputRequest: {
+            ports: number | string;
+            udp_reply_factor?: number;
+            comment?: string;
+            account: components["schemas"]["AllotteeRequest"];
+        };
+        /** @description A result. */
+        AllotmentList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Allotment"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AllotteeRequest: {
+            id: string;
         };
         /** @description A result. */
         AlwaysUseHttpsSetting: {
@@ -5215,6 +5979,10 @@ export interface components {
              *     * `organization_waf:edit` - organization_waf:edit
              *     * `organization_apps:read` - organization_apps:read
              *     * `organization_apps:edit` - organization_apps:edit
+             *     * `bulk_redirects:read` - bulk_redirects:read
+             *     * `bulk_redirects:edit` - bulk_redirects:edit
+             *     * `pools:read` - pools:read
+             *     * `pools:edit` - pools:edit
              *     * `zone:read` - zone:read
              *     * `zone:edit` - zone:edit
              *     * `dns_records:read` - dns_records:read
@@ -5231,9 +5999,21 @@ export interface components {
              *     * `ssl:edit` - ssl:edit
              *     * `app:read` - app:read
              *     * `app:edit` - app:edit
+             *     * `cache_settings:read` - cache_settings:read
+             *     * `cache_settings:edit` - cache_settings:edit
+             *     * `page_rules:read` - page_rules:read
+             *     * `page_rules:edit` - page_rules:edit
+             *     * `custom_pages:read` - custom_pages:read
+             *     * `custom_pages:edit` - custom_pages:edit
+             *     * `zone_settings:read` - zone_settings:read
+             *     * `zone_settings:edit` - zone_settings:edit
+             *     * `load_balancers:read` - load_balancers:read
+             *     * `load_balancers:edit` - load_balancers:edit
+             *     * `spectrum:read` - spectrum:read
+             *     * `spectrum:edit` - spectrum:edit
              * @enum {string}
              */
-            key: "user:read" | "user:edit" | "memberships:read" | "memberships:edit" | "platform:operate" | "tokens:read" | "tokens:edit" | "organization:read" | "organization:edit" | "member:read" | "member:edit" | "organization_tokens:read" | "organization_tokens:edit" | "auditlogs:read" | "organization_waf:read" | "organization_waf:edit" | "organization_apps:read" | "organization_apps:edit" | "zone:read" | "zone:edit" | "dns_records:read" | "dns_records:edit" | "analytics:read" | "cache_purge:edit" | "waf:read" | "waf:edit" | "redirects:read" | "redirects:edit" | "transforms:read" | "transforms:edit" | "ssl:read" | "ssl:edit" | "app:read" | "app:edit";
+            key: "user:read" | "user:edit" | "memberships:read" | "memberships:edit" | "platform:operate" | "tokens:read" | "tokens:edit" | "organization:read" | "organization:edit" | "member:read" | "member:edit" | "organization_tokens:read" | "organization_tokens:edit" | "auditlogs:read" | "organization_waf:read" | "organization_waf:edit" | "organization_apps:read" | "organization_apps:edit" | "bulk_redirects:read" | "bulk_redirects:edit" | "pools:read" | "pools:edit" | "zone:read" | "zone:edit" | "dns_records:read" | "dns_records:edit" | "analytics:read" | "cache_purge:edit" | "waf:read" | "waf:edit" | "redirects:read" | "redirects:edit" | "transforms:read" | "transforms:edit" | "ssl:read" | "ssl:edit" | "app:read" | "app:edit" | "cache_settings:read" | "cache_settings:edit" | "page_rules:read" | "page_rules:edit" | "custom_pages:read" | "custom_pages:edit" | "zone_settings:read" | "zone_settings:edit" | "load_balancers:read" | "load_balancers:edit" | "spectrum:read" | "spectrum:edit";
             name: string;
         };
         /** @description A result. */
@@ -5723,6 +6503,39 @@ export interface components {
             id: string;
             type: string;
         };
+        /** @description A result. */
+        AutomaticHttpsRewritesSetting: {
+            /**
+             * @description * `automatic_https_rewrites` - automatic_https_rewrites
+             * @enum {string}
+             */
+            id: "automatic_https_rewrites";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AutomaticHttpsRewritesSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        AutomaticHttpsRewritesSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AutomaticHttpsRewritesSetting"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         BatchDeleteRequest: {
             id: string;
@@ -5827,6 +6640,151 @@ export interface components {
              */
             content_type: "text/html" | "text/plain" | "application/json" | "text/xml";
             content: string;
+        };
+        /** @description A result. */
+        BrotliSetting: {
+            /**
+             * @description * `brotli` - brotli
+             * @enum {string}
+             */
+            id: "brotli";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        BrotliSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        BrotliSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["BrotliSetting"];
+        };
+        /** @description A result. */
+        BrowserCacheTtlSetting: {
+            /**
+             * @description * `browser_cache_ttl` - browser_cache_ttl
+             * @enum {string}
+             */
+            id: "browser_cache_ttl";
+            value: number;
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        BrowserCacheTtlSettingPatchRequest: {
+            value: number;
+        };
+        /** @description A result. */
+        BrowserCacheTtlSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["BrowserCacheTtlSetting"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BrowserTtl: {
+            /** @description Seconds, for override_origin. */
+            default?: number;
+            /**
+             * @description * `respect_origin` - respect_origin
+             *     * `override_origin` - override_origin
+             *     * `bypass_by_default` - bypass_by_default
+             *     * `bypass` - bypass
+             * @enum {string}
+             */
+            mode: "respect_origin" | "override_origin" | "bypass_by_default" | "bypass";
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BrowserTtlRequest: {
+            /** @description Seconds, for override_origin. */
+            default?: number;
+            /**
+             * @description * `respect_origin` - respect_origin
+             *     * `override_origin` - override_origin
+             *     * `bypass_by_default` - bypass_by_default
+             *     * `bypass` - bypass
+             * @enum {string}
+             */
+            mode: "respect_origin" | "override_origin" | "bypass_by_default" | "bypass";
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BulkRedirect: {
+            /** @description Of a list of redirects. */
+            name: string;
+            /** @description An expression for the URL to look up, usually `http.request.full_uri`. */
+            key: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        BulkRedirectRequest: {
+            /** @description Of a list of redirects. */
+            name: string;
+            /** @description An expression for the URL to look up, usually `http.request.full_uri`. */
+            key: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CacheKey: {
+            cache_by_device_type?: boolean;
+            cache_deception_armor?: boolean;
+            ignore_query_strings_order?: boolean;
+            custom_key?: components["schemas"]["CustomKey"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CacheKeyRequest: {
+            cache_by_device_type?: boolean;
+            cache_deception_armor?: boolean;
+            ignore_query_strings_order?: boolean;
+            custom_key?: components["schemas"]["CustomKeyRequest"];
+        };
+        /** @description A result. */
+        CacheLevelSetting: {
+            /**
+             * @description * `cache_level` - cache_level
+             * @enum {string}
+             */
+            id: "cache_level";
+            /**
+             * @description * `basic` - basic
+             *     * `simplified` - simplified
+             *     * `aggressive` - aggressive
+             * @enum {string}
+             */
+            value: "basic" | "simplified" | "aggressive";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        CacheLevelSettingPatchRequest: {
+            /**
+             * @description * `basic` - basic
+             *     * `simplified` - simplified
+             *     * `aggressive` - aggressive
+             * @enum {string}
+             */
+            value: "basic" | "simplified" | "aggressive";
+        };
+        /** @description A result. */
+        CacheLevelSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CacheLevelSetting"];
         };
         /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
         CategoryOverride: {
@@ -6208,6 +7166,88 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["CustomCertificate"];
         };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CustomKey: {
+            query_string?: components["schemas"]["KeyQuery"];
+            header?: components["schemas"]["KeyHeaders"];
+            cookie?: components["schemas"]["KeyCookies"];
+            host?: components["schemas"]["KeyHost"];
+            user?: components["schemas"]["KeyUser"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        CustomKeyRequest: {
+            query_string?: components["schemas"]["KeyQueryRequest"];
+            header?: components["schemas"]["KeyHeadersRequest"];
+            cookie?: components["schemas"]["KeyCookiesRequest"];
+            host?: components["schemas"]["KeyHostRequest"];
+            user?: components["schemas"]["KeyUserRequest"];
+        };
+        /** @description A result. */
+        CustomPage: {
+            id: string;
+            description: string;
+            /**
+             * @description * `default` - default
+             *     * `customized` - customized
+             * @enum {string}
+             */
+            state: "default" | "customized";
+            /** @description Where it was fetched from, if it was. */
+            url: string | null;
+            /** @description Always empty. */
+            required_tokens: string[];
+            /** Format: date-time */
+            created_on: string | null;
+            /** Format: date-time */
+            modified_on: string | null;
+            content: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        CustomPagePutRequest: {
+            /**
+             * @description * `default` - default
+             *     * `customized` - customized
+             * @enum {string}
+             */
+            state: "default" | "customized";
+            /** @description The HTML. */
+            content?: string;
+            /** @description Fetched once, if there is no content. */
+            url?: string;
+        };
+        /** @description A result. */
+        CustomPageResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CustomPage"];
+        };
+        /** @description A result. */
+        CustomPageSummary: {
+            id: string;
+            description: string;
+            /**
+             * @description * `default` - default
+             *     * `customized` - customized
+             * @enum {string}
+             */
+            state: "default" | "customized";
+            /** @description Where it was fetched from, if it was. */
+            url: string | null;
+            /** @description Always empty. */
+            required_tokens: string[];
+            /** Format: date-time */
+            created_on: string | null;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A result. */
+        CustomPageSummaryList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CustomPageSummary"][];
+        };
         /** @description A result. */
         Dcv: {
             uuid: string;
@@ -6269,6 +7309,41 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["DemoTraffic"];
+        };
+        /** @description A result. */
+        DevelopmentModeSetting: {
+            /**
+             * @description * `development_mode` - development_mode
+             * @enum {string}
+             */
+            id: "development_mode";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+            /** @description In seconds. */
+            time_remaining: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        DevelopmentModeSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        DevelopmentModeSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["DevelopmentModeSetting"];
         };
         /** @description Takes what `described` gives. */
         Dnssec: {
@@ -6389,6 +7464,8 @@ export interface components {
             link_problem: string;
             withheld_removals: number;
             predates_https: boolean;
+            /** @description Whether its version lacks features that zones may use. */
+            is_outdated: boolean;
             /** @description Whether one of its `--geoip` files tells them. */
             knows_countries: boolean;
             /** @description Likewise. */
@@ -6426,6 +7503,39 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["EdgeReceipt"][];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        EdgeTtl: {
+            /** @description Seconds, for override_origin. */
+            default?: number;
+            /**
+             * @description * `respect_origin` - respect_origin
+             *     * `override_origin` - override_origin
+             *     * `bypass_by_default` - bypass_by_default
+             * @enum {string}
+             */
+            mode: "respect_origin" | "override_origin" | "bypass_by_default";
+            status_code_ttl?: components["schemas"]["StatusTtl"][];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        EdgeTtlRequest: {
+            /** @description Seconds, for override_origin. */
+            default?: number;
+            /**
+             * @description * `respect_origin` - respect_origin
+             *     * `override_origin` - override_origin
+             *     * `bypass_by_default` - bypass_by_default
+             * @enum {string}
+             */
+            mode: "respect_origin" | "override_origin" | "bypass_by_default";
+            status_code_ttl?: components["schemas"]["StatusTtlRequest"][];
+        };
+        /** @description A result. */
+        EdgeVerdict: {
+            healthy: boolean;
+            origins: {
+                [key: string]: components["schemas"]["OriginVerdict"];
+            }[];
         };
         /** @description A result. */
         EventBucket: {
@@ -6647,6 +7757,34 @@ export interface components {
             result: components["schemas"]["Flood"][];
             result_info: components["schemas"]["ResultInfo"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        Forwarding: {
+            /** @description `$1` is the text that the first star stood for. */
+            url: string;
+            /**
+             * @description * `301` - 301
+             *     * `302` - 302
+             *     * `303` - 303
+             *     * `307` - 307
+             *     * `308` - 308
+             * @enum {integer}
+             */
+            status_code: 301 | 302 | 303 | 307 | 308;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ForwardingRequest: {
+            /** @description `$1` is the text that the first star stood for. */
+            url: string;
+            /**
+             * @description * `301` - 301
+             *     * `302` - 302
+             *     * `303` - 303
+             *     * `307` - 307
+             *     * `308` - 308
+             * @enum {integer}
+             */
+            status_code: 301 | 302 | 303 | 307 | 308;
+        };
         /** @description A result. */
         Grant: {
             id: string;
@@ -6866,13 +8004,6 @@ export interface components {
         /** @description A result. */
         Id: {
             id: string;
-        };
-        /** @description A result. */
-        IdList: {
-            success: boolean;
-            errors: components["schemas"]["Message"][];
-            messages: components["schemas"]["Message"][];
-            result: components["schemas"]["Id"][];
         };
         /** @description A result. */
         IdPage: {
@@ -7175,6 +8306,39 @@ export interface components {
             last_name?: string;
         };
         /** @description A result. */
+        Ipv6Setting: {
+            /**
+             * @description * `ipv6` - ipv6
+             * @enum {string}
+             */
+            id: "ipv6";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        Ipv6SettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        Ipv6SettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Ipv6Setting"];
+        };
+        /** @description A result. */
         Key: {
             id: string;
             /** Format: date-time */
@@ -7182,9 +8346,71 @@ export interface components {
             /** Format: date-time */
             last_used_on: string | null;
         };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyCookies: {
+            include?: string[];
+            check_presence?: string[];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyCookiesRequest: {
+            include?: string[];
+            check_presence?: string[];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyHeaders: {
+            include?: string[];
+            check_presence?: string[];
+            /** @description Words to look for, by header. */
+            contains?: {
+                [key: string]: string[];
+            };
+            /** @description With false, Origin is in the key even if the response does not vary by it. */
+            exclude_origin?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyHeadersRequest: {
+            include?: string[];
+            check_presence?: string[];
+            /** @description Words to look for, by header. */
+            contains?: {
+                [key: string]: string[];
+            };
+            /** @description With false, Origin is in the key even if the response does not vary by it. */
+            exclude_origin?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyHost: {
+            /** @description The key has the host that the visitor asked for. */
+            resolved?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyHostRequest: {
+            /** @description The key has the host that the visitor asked for. */
+            resolved?: boolean;
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         KeyNameRequest: {
             name: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyParameters: {
+            all?: boolean;
+            list?: string[];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyParametersRequest: {
+            all?: boolean;
+            list?: string[];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyQuery: {
+            include?: components["schemas"]["KeyParameters"];
+            exclude?: components["schemas"]["KeyParameters"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyQueryRequest: {
+            include?: components["schemas"]["KeyParametersRequest"];
+            exclude?: components["schemas"]["KeyParametersRequest"];
         };
         /** @description A result. */
         KeyState: {
@@ -7196,6 +8422,18 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["KeyState"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyUser: {
+            device_type?: boolean;
+            geo?: boolean;
+            lang?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        KeyUserRequest: {
+            device_type?: boolean;
+            geo?: boolean;
+            lang?: boolean;
         };
         /** @description A result. */
         Language: {
@@ -7297,6 +8535,7 @@ export interface components {
             ip?: string;
             asn?: number;
             hostname?: components["schemas"]["ListHostname"];
+            redirect?: components["schemas"]["ListRedirect"];
             comment: string;
             /** Format: date-time */
             created_on: string;
@@ -7349,6 +8588,32 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["ListOperation"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListRedirect: {
+            /** @description A host and a path. Without a scheme, it stands for both. */
+            source_url: string;
+            target_url: string;
+            /** @description One of (301, 302, 307, 308), by default the first. */
+            status_code?: number;
+            include_subdomains?: boolean;
+            subpath_matching?: boolean;
+            /** @description The only one that is true by default. */
+            preserve_path_suffix?: boolean;
+            preserve_query_string?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ListRedirectRequest: {
+            /** @description A host and a path. Without a scheme, it stands for both. */
+            source_url: string;
+            target_url: string;
+            /** @description One of (301, 302, 307, 308), by default the first. */
+            status_code?: number;
+            include_subdomains?: boolean;
+            subpath_matching?: boolean;
+            /** @description The only one that is true by default. */
+            preserve_path_suffix?: boolean;
+            preserve_query_string?: boolean;
+        };
         /** @description A result. */
         ListedAddress: {
             id: string;
@@ -7364,6 +8629,177 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["ListedAddress"][];
             result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        LoadBalancer: {
+            id: string;
+            description: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            name: string;
+            zone_name: string;
+            enabled: boolean;
+            proxied: boolean;
+            ttl: number;
+            default_pools: string[];
+            fallback_pool: string;
+            country_pools: {
+                [key: string]: string[];
+            };
+            /**
+             * @description * `` -
+             *     * `off` - off
+             *     * `geo` - geo
+             *     * `random` - random
+             *     * `least_outstanding_requests` - least_outstanding_requests
+             * @enum {string}
+             */
+            steering_policy: "" | "off" | "geo" | "random" | "least_outstanding_requests";
+            random_steering: components["schemas"]["RandomSteering"];
+            adaptive_routing: components["schemas"]["AdaptiveRouting"];
+            /**
+             * @description * `none` - none
+             *     * `cookie` - cookie
+             *     * `ip_cookie` - ip_cookie
+             *     * `header` - header
+             * @enum {string}
+             */
+            session_affinity: "none" | "cookie" | "ip_cookie" | "header";
+            session_affinity_ttl: number;
+            session_affinity_attributes: components["schemas"]["AffinityAttributes"];
+        };
+        /** @description Its validated data are a row's columns, all of them. */
+        LoadBalancerInputRequest: {
+            /** @default  */
+            description?: string;
+            /** @description `@`, a name within the zone, or a full name. */
+            name: string;
+            /** @default true */
+            enabled?: boolean;
+            /** @default false */
+            proxied?: boolean;
+            /**
+             * @description Of answers that name origins, in seconds.
+             * @default 30
+             */
+            ttl?: number;
+            /** @description In the order of failover. */
+            default_pools: string[];
+            /** @description Gets the requests when no pool is healthy. */
+            fallback_pool: string;
+            /** @description By a code such as DE. */
+            country_pools?: {
+                [key: string]: string[];
+            };
+            /**
+             * @description * `` -
+             *     * `off` - off
+             *     * `geo` - geo
+             *     * `random` - random
+             *     * `least_outstanding_requests` - least_outstanding_requests
+             * @default
+             * @enum {string}
+             */
+            steering_policy?: "" | "off" | "geo" | "random" | "least_outstanding_requests";
+            random_steering?: components["schemas"]["RandomSteeringInputRequest"];
+            adaptive_routing?: components["schemas"]["AdaptiveRoutingInputRequest"];
+            /**
+             * @description * `none` - none
+             *     * `cookie` - cookie
+             *     * `ip_cookie` - ip_cookie
+             *     * `header` - header
+             *     * `` -
+             * @default none
+             * @enum {string}
+             */
+            session_affinity?: "none" | "cookie" | "ip_cookie" | "header" | "";
+            /**
+             * @description The cookie's lifetime in seconds.
+             * @default 82800
+             */
+            session_affinity_ttl?: number;
+            session_affinity_attributes?: components["schemas"]["AffinityAttributesInputRequest"];
+            /** @description Not offered: use country_pools. */
+            region_pools?: unknown;
+            /** @description Not offered: use country_pools. */
+            pop_pools?: unknown;
+            /** @description Not offered: DNS answers are the same everywhere. */
+            location_strategy?: unknown;
+            /** @description Not offered: there is one network. */
+            networks?: unknown;
+            /** @description Not offered: a load balancer treats all of its requests alike. */
+            rules?: unknown;
+            /** @description Not offered: a load balancer treats all of its requests alike. */
+            pool_sets?: unknown;
+        };
+        /** @description A result. */
+        LoadBalancerList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["LoadBalancer"][];
+        };
+        /** @description For the OpenAPI document: the body of a PATCH. */
+        LoadBalancerPatchRequest: {
+            description?: string;
+            /** @description `@`, a name within the zone, or a full name. */
+            name?: string;
+            enabled?: boolean;
+            proxied?: boolean;
+            /** @description Of answers that name origins, in seconds. */
+            ttl?: number;
+            /** @description In the order of failover. */
+            default_pools?: string[];
+            /** @description Gets the requests when no pool is healthy. */
+            fallback_pool?: string;
+            /** @description By a code such as DE. */
+            country_pools?: {
+                [key: string]: string[];
+            };
+            /**
+             * @description * `` -
+             *     * `off` - off
+             *     * `geo` - geo
+             *     * `random` - random
+             *     * `least_outstanding_requests` - least_outstanding_requests
+             * @enum {string}
+             */
+            steering_policy?: "" | "off" | "geo" | "random" | "least_outstanding_requests";
+            random_steering?: components["schemas"]["RandomSteeringInputRequest"];
+            adaptive_routing?: components["schemas"]["AdaptiveRoutingInputRequest"];
+            /**
+             * @description * `none` - none
+             *     * `cookie` - cookie
+             *     * `ip_cookie` - ip_cookie
+             *     * `header` - header
+             *     * `` -
+             * @enum {string}
+             */
+            session_affinity?: "none" | "cookie" | "ip_cookie" | "header" | "";
+            /** @description The cookie's lifetime in seconds. */
+            session_affinity_ttl?: number;
+            session_affinity_attributes?: components["schemas"]["AffinityAttributesInputRequest"];
+            /** @description Not offered: use country_pools. */
+            region_pools?: unknown;
+            /** @description Not offered: use country_pools. */
+            pop_pools?: unknown;
+            /** @description Not offered: DNS answers are the same everywhere. */
+            location_strategy?: unknown;
+            /** @description Not offered: there is one network. */
+            networks?: unknown;
+            /** @description Not offered: a load balancer treats all of its requests alike. */
+            rules?: unknown;
+            /** @description Not offered: a load balancer treats all of its requests alike. */
+            pool_sets?: unknown;
+        };
+        /** @description A result. */
+        LoadBalancerResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["LoadBalancer"];
         };
         /** @description A result. */
         Loss: {
@@ -7408,6 +8844,45 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Mail"];
+        };
+        /** @description What is left out stays as it is. */
+        Maintenance: {
+            enabled?: boolean;
+            /** @description The site stays open for these. */
+            allowed_ips?: string[];
+            /** @description In seconds. 0 sends no Retry-After. */
+            retry_after?: number;
+        };
+        /** @description What is left out stays as it is. */
+        MaintenanceRequest: {
+            enabled?: boolean;
+            /** @description The site stays open for these. */
+            allowed_ips?: string[];
+            /** @description In seconds. 0 sends no Retry-After. */
+            retry_after?: number;
+        };
+        /** @description A result. */
+        MaintenanceSetting: {
+            /**
+             * @description * `maintenance` - maintenance
+             * @enum {string}
+             */
+            id: "maintenance";
+            value: components["schemas"]["Maintenance"];
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        MaintenanceSettingPatchRequest: {
+            value: components["schemas"]["MaintenanceRequest"];
+        };
+        /** @description A result. */
+        MaintenanceSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["MaintenanceSetting"];
         };
         /** @description A result. */
         ManagedProfile: {
@@ -7594,6 +9069,163 @@ export interface components {
             result: components["schemas"]["MinTlsVersionSetting"];
         };
         /** @description A result. */
+        Monitor: {
+            id: string;
+            description: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            /**
+             * @description * `http` - http
+             *     * `https` - https
+             *     * `tcp` - tcp
+             * @enum {string}
+             */
+            type: "http" | "https" | "tcp";
+            port: number;
+            interval: number;
+            timeout: number;
+            retries: number;
+            consecutive_up: number;
+            consecutive_down: number;
+            method: string;
+            path: string;
+            header: {
+                [key: string]: string[];
+            };
+            expected_codes: string;
+            expected_body: string;
+            allow_insecure: boolean;
+            probe_zone: string;
+        };
+        /** @description Its validated data are a row's columns, all of them. */
+        MonitorInputRequest: {
+            /** @default  */
+            description?: string;
+            /**
+             * @description * `http` - http
+             *     * `https` - https
+             *     * `tcp` - tcp
+             * @default http
+             * @enum {string}
+             */
+            type?: "http" | "https" | "tcp";
+            /**
+             * @description 0 is each origin's own.
+             * @default 0
+             */
+            port?: number;
+            /**
+             * @description Seconds between checks.
+             * @default 60
+             */
+            interval?: number;
+            /**
+             * @description Seconds for one attempt.
+             * @default 5
+             */
+            timeout?: number;
+            /**
+             * @description Further attempts, made at once, before a check has failed.
+             * @default 2
+             */
+            retries?: number;
+            /**
+             * @description Good checks in a row that make an origin healthy. 0 counts as 1.
+             * @default 0
+             */
+            consecutive_up?: number;
+            /**
+             * @description Failed checks in a row that make it unhealthy. 0 counts as 1.
+             * @default 0
+             */
+            consecutive_down?: number;
+            /**
+             * @description GET or HEAD. For tcp, connection_established.
+             * @default
+             */
+            method?: string;
+            /** @default / */
+            path?: string;
+            /** @description By name. */
+            header?: {
+                [key: string]: string[];
+            };
+            /**
+             * @description `200, 3xx`
+             * @default 200
+             */
+            expected_codes?: string;
+            /** @default  */
+            expected_body?: string;
+            /**
+             * @description Take any certificate.
+             * @default false
+             */
+            allow_insecure?: boolean;
+            /**
+             * @description Trust this zone's origin certificates.
+             * @default
+             */
+            probe_zone?: string;
+            /** @description Not offered: check the redirect's target, or expect its status. */
+            follow_redirects?: unknown;
+        };
+        /** @description A result. */
+        MonitorList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Monitor"][];
+        };
+        /** @description For the OpenAPI document: the body of a PATCH. */
+        MonitorPatchRequest: {
+            description?: string;
+            /**
+             * @description * `http` - http
+             *     * `https` - https
+             *     * `tcp` - tcp
+             * @enum {string}
+             */
+            type?: "http" | "https" | "tcp";
+            /** @description 0 is each origin's own. */
+            port?: number;
+            /** @description Seconds between checks. */
+            interval?: number;
+            /** @description Seconds for one attempt. */
+            timeout?: number;
+            /** @description Further attempts, made at once, before a check has failed. */
+            retries?: number;
+            /** @description Good checks in a row that make an origin healthy. 0 counts as 1. */
+            consecutive_up?: number;
+            /** @description Failed checks in a row that make it unhealthy. 0 counts as 1. */
+            consecutive_down?: number;
+            /** @description GET or HEAD. For tcp, connection_established. */
+            method?: string;
+            path?: string;
+            /** @description By name. */
+            header?: {
+                [key: string]: string[];
+            };
+            /** @description `200, 3xx` */
+            expected_codes?: string;
+            expected_body?: string;
+            /** @description Take any certificate. */
+            allow_insecure?: boolean;
+            /** @description Trust this zone's origin certificates. */
+            probe_zone?: string;
+            /** @description Not offered: check the redirect's target, or expect its status. */
+            follow_redirects?: unknown;
+        };
+        /** @description A result. */
+        MonitorResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Monitor"];
+        };
+        /** @description A result. */
         Move: {
             /** @description To add at the host that has the zone's DNS. */
             records: components["schemas"]["OutsideRecord"][];
@@ -7710,6 +9342,7 @@ export interface components {
             ip?: string;
             asn?: number;
             hostname?: components["schemas"]["ListHostnameRequest"];
+            redirect?: components["schemas"]["ListRedirectRequest"];
             comment?: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
@@ -7721,9 +9354,10 @@ export interface components {
              * @description * `ip` - ip
              *     * `asn` - asn
              *     * `hostname` - hostname
+             *     * `redirect` - redirect
              * @enum {string}
              */
-            kind: "ip" | "asn" | "hostname";
+            kind: "ip" | "asn" | "hostname" | "redirect";
         };
         /** @description For the OpenAPI document. `read_items` reads them. */
         NewListedAddressRequest: {
@@ -7896,6 +9530,35 @@ export interface components {
             result: components["schemas"]["OperatorAccess"];
         };
         /** @description A result. */
+        OperatorAllotment: {
+            id: string;
+            ports: string;
+            udp_reply_factor: number;
+            account: components["schemas"]["Named"];
+            comment: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            /** @description Edges that do not listen on it. */
+            problems: string[];
+        };
+        /** @description A result. */
+        OperatorAllotmentPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OperatorAllotment"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        OperatorAllotmentResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OperatorAllotment"];
+        };
+        /** @description A result. */
         OriginCertificate: {
             id: string;
             /** Format: date-time */
@@ -7954,6 +9617,65 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["OriginProbe"];
+        };
+        /** @description A result. */
+        OriginSighting: {
+            /** @description The edge's. */
+            name: string;
+            /**
+             * @description * `unknown` - unknown
+             *     * `healthy` - healthy
+             *     * `unhealthy` - unhealthy
+             *     * `failing` - failing
+             *     * `disabled` - disabled
+             * @enum {string}
+             */
+            state: "unknown" | "healthy" | "unhealthy" | "failing" | "disabled";
+            /** Format: date-time */
+            since: string;
+            failure_reason: string;
+            /** @description Of the last check, or 0. */
+            response_code: number;
+            rtt_ms: number;
+            outstanding_requests: number;
+        };
+        /** @description A result. */
+        OriginStatus: {
+            name: string;
+            address: string;
+            port: number;
+            header: {
+                [key: string]: string[];
+            };
+            edges: components["schemas"]["OriginSighting"][];
+        };
+        /** @description A result. */
+        OriginSteering: {
+            /**
+             * @description * `random` - random
+             *     * `hash` - hash
+             *     * `least_outstanding_requests` - least_outstanding_requests
+             * @enum {string}
+             */
+            policy: "random" | "hash" | "least_outstanding_requests";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        OriginSteeringInputRequest: {
+            /**
+             * @description * `random` - random
+             *     * `hash` - hash
+             *     * `least_outstanding_requests` - least_outstanding_requests
+             * @default random
+             * @enum {string}
+             */
+            policy?: "random" | "hash" | "least_outstanding_requests";
+        };
+        /** @description A result. */
+        OriginVerdict: {
+            healthy: boolean;
+            failure_reason: string;
+            response_code: number;
+            rtt: string;
         };
         /** @description A result. */
         OutsideRecord: {
@@ -8351,6 +10073,125 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["PacketTimeline"];
         };
+        /** @description A result. */
+        PageRule: {
+            id: string;
+            targets: components["schemas"]["PageRuleTarget"][];
+            actions: components["schemas"]["PageRuleAction"][];
+            priority: number;
+            /**
+             * @description * `active` - active
+             *     * `disabled` - disabled
+             * @enum {string}
+             */
+            status: "active" | "disabled";
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleAction: {
+            /**
+             * @description * `forwarding_url` - forwarding_url
+             * @enum {string}
+             */
+            id: "forwarding_url";
+            value: components["schemas"]["Forwarding"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleActionRequest: {
+            /**
+             * @description * `forwarding_url` - forwarding_url
+             * @enum {string}
+             */
+            id: "forwarding_url";
+            value: components["schemas"]["ForwardingRequest"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleConstraint: {
+            /**
+             * @description * `matches` - matches
+             * @enum {string}
+             */
+            operator: "matches";
+            /** @description A host and a path, in which `*` is any text. */
+            value: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleConstraintRequest: {
+            /**
+             * @description * `matches` - matches
+             * @enum {string}
+             */
+            operator: "matches";
+            /** @description A host and a path, in which `*` is any text. */
+            value: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleInputRequest: {
+            targets: components["schemas"]["PageRuleTargetRequest"][];
+            actions: components["schemas"]["PageRuleActionRequest"][];
+            /** @description The highest wins. By default 1. */
+            priority?: number;
+            /**
+             * @description By default disabled.
+             *
+             *     * `active` - active
+             *     * `disabled` - disabled
+             * @enum {string}
+             */
+            status?: "active" | "disabled";
+        };
+        /** @description A result. */
+        PageRuleList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PageRule"][];
+        };
+        /** @description What is left out stays. */
+        PageRulePatchRequest: {
+            targets?: components["schemas"]["PageRuleTargetRequest"][];
+            actions?: components["schemas"]["PageRuleActionRequest"][];
+            /** @description The highest wins. By default 1. */
+            priority?: number;
+            /**
+             * @description By default disabled.
+             *
+             *     * `active` - active
+             *     * `disabled` - disabled
+             * @enum {string}
+             */
+            status?: "active" | "disabled";
+        };
+        /** @description A result. */
+        PageRuleResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PageRule"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleTarget: {
+            /**
+             * @description * `url` - url
+             * @default url
+             * @enum {string}
+             */
+            target?: "url";
+            constraint: components["schemas"]["PageRuleConstraint"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PageRuleTargetRequest: {
+            /**
+             * @description * `url` - url
+             * @default url
+             * @enum {string}
+             */
+            target?: "url";
+            constraint: components["schemas"]["PageRuleConstraintRequest"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         PasskeyRequest: {
             /** @description The browser's PublicKeyCredential, as JSON. */
@@ -8465,6 +10306,177 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description A result. */
+        Pool: {
+            id: string;
+            description: string;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            name: string;
+            enabled: boolean;
+            /** Format: date-time */
+            disabled_at: string | null;
+            origins: components["schemas"]["PoolOrigin"][];
+            minimum_origins: number;
+            origin_steering: components["schemas"]["OriginSteering"];
+            monitor: string | null;
+        };
+        /** @description A result. */
+        PoolHealth: {
+            pool_id: string;
+            /** @description By the edge's name. */
+            pop_health: {
+                [key: string]: components["schemas"]["EdgeVerdict"];
+            };
+        };
+        /** @description A result. */
+        PoolHealthResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PoolHealth"];
+        };
+        /** @description Its validated data are a row's columns, all of them. */
+        PoolInputRequest: {
+            /** @default  */
+            description?: string;
+            name: string;
+            /** @default true */
+            enabled?: boolean;
+            origins: components["schemas"]["PoolOriginInputRequest"][];
+            /**
+             * @description With fewer healthy origins, the pool is unhealthy.
+             * @default 1
+             */
+            minimum_origins?: number;
+            origin_steering?: components["schemas"]["OriginSteeringInputRequest"];
+            monitor?: string | null;
+            /** @description Not offered: every edge checks for itself. */
+            check_regions?: unknown;
+            /** @description Not offered: every edge checks for itself. */
+            health_sources?: unknown;
+            /** @description Not offered: there is no steering by proximity. */
+            latitude?: unknown;
+            /** @description Not offered: there is no steering by proximity. */
+            longitude?: unknown;
+            /** @description Not offered: lower the pool's weight. */
+            load_shedding?: unknown;
+            /** @description Not offered: a pool has one monitor. */
+            monitor_group?: unknown;
+            /** @description Not offered: there is one network. */
+            networks?: unknown;
+            /** @description Not offered: changes of health send no mail. */
+            notification_email?: unknown;
+            /** @description Not offered: changes of health send no mail. */
+            notification_filter?: unknown;
+        };
+        /** @description A result. */
+        PoolList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Pool"][];
+        };
+        /** @description A result. */
+        PoolOrigin: {
+            name: string;
+            address: string;
+            port: number;
+            /** Format: double */
+            weight: number;
+            enabled: boolean;
+            header: {
+                [key: string]: string[];
+            };
+            /** Format: date-time */
+            disabled_at: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PoolOriginInputRequest: {
+            /** @default  */
+            name?: string;
+            /** @description An IP address or a host's name. */
+            address: string;
+            /**
+             * @description 0 is 80 for plain HTTP, and 443 for TLS.
+             * @default 0
+             */
+            port?: number;
+            /**
+             * Format: double
+             * @default 1
+             */
+            weight?: number;
+            /** @default true */
+            enabled?: boolean;
+            /** @description Only `Host`. */
+            header?: {
+                [key: string]: string[];
+            };
+            /** @description Not offered: there is one network. */
+            virtual_network_id?: unknown;
+            /** @description Refused unless true. */
+            flatten_cname?: boolean;
+        };
+        /** @description For the OpenAPI document: the body of a PATCH. */
+        PoolPatchRequest: {
+            description?: string;
+            name?: string;
+            enabled?: boolean;
+            origins?: components["schemas"]["PoolOriginInputRequest"][];
+            /** @description With fewer healthy origins, the pool is unhealthy. */
+            minimum_origins?: number;
+            origin_steering?: components["schemas"]["OriginSteeringInputRequest"];
+            monitor?: string | null;
+            /** @description Not offered: every edge checks for itself. */
+            check_regions?: unknown;
+            /** @description Not offered: every edge checks for itself. */
+            health_sources?: unknown;
+            /** @description Not offered: there is no steering by proximity. */
+            latitude?: unknown;
+            /** @description Not offered: there is no steering by proximity. */
+            longitude?: unknown;
+            /** @description Not offered: lower the pool's weight. */
+            load_shedding?: unknown;
+            /** @description Not offered: a pool has one monitor. */
+            monitor_group?: unknown;
+            /** @description Not offered: there is one network. */
+            networks?: unknown;
+            /** @description Not offered: changes of health send no mail. */
+            notification_email?: unknown;
+            /** @description Not offered: changes of health send no mail. */
+            notification_filter?: unknown;
+        };
+        /** @description A result. */
+        PoolResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Pool"];
+        };
+        /** @description A result. */
+        PoolSighting: {
+            /** @description The edge's. */
+            name: string;
+            healthy: boolean;
+        };
+        /** @description A result. */
+        PoolStatus: {
+            id: string;
+            name: string;
+            edges: components["schemas"]["PoolSighting"][];
+            /** @description In the pool's order. */
+            origins: components["schemas"]["OriginStatus"][];
+        };
+        /** @description A result. */
+        PoolStatusList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PoolStatus"][];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         PrioritiesRequest: {
             certificates: components["schemas"]["PriorityRequest"][];
@@ -8525,6 +10537,41 @@ export interface components {
             country?: string | null;
             telephone?: string | null;
             zipcode?: string | null;
+        };
+        /** @description A result. */
+        PseudoIpv4Setting: {
+            /**
+             * @description * `pseudo_ipv4` - pseudo_ipv4
+             * @enum {string}
+             */
+            id: "pseudo_ipv4";
+            /**
+             * @description * `off` - off
+             *     * `add_header` - add_header
+             *     * `overwrite_header` - overwrite_header
+             * @enum {string}
+             */
+            value: "off" | "add_header" | "overwrite_header";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PseudoIpv4SettingPatchRequest: {
+            /**
+             * @description * `off` - off
+             *     * `add_header` - add_header
+             *     * `overwrite_header` - overwrite_header
+             * @enum {string}
+             */
+            value: "off" | "add_header" | "overwrite_header";
+        };
+        /** @description A result. */
+        PseudoIpv4SettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["PseudoIpv4Setting"];
         };
         /** @description A result. */
         PullCertificate: {
@@ -8643,6 +10690,23 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["PullSettings"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        PurgeRequest: {
+            purge_everything?: boolean;
+            /** @description URLs, each with all its variants. */
+            files?: (string | {
+                url: string;
+                headers?: {
+                    [key: string]: string;
+                };
+            })[];
+            /** @description A host and how the path begins: www.example.com/images/. */
+            prefixes?: string[];
+            /** @description Names in the zone. */
+            hosts?: string[];
+            /** @description As in the origin's Cache-Tag header. */
+            tags?: string[];
+        };
         /** @description A result. */
         QueryBucket: {
             /** Format: date-time */
@@ -8665,6 +10729,26 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["QueryTimeline"];
+        };
+        /** @description A result. */
+        RandomSteering: {
+            /** Format: double */
+            default_weight: number;
+            pool_weights: {
+                [key: string]: number;
+            };
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RandomSteeringInputRequest: {
+            /**
+             * Format: double
+             * @default 1
+             */
+            default_weight?: number;
+            /** @description By the pool's id. */
+            pool_weights?: {
+                [key: string]: number;
+            };
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ReactivationRequest: {
@@ -8934,6 +11018,36 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Revocation"];
         };
+        /** @description Some clients send the one that they do not use as an empty string. */
+        RewrittenPath: {
+            value?: string;
+            expression?: string;
+        };
+        /** @description Some clients send the one that they do not use as an empty string. */
+        RewrittenPathRequest: {
+            value?: string;
+            expression?: string;
+        };
+        /** @description An empty value removes the query. */
+        RewrittenQuery: {
+            value?: string;
+            expression?: string;
+        };
+        /** @description An empty value removes the query. */
+        RewrittenQueryRequest: {
+            value?: string;
+            expression?: string;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RewrittenUri: {
+            path?: components["schemas"]["RewrittenPath"];
+            query?: components["schemas"]["RewrittenQuery"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        RewrittenUriRequest: {
+            path?: components["schemas"]["RewrittenPathRequest"];
+            query?: components["schemas"]["RewrittenQueryRequest"];
+        };
         /** @description A result. */
         Role: {
             id: string;
@@ -8955,7 +11069,7 @@ export interface components {
         RoleInputRequest: {
             name: string;
             description?: string;
-            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "cache_purge:edit" | "dns_records:edit" | "dns_records:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_apps:edit" | "organization_apps:read" | "organization_tokens:edit" | "organization_tokens:read" | "organization_waf:edit" | "organization_waf:read" | "redirects:edit" | "redirects:read" | "ssl:edit" | "ssl:read" | "transforms:edit" | "transforms:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read")[];
+            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "bulk_redirects:edit" | "bulk_redirects:read" | "cache_purge:edit" | "cache_settings:edit" | "cache_settings:read" | "custom_pages:edit" | "custom_pages:read" | "dns_records:edit" | "dns_records:read" | "load_balancers:edit" | "load_balancers:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_apps:edit" | "organization_apps:read" | "organization_tokens:edit" | "organization_tokens:read" | "organization_waf:edit" | "organization_waf:read" | "page_rules:edit" | "page_rules:read" | "pools:edit" | "pools:read" | "redirects:edit" | "redirects:read" | "spectrum:edit" | "spectrum:read" | "ssl:edit" | "ssl:read" | "transforms:edit" | "transforms:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read" | "zone_settings:edit" | "zone_settings:read")[];
         };
         /** @description A result. */
         RolePage: {
@@ -9033,10 +11147,24 @@ export interface components {
             };
             fields?: string[];
             from_value?: components["schemas"]["Redirect"];
+            from_list?: components["schemas"]["BulkRedirect"];
+            uri?: components["schemas"]["RewrittenUri"];
             /** @description By name. */
             headers?: {
                 [key: string]: components["schemas"]["HeaderEdit"];
             };
+            /** @description Whether the response may be cached, whatever its extension. */
+            cache?: boolean;
+            edge_ttl?: components["schemas"]["EdgeTtl"];
+            browser_ttl?: components["schemas"]["BrowserTtl"];
+            serve_stale?: components["schemas"]["ServeStale"];
+            cache_key?: components["schemas"]["CacheKey"];
+            /** @description The origin's directives always mean what the standard says. */
+            origin_cache_control?: boolean;
+            /** @description A response that the edge compresses gets a weak tag. */
+            respect_strong_etags?: boolean;
+            /** @description The origin's own error pages are always passed on. */
+            origin_error_page_passthru?: boolean;
         };
         /** @description Each action takes some of these. */
         RuleActionParametersRequest: {
@@ -9067,10 +11195,24 @@ export interface components {
             };
             fields?: string[];
             from_value?: components["schemas"]["RedirectRequest"];
+            from_list?: components["schemas"]["BulkRedirectRequest"];
+            uri?: components["schemas"]["RewrittenUriRequest"];
             /** @description By name. */
             headers?: {
                 [key: string]: components["schemas"]["HeaderEditRequest"];
             };
+            /** @description Whether the response may be cached, whatever its extension. */
+            cache?: boolean;
+            edge_ttl?: components["schemas"]["EdgeTtlRequest"];
+            browser_ttl?: components["schemas"]["BrowserTtlRequest"];
+            serve_stale?: components["schemas"]["ServeStaleRequest"];
+            cache_key?: components["schemas"]["CacheKeyRequest"];
+            /** @description The origin's directives always mean what the standard says. */
+            origin_cache_control?: boolean;
+            /** @description A response that the edge compresses gets a weak tag. */
+            respect_strong_etags?: boolean;
+            /** @description The origin's own error pages are always passed on. */
+            origin_error_page_passthru?: boolean;
         };
         /** @description A result. */
         RuleHits: {
@@ -9102,9 +11244,10 @@ export interface components {
              * @description * `ip` - ip
              *     * `asn` - asn
              *     * `hostname` - hostname
+             *     * `redirect` - redirect
              * @enum {string}
              */
-            kind: "ip" | "asn" | "hostname";
+            kind: "ip" | "asn" | "hostname" | "redirect";
             description: string;
             num_items: number;
             num_referencing_filters: number;
@@ -9482,6 +11625,14 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["SecurityLevelSetting"];
         };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        ServeStale: {
+            disable_stale_while_updating?: boolean;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        ServeStaleRequest: {
+            disable_stale_while_updating?: boolean;
+        };
         /** @description A result. */
         Session: {
             user: components["schemas"]["SessionUser"] | null;
@@ -9677,6 +11828,176 @@ export interface components {
             pointer: string;
         };
         /** @description A result. */
+        SpectrumApplication: {
+            id: string;
+            protocol: string;
+            dns: components["schemas"]["SpectrumDns"];
+            origin_direct?: string[];
+            origin_dns?: components["schemas"]["SpectrumOriginDns"];
+            origin_port?: number | string;
+            /**
+             * @description * `off` - Off
+             *     * `flexible` - Flexible
+             *     * `full` - Full
+             *     * `strict` - Strict
+             * @enum {string}
+             */
+            tls: "off" | "flexible" | "full" | "strict";
+            /**
+             * @description * `off` - Off
+             *     * `v1` - V1
+             *     * `v2` - V2
+             *     * `simple` - Simple
+             * @enum {string}
+             */
+            proxy_protocol: "off" | "v1" | "v2" | "simple";
+            ip_firewall: boolean;
+            edge_ips: components["schemas"]["SpectrumEdgeIps"];
+            traffic_type: string;
+            argo_smart_routing: boolean;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            modified_on: string;
+            /** @description What keeps clients from reaching it. */
+            problems: string[];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumApplicationInputRequest: {
+            /** @description Such as `tcp/22` or `udp/1000-2000`. */
+            protocol: string;
+            dns: components["schemas"]["SpectrumDnsRequest"];
+            origin_direct?: string[];
+            origin_dns?: components["schemas"]["SpectrumOriginDnsRequest"];
+            origin_port?: number | string;
+            /**
+             * @description * `off` - Off
+             *     * `flexible` - Flexible
+             *     * `full` - Full
+             *     * `strict` - Strict
+             * @default off
+             * @enum {string}
+             */
+            tls?: "off" | "flexible" | "full" | "strict";
+            /**
+             * @description * `off` - Off
+             *     * `v1` - V1
+             *     * `v2` - V2
+             *     * `simple` - Simple
+             * @default off
+             * @enum {string}
+             */
+            proxy_protocol?: "off" | "v1" | "v2" | "simple";
+            /** @default false */
+            ip_firewall?: boolean;
+            edge_ips?: components["schemas"]["SpectrumEdgeIpsRequest"];
+            /**
+             * @description * `direct` - direct
+             * @default direct
+             * @enum {string}
+             */
+            traffic_type?: "direct";
+            /** @default false */
+            argo_smart_routing?: boolean;
+            virtual_network_id?: string;
+        };
+        /** @description A result. */
+        SpectrumApplicationPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SpectrumApplication"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        SpectrumApplicationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["SpectrumApplication"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumDns: {
+            /**
+             * @description * `CNAME` - CNAME
+             *     * `ADDRESS` - ADDRESS
+             * @default CNAME
+             * @enum {string}
+             */
+            type?: "CNAME" | "ADDRESS";
+            name: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumDnsRequest: {
+            /**
+             * @description * `CNAME` - CNAME
+             *     * `ADDRESS` - ADDRESS
+             * @default CNAME
+             * @enum {string}
+             */
+            type?: "CNAME" | "ADDRESS";
+            name: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumEdgeIps: {
+            /**
+             * @description * `dynamic` - dynamic
+             * @default dynamic
+             * @enum {string}
+             */
+            type?: "dynamic";
+            /**
+             * @description * `all` - All
+             *     * `ipv4` - Ipv4
+             *     * `ipv6` - Ipv6
+             * @default all
+             * @enum {string}
+             */
+            connectivity?: "all" | "ipv4" | "ipv6";
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumEdgeIpsRequest: {
+            /**
+             * @description * `dynamic` - dynamic
+             * @default dynamic
+             * @enum {string}
+             */
+            type?: "dynamic";
+            /**
+             * @description * `all` - All
+             *     * `ipv4` - Ipv4
+             *     * `ipv6` - Ipv6
+             * @default all
+             * @enum {string}
+             */
+            connectivity?: "all" | "ipv4" | "ipv6";
+            ips?: string[];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumOriginDns: {
+            name: string;
+            /**
+             * @description * `` -
+             * @default
+             * @enum {string}
+             */
+            type?: "";
+            /** @default 600 */
+            ttl?: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SpectrumOriginDnsRequest: {
+            name: string;
+            /**
+             * @description * `` -
+             * @default
+             * @enum {string}
+             */
+            type?: "";
+            /** @default 600 */
+            ttl?: number;
+        };
+        /** @description A result. */
         SslSetting: {
             /**
              * @description * `ssl` - ssl
@@ -9838,6 +12159,34 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["StartedOperation"];
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        StatusRange: {
+            /** @description By default 100. */
+            from?: number;
+            /** @description By default 999. */
+            to?: number;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        StatusRangeRequest: {
+            /** @description By default 100. */
+            from?: number;
+            /** @description By default 999. */
+            to?: number;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        StatusTtl: {
+            status_code?: number;
+            status_code_range?: components["schemas"]["StatusRange"];
+            /** @description Seconds. 0 always revalidates, and -1 stores nothing. */
+            value: number;
+        };
+        /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
+        StatusTtlRequest: {
+            status_code?: number;
+            status_code_range?: components["schemas"]["StatusRangeRequest"];
+            /** @description Seconds. 0 always revalidates, and -1 stores nothing. */
+            value: number;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         StrictTransportSecurity: {
@@ -10588,7 +12937,7 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["WorkBudgetActionSetting"];
         };
-        /** @description Needs the caller's `rights` in its context. */
+        /** @description Needs the caller's `rights` in its context, and the zones' `development_modes`. */
         Zone: {
             id: string;
             /** @description In Unicode, as at Cloudflare. */
@@ -10623,8 +12972,8 @@ export interface components {
             proof: "delegation" | "txt" | "operator" | "";
             /** @description While the site moves here, a proxied name answers with its origin until a certificate covers it. */
             awaits_certificate: boolean;
-            /** @default 0 */
-            development_mode?: number;
+            /** @description For how many more seconds it is on. */
+            readonly development_mode: number;
             name_servers: string[];
             /** @description After a move between accounts, until the delegation is changed. */
             former_name_servers: string[];
@@ -11516,6 +13865,487 @@ export interface operations {
             };
         };
     };
+    list_pool_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolStatusList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_monitors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_monitor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["MonitorInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_monitor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                monitor_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_monitor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                monitor_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["MonitorInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_monitor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                monitor_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_monitor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                monitor_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["MonitorPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_pools: {
+        parameters: {
+            query?: {
+                monitor?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_pool: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PoolInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                pool_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_pool: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                pool_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PoolInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_pool: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                pool_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_pool: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                pool_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PoolPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pool_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                pool_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolHealthResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_audit_events: {
         parameters: {
             query: {
@@ -12315,7 +15145,7 @@ export interface operations {
             query?: {
                 cursor?: string;
                 per_page?: number;
-                /** @description The start of an address, a whole AS number, or any part of a host name. */
+                /** @description The start of an address, a whole AS number, or any part of a host name or of a redirect's URLs. */
                 search?: string;
             };
             header?: never;
@@ -15932,6 +18762,173 @@ export interface operations {
             };
         };
     };
+    list_allotments: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAllotmentPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_allotment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AllotmentInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAllotmentResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_allotment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                allotment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAllotmentResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_allotment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                allotment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_allotment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                allotment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AllotmentEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorAllotmentResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_hosted_users: {
         parameters: {
             query?: {
@@ -18675,6 +21672,104 @@ export interface operations {
             };
         };
     };
+    list_custom_pages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomPageSummaryList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_custom_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                occasion: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomPageResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_custom_page: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                occasion: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CustomPagePutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomPageResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_dcv_delegation: {
         parameters: {
             query?: never;
@@ -19829,6 +22924,216 @@ export interface operations {
             };
         };
     };
+    list_load_balancers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadBalancerList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_load_balancer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoadBalancerInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadBalancerResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_load_balancer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                balancer_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadBalancerResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_load_balancer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                balancer_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoadBalancerInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadBalancerResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_load_balancer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                balancer_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_load_balancer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                balancer_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LoadBalancerPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadBalancerResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_move: {
         parameters: {
             query?: never;
@@ -20390,7 +23695,226 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["IdList"];
+                    "application/json": components["schemas"]["PageRuleList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_page_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PageRuleInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_page_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                pagerule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_page_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                pagerule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PageRuleInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_page_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                pagerule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_page_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                pagerule_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PageRulePatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    purge_cache: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PurgeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {
@@ -21608,6 +25132,274 @@ export interface operations {
             };
         };
     };
+    get_automatic_https_rewrites_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomaticHttpsRewritesSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_automatic_https_rewrites_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AutomaticHttpsRewritesSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AutomaticHttpsRewritesSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_brotli_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrotliSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_brotli_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BrotliSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrotliSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_browser_cache_ttl_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrowserCacheTtlSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_browser_cache_ttl_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BrowserCacheTtlSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrowserCacheTtlSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_cache_level_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CacheLevelSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_cache_level_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CacheLevelSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CacheLevelSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_challenge_ttl_setting: {
         parameters: {
             query?: never;
@@ -21742,6 +25534,73 @@ export interface operations {
             };
         };
     };
+    get_development_mode_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DevelopmentModeSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_development_mode_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DevelopmentModeSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DevelopmentModeSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_http2_setting: {
         parameters: {
             query?: never;
@@ -21797,6 +25656,140 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Http2SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_ipv6_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ipv6SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_ipv6_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Ipv6SettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ipv6SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_maintenance_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MaintenanceSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_maintenance_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MaintenanceSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MaintenanceSettingResponse"];
                 };
             };
             "4XX": {
@@ -21931,6 +25924,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PrivacyPassSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_pseudo_ipv4_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PseudoIpv4SettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_pseudo_ipv4_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PseudoIpv4SettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PseudoIpv4SettingResponse"];
                 };
             };
             "4XX": {
@@ -22534,6 +26594,222 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkBudgetActionSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_spectrum_ports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AllotmentList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_spectrum_applications: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `asc` - asc
+                 *     * `desc` - desc
+                 */
+                direction?: "asc" | "desc";
+                /**
+                 * @description * `protocol` - protocol
+                 *     * `app_id` - app_id
+                 *     * `created_on` - created_on
+                 *     * `modified_on` - modified_on
+                 *     * `dns` - dns
+                 */
+                order?: "protocol" | "app_id" | "created_on" | "modified_on" | "dns";
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpectrumApplicationPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_spectrum_application: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpectrumApplicationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpectrumApplicationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_spectrum_application: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpectrumApplicationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_spectrum_application: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                app_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpectrumApplicationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpectrumApplicationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_spectrum_application: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                app_id: string;
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {

@@ -1,5 +1,6 @@
 import { createRoute } from '@tanstack/react-router'
 
+import { DeliveryPage } from '@/features/delivery/DeliveryPage'
 import { DnsPage } from '@/features/dns/DnsPage'
 import { readFilter } from '@/features/dns/filter'
 import { AddSitePage } from '@/features/onboarding/AddSitePage'
@@ -31,6 +32,7 @@ export const addSite = createRoute({
 export const zonePages = [
   createRoute({ getParentRoute: () => zone, path: '/', component: OverviewPage }),
   createRoute({ getParentRoute: () => zone, path: 'dns', validateSearch: readFilter, component: DnsPage }),
+  createRoute({ getParentRoute: () => zone, path: 'delivery', component: DeliveryPage }),
   createRoute({
     getParentRoute: () => zone,
     path: 'setup',

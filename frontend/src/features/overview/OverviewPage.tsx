@@ -1,5 +1,6 @@
 import { may } from '@/api/permissions'
 import { RecentChanges } from '@/features/changes/RecentChanges'
+import { MaintenanceNotice } from '@/features/delivery/Maintenance'
 import { UnderAttackButton, UnderAttackNotice } from '@/features/firewall/settings/UnderAttack'
 import { Edges } from '@/features/fleet/Edges'
 import { EarlyCertificate } from '@/features/moving/EarlyCertificate'
@@ -37,6 +38,7 @@ export function OverviewPage() {
     >
       <ZoneWarning zone={zone} />
       {may(zone, 'waf:read') && <UnderAttackNotice zone={zone} />}
+      {may(zone, 'zone_settings:read') && <MaintenanceNotice />}
       <FormerNameServers zone={zone} />
       <Summary zone={zone} />
       {isMoving && may(zone, 'dns_records:read') && <EarlyCertificate zone={zone} />}

@@ -9,11 +9,16 @@ import { type Setting, useSetting } from './useSetting'
 
 const known = {
   always_use_https: { label: 'Always use HTTPS', needs: 'ssl:edit' },
+  automatic_https_rewrites: { label: 'Automatic HTTPS rewrites', needs: 'zone_settings:edit' },
+  brotli: { label: 'Compression', needs: 'zone_settings:edit' },
   challenge_ttl: { label: 'Challenge passage', needs: 'waf:edit' },
   ciphers: { label: 'Cipher suites', needs: 'ssl:edit' },
   http2: { label: 'HTTP/2', needs: 'ssl:edit' },
+  ipv6: { label: 'IPv6', needs: 'zone_settings:edit' },
+  maintenance: { label: 'Maintenance', needs: 'zone_settings:edit' },
   min_tls_version: { label: 'Minimum TLS version', needs: 'ssl:edit' },
   privacy_pass: { label: 'Privacy Pass', needs: 'waf:edit' },
+  pseudo_ipv4: { label: 'Pseudo IPv4', needs: 'zone_settings:edit' },
   request_sampling: { label: 'Request sampling', needs: 'waf:edit' },
   security_header: { label: 'HSTS', needs: 'ssl:edit' },
   security_level: { label: 'Security level', needs: 'waf:edit' },
