@@ -45,7 +45,8 @@ def _hold_pools(balancer: Balancer) -> None:
 def settle_pools(change: OpenChange, edits: Sequence[RowEdit]) -> None:
     """And monitors."""
     organization_id = change.scope.id
-    pools, monitors = (model.objects.filter(organization_id=organization_id) for model in (Pool, Monitor))
+    pools = Pool.objects.filter(organization_id=organization_id)
+    monitors = Monitor.objects.filter(organization_id=organization_id)
     ours = [edit for edit in edits if edit.kind.model in (Pool, Monitor)]
     for edit in ours:
         if edit.after is None:

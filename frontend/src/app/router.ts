@@ -5,6 +5,7 @@ import { queryString } from '@/api/curl'
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
 import { organizationLog, userLog } from './routes/audit'
+import { balancing } from './routes/balancing'
 import { firewall, organizationFirewall } from './routes/firewall'
 import { marketplace } from './routes/marketplace'
 import { operator } from './routes/operator'
@@ -38,7 +39,7 @@ const routeTree = root.addChildren([
       organizationTokens,
       ssoSettings,
     ]),
-    zone.addChildren([...zonePages, tls, firewall, traffic, marketplace]),
+    zone.addChildren([...zonePages, tls, firewall, traffic, balancing, marketplace]),
     notFound,
   ]),
 ])

@@ -18,6 +18,7 @@ class OriginStatusSerializer(Output):
     name = serializers.CharField()
     address = serializers.CharField()
     port = serializers.IntegerField()
+    header = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
     edges = OriginSightingSerializer(many=True)
 
 
