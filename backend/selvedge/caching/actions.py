@@ -56,11 +56,15 @@ def _describe(field: str, items: Sequence[str]) -> str:
     return f"the {one} {items[0] if len(items[0]) <= 200 else items[0][:199] + '…'}"
 
 
+def _microseconds() -> int:
+    return time.time_ns() // 1000
+
+
 def _leave_marks(change: OpenChange, subjects: Collection[bytes] | None) -> None:
     """None stands for everything."""
     zone_id, marked = change.scope.id, list(subjects or ())
     previous, floor = next(iter(sql.run(_READ_ZONE_MARK, zone_id, ZONE_SUBJECT)), (0, 0))
-    stamp = max(previous + 1, time.time_ns() // 1000)
+    stamp = max(previous + 1, _microseconds())
     if subjects is None:
         floor = stamp
     else:

@@ -23,6 +23,7 @@ from selvedge.rules.list_items import ItemDraft
 from selvedge.rules.tests.rulesets import put_rules, rule
 from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.sso.actions.connections import ConnectionDraft, save_connection
+from selvedge.traffic.tests.rules import page_rule
 from selvedge.zones.models import Zone
 from tests.support.api import policy
 from tests.support.certificates import client_order, origin_order
@@ -93,6 +94,7 @@ def one_of_everything(owner, app):
     yield from balancing_edits(owner, zone)
     yield from access_rule_edits(owner, zone)
     yield from rule_edits(owner, zone)
+    yield from page_rule_edits(owner, zone)
     yield from install_edits(owner, zone, app)
     for name, value in (("security_level", "high"), ("security_level", "under_attack"), ("request_sampling", "off")):
         yield owner.call("PATCH", f"{zone}/settings/{name}", {"value": value})
@@ -137,6 +139,12 @@ def rule_edits(owner, zone):
     ruleset = put_rules(owner, zone, rule(ref="a"), rule(ref="b"))
     yield
     yield owner.call("PUT", ruleset["path"], {"name": "New", "rules": [rule("true", "log", ref="b"), rule()]})
+
+
+def page_rule_edits(owner, zone):
+    made = owner.call("POST", f"{zone}/pagerules", page_rule("shop.test/*"))
+    yield
+    yield owner.call("PUT", f"{zone}/pagerules/{made['id']}", page_rule("shop.test/old/*", "/new/$1"))
 
 
 def install_edits(owner, zone, app):

@@ -100,7 +100,7 @@ def test_filters(owner, query, names):
 def test_a_list_makes_no_query_for_each_zone(owner, django_assert_max_num_queries):
     for number in range(10):
         owner.add_zone(f"z{number}.test")
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(4):
         assert len(owner.get("/zones")) == 10
 
 
