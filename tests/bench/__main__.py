@@ -20,6 +20,8 @@ BENCHMARKS = (
     "spectrum",
     "handshakes",
     "http2",
+    "cache_hits",
+    "long_transfer",
     "idle",
     "certificates",
     "changes",
