@@ -1,4 +1,4 @@
-"""docs/limits.md states these."""
+"""docs/load-balancing.md states these."""
 
 MAX_BALANCERS = 200
 MAX_POOLS = 200
