@@ -22,13 +22,14 @@ from selvedge.rules.tests.rulesets import custom_ruleset, put_rules, rule
 from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.sso.models import Connection
 from selvedge.tls.models import CertificatePack, ManagedCertificate
+from selvedge.traffic.tests.rules import page_rule
 from selvedge_workers.certificates.store import install
 from tests.api.routes import operations
 from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/pagerules", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets")
+FIXED = ("/permission_groups", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets")
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
 
 
@@ -50,6 +51,7 @@ def add_one_of_each(owner, member, zone, number):
     owner.invite(f"guest{number}@example.test", "DNS")
     owner.browser()
     owner.call("POST", f"{owner.account}/rules/lists", {"name": f"list{number}", "kind": "ip"})
+    owner.call("POST", f"{zone}/pagerules", page_rule(f"shop.test/{number}"))
     for holder in (zone, owner.account):
         ban = {"mode": "block", "configuration": {"target": "ip", "value": f"192.0.2.{number}"}}
         owner.call("POST", f"{holder}/firewall/access_rules/rules", ban)

@@ -27,6 +27,7 @@ BENCHMARKS = (
     "changes",
     "purges",
     "rules",
+    "traffic_rules",
     "operator_rule",
     "events",
     "owasp",

@@ -21,6 +21,7 @@ register(
             "predates_apps",
             "predates_dnssec",
             "predates_packets",
+            "newest_entry_kind",
             "knows_countries",
             "knows_as_numbers",
             "withheld_removals",

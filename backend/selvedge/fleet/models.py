@@ -7,7 +7,9 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from selvedge.changes.models import Scope
+from selvedge.contract import edge_pb2
 
+NEWEST_ENTRY_KIND: int = max(edge_pb2.EntryKind.values())
 # An edge counts as connected only while the worker that says so still holds its lease.
 CONNECTED = models.Q(link_is_up=True, lease_ends_on__gt=Now())
 
@@ -34,6 +36,8 @@ class Edge(models.Model):
     predates_dnssec = models.BooleanField(db_default=False)
     # It is sent none of the operator's lists, signatures or packet limits.
     predates_packets = models.BooleanField(db_default=False)
+    # It is sent no entry of a higher EntryKind. Until it has said, it counts as knowing all.
+    newest_entry_kind = models.IntegerField(db_default=255)
     # Whether its `--geoip` files tell these.
     knows_countries = models.BooleanField(db_default=False)
     knows_as_numbers = models.BooleanField(db_default=False)
@@ -49,6 +53,10 @@ class Edge(models.Model):
     @property
     def is_certified(self) -> bool:
         return self.certified_until is not None and self.certified_until > timezone.now()
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.newest_entry_kind < NEWEST_ENTRY_KIND
 
     @property
     def is_connected(self) -> bool:

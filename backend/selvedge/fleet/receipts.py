@@ -37,6 +37,27 @@ WITHOUT_PACKETS = (
     "This edge's version has no packet filter. Until it is upgraded, it serves the platform without the operator's "
     "lists, signatures and packet limits."
 )
+# By the kind of entry that an older edge is not sent. A purge's marks are not among them: such an edge has no cache.
+NEWER_FEATURES = {
+    edge_pb2.CACHE_POLICY: "cache rules or settings",
+    edge_pb2.DELIVERY: "compression, HTTPS rewrites, Pseudo IPv4 or maintenance",
+    edge_pb2.ERROR_PAGES: "custom error pages",
+    edge_pb2.REQUEST_RULES: "URL rewrites or request header rules",
+    edge_pb2.BULK_REDIRECTS: "bulk redirects",
+    edge_pb2.REDIRECT_LIST: "bulk redirects",
+    edge_pb2.BALANCER: "load balancing",
+    edge_pb2.POOL: "load balancing",
+    edge_pb2.SPECTRUM_ALLOTMENTS: "Spectrum",
+    edge_pb2.SPECTRUM_PORT: "Spectrum",
+}
+
+
+def _without(kinds: Collection[int]) -> str:
+    features = "; ".join(dict.fromkeys(feature for kind, feature in NEWER_FEATURES.items() if kind in kinds))
+    reason = f"Until it is upgraded, this edge serves all but what its version lacks: {features}."
+    if edge_pb2.REQUEST_RULES in kinds:
+        return f"{reason} Since rules may guard the origin, it passes on none of the zone's requests."
+    return f"{reason} During maintenance it passes on no request." if edge_pb2.DELIVERY in kinds else reason
 
 
 class State(StrEnum):
@@ -86,6 +107,7 @@ class _Report(NamedTuple):
     lacks_apps: bool
     lacks_dnssec: bool
     lacks_packets: bool
+    ignored_kinds: list[int]
     held_version: int
     refused_version: int
     refusal: str
@@ -103,6 +125,8 @@ class _Report(NamedTuple):
             return EdgeReceipt(self.edge, State.REFUSED, WITHOUT_DNSSEC)
         if self.held_version >= version and minds_features and self.lacks_packets:
             return EdgeReceipt(self.edge, State.REFUSED, WITHOUT_PACKETS)
+        if self.held_version >= version and minds_features and self.ignored_kinds:
+            return EdgeReceipt(self.edge, State.REFUSED, _without(self.ignored_kinds))
         if self.held_version >= version:
             return EdgeReceipt(self.edge, State.SERVING, WITHOUT_HTTPS if self.predates_https else "")
         if self.refused_version >= version:
@@ -130,6 +154,16 @@ _REPORTS = """
            edge.predates_packets AND EXISTS (
                SELECT FROM fleet_entry WHERE scope_id = scope.id AND key BETWEEN %s AND %s AND value IS NOT NULL
            ),
+           ARRAY(
+               SELECT kind FROM unnest(%s::integer[]) AS kind
+               -- A subquery with a limit, so that it is one step in the index, and none for a current edge.
+               WHERE CASE WHEN kind > edge.newest_entry_kind THEN (
+                   SELECT true FROM fleet_entry
+                   WHERE scope_id = scope.id AND value IS NOT NULL
+                     AND key >= set_byte('0', 0, kind) AND key < set_byte('0', 0, kind + 1)
+                   LIMIT 1
+               ) END
+           ),
            coalesce(holding.version, 0), coalesce(holding.refused_version, 0), holding.refusal,
            coalesce(publication.version, 0), coalesce(publication.failed_version, 0), publication.failure
     FROM unnest(%s::uuid[]) AS scope (id)
@@ -143,7 +177,8 @@ _REPORTS = """
 def receipts(versions: Collection[Version], *, minds_features: bool = True) -> dict[Version, Receipt]:
     """One query, however many are asked for. Certificates need not mind that an edge lacks the firewall or apps."""
     reports: dict[UUID, list[_Report]] = {version.scope_id: [] for version in versions}
-    for row in sql.run(_REPORTS, PLATFORM.id, _KEYS_OF_APPS, _KEY_OF_DNSSEC, *_SPAN_OF_PACKETS, list(reports)):
+    features = _KEYS_OF_APPS, _KEY_OF_DNSSEC, *_SPAN_OF_PACKETS, list(NEWER_FEATURES)
+    for row in sql.run(_REPORTS, PLATFORM.id, *features, list(reports)):
         reports[row[0]].append(_Report(*row))
     return {
         version: Receipt([report.receipt(version.number, minds_features) for report in reports[version.scope_id]])

@@ -28,7 +28,7 @@ class HistoryView(OrganizationScopedView):
         everyones = Change.objects.all()
         changes = self.rights.restrict(everyones.filter(organization_id=account_id), self.permission)
         permissions = {kind.permission_in(scope) for kind in registered().values() for scope in ScopeKind}
-        permissions |= {phase.read for phase in phases().values()}
+        permissions |= {phase.needs(scope) for phase in phases().values() for scope in ScopeKind}
         for needed in permissions - {self.permission}:
             if isinstance(needed, Permission) and GROUPS[needed].level != Level.USER:
                 without = everyones.exclude(permissions__contains=[needed])

@@ -134,6 +134,7 @@ class EdgeSerializer(NamedSerializer):
     link_problem = serializers.CharField()
     withheld_removals = serializers.IntegerField()
     predates_https = serializers.BooleanField()
+    is_outdated = serializers.BooleanField(help_text="Whether its version lacks features that zones may use.")
     knows_countries = serializers.BooleanField(help_text="Whether one of its `--geoip` files tells them.")
     knows_as_numbers = serializers.BooleanField(help_text="Likewise.")
     certified_until = TimeField(allow_null=True, help_text="Null until `certify_edge` has given it a certificate.")

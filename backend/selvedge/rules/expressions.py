@@ -1,6 +1,6 @@
 """The expressions of stored rules, which may name their organization's lists."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from functools import cached_property
 from uuid import UUID
@@ -11,7 +11,7 @@ from selvedge.rules.language import Compiled, ExpressionError, NamedList, compil
 from selvedge.rules.language.compiling import VALUE_TYPES
 from selvedge.rules.language.fields import FIELDS, Field
 from selvedge.rules.language.types import Type
-from selvedge.rules.models.lists import RuleList
+from selvedge.rules.models.lists import ListKind, RuleList
 
 
 class Lists:
@@ -22,6 +22,11 @@ class Lists:
 
     def __call__(self, name: str) -> NamedList | None:
         return self._by_name.get(name)
+
+    def redirects_among(self, list_ids: Set[UUID]) -> list[str]:
+        """Their names."""
+        found = self._by_name.items() if list_ids else ()
+        return [name for name, each in found if each.id in list_ids and each.kind == ListKind.REDIRECT]
 
     @cached_property
     def _by_name(self) -> dict[str, NamedList]:
@@ -50,9 +55,20 @@ class Expressions:
         self._lists = lists
         self._compiled: list[tuple[Compiled, str]] = []
 
-    def condition(self, text: str, place: str, *, with_response: bool = False) -> rules_pb2.Expression:
+    def condition(
+        self, text: str, place: str, *, with_response: bool = False, with_redirects: bool = False
+    ) -> rules_pb2.Expression:
         with self._at(place):
-            return self._noted(compile_expression(text, find_list=self._lists, with_response=with_response), place)
+            compiled = compile_expression(text, find_list=self._lists, with_response=with_response)
+        if not with_redirects and (names := self._lists.redirects_among(compiled.lists)):
+            raise fault(place, f"`${names[0]}` is a list of redirects, which only a bulk redirect rule can use.")
+        return self._noted(compiled, place)
+
+    def redirect_list(self, name: str, place: str) -> UUID:
+        if not (found := self._lists(name)) or found.kind != ListKind.REDIRECT:
+            raise fault(place, f"There is no list of redirects called {name[:80]!r}.")
+        self.list_ids.add(found.id)
+        return found.id
 
     def value(
         self, text: str, place: str, *, types: tuple[Type, ...] = VALUE_TYPES, with_response: bool = False

@@ -7,6 +7,7 @@ from selvedge.api.errors import Invalid
 from selvedge.dns.names import is_host_name, looks_like_address
 from selvedge.rules.addresses import read_as_number, read_range
 from selvedge.rules.models.lists import ListKind
+from selvedge.rules.redirect_items import read_redirect
 from selvedge.zones.names import to_ascii
 
 MAX_ITEMS = 250_000
@@ -17,6 +18,7 @@ class ItemDraft(NamedTuple):
     value: str
     comment: str = ""
     includes_base: bool = False
+    redirect: dict[str, Any] | None = None
 
 
 def read_items(kind: str, body: object) -> Iterator[ItemDraft]:
@@ -24,11 +26,19 @@ def read_items(kind: str, body: object) -> Iterator[ItemDraft]:
         raise Invalid("The body must be an array of items.")
     if len(body) > MAX_ITEMS:
         raise Invalid(f"A list may have at most {MAX_ITEMS:,} items.")
+    redirects: dict[str, ItemDraft] = {}
     for index, item in enumerate(body):
         try:
-            yield _read_item(kind, item)
+            draft = _read_item(kind, item)
+            if draft.redirect and _deed_of(redirects.setdefault(draft.value, draft)) != _deed_of(draft):
+                raise ValueError(f"An earlier item redirects {draft.value[:80]} in another way.")
+            yield draft
         except ValueError as error:
             raise Invalid(f"Item {index + 1:,}: {error}", pointer=f"/{index}") from None
+
+
+def _deed_of(draft: ItemDraft) -> dict[str, Any]:
+    return {**(draft.redirect or {}), "source_url": draft.value}
 
 
 def _read_item(kind: str, item: object) -> ItemDraft:
@@ -44,6 +54,9 @@ def _read_item(kind: str, item: object) -> ItemDraft:
         return ItemDraft(str(read_range(str(item[kind]))), comment)
     if kind == ListKind.ASN:
         return ItemDraft(str(read_as_number(item[kind])), comment)
+    if kind == ListKind.REDIRECT:
+        source, redirect = read_redirect(item[kind])
+        return ItemDraft(source, comment, redirect=redirect)
     return _read_hostname(item[kind], comment)
 
 

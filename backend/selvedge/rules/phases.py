@@ -43,8 +43,16 @@ class Phase:
     # What its rules need in a zone.
     read: Permission = Permission.FIREWALL_READ
     write: Permission = Permission.FIREWALL_WRITE
+    # And in an organization.
+    organizations_read: Permission = Permission.ORGANIZATION_FIREWALL_READ
+    organizations_write: Permission = Permission.ORGANIZATION_FIREWALL_WRITE
     # An attached rule runs after the zone's own, unless it has one of these actions.
     leading_actions: tuple[str, ...] = ()
+
+    def needs(self, scope: ScopeKind, *, writes: bool = False) -> Permission:
+        if scope == ScopeKind.ZONE:
+            return self.write if writes else self.read
+        return self.organizations_write if writes else self.organizations_read
 
 
 _by_name: dict[str, Phase] = {}

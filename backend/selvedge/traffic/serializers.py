@@ -7,6 +7,8 @@ from rest_framework import serializers
 
 from selvedge.api.fields import OfferedChoiceField
 from selvedge.rules.serializers.parts import Part
+from selvedge.rules.spelling import normal_path
+from selvedge.traffic.phases.names import BULK_REDIRECTS, REDIRECTS, REQUEST_HEADERS, REWRITES
 
 MAX_VALUE_BYTES = 8192
 
@@ -46,9 +48,54 @@ class RedirectSerializer(Part):
 
 
 class RedirectParametersSerializer(Part):
-    lacking = {"from_list": "there are no bulk redirects"}
+    lacking = {"from_list": f"bulk redirects are an account's, in the phase {BULK_REDIRECTS}"}
 
     from_value = RedirectSerializer(required=False)
+
+
+class BulkRedirectSerializer(Part):
+    name = serializers.CharField(help_text="Of a list of redirects.")
+    key = serializers.CharField(help_text="An expression for the URL to look up, usually `http.request.full_uri`.")
+
+
+class BulkRedirectParametersSerializer(Part):
+    lacking = {"from_value": f"single redirects are a zone's, in the phase {REDIRECTS}"}
+
+    from_list = BulkRedirectSerializer(required=False)
+
+
+class RewrittenPathSerializer(ValueOrExpression):
+    def validate_value(self, value: str) -> str:
+        if super().validate_value(value) and not re.fullmatch(r"/[^?#\s\\]*", value):
+            raise serializers.ValidationError("A path begins with /, and has no white space, backslash, ? or #.")
+        try:
+            normal_path(value)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+        return value
+
+
+class RewrittenQuerySerializer(ValueOrExpression):
+    """An empty value removes the query."""
+
+    def validate_value(self, value: str) -> str:
+        if re.search(r"^\?|[#\s]", super().validate_value(value)):
+            raise serializers.ValidationError("Give the query without its ?, and without white space or #.")
+        return value
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return attrs if attrs.get("value") == "" else super().validate(attrs)
+
+
+class RewrittenUriSerializer(Part):
+    path = RewrittenPathSerializer(required=False)
+    query = RewrittenQuerySerializer(required=False)
+
+
+class RewriteParametersSerializer(Part):
+    lacking = {"headers": f"a request's headers are changed in the phase {REQUEST_HEADERS}"}
+
+    uri = RewrittenUriSerializer(required=False)
 
 
 class HeaderEditSerializer(ValueOrExpression):
@@ -63,6 +110,6 @@ class HeaderEditSerializer(ValueOrExpression):
 
 
 class HeaderParametersSerializer(Part):
-    lacking = {"uri": "URLs cannot be rewritten"}
+    lacking = {"uri": f"URLs are rewritten in the phase {REWRITES}"}
 
     headers = serializers.DictField(child=HeaderEditSerializer(), required=False, help_text="By name.")

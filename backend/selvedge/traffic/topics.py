@@ -1,2 +1,4 @@
-# A zone's Traffic entry.
+# Each is one entry: two of a zone, and one of an organization.
 TRAFFIC = "traffic"
+REQUEST_RULES = "request rules"
+BULK_REDIRECTS = "bulk redirects"

@@ -1,13 +1,15 @@
-"""A zone's Traffic entry."""
+"""The entries of redirects, rewrites and header rules."""
 
 from collections.abc import Set
 
-from selvedge.traffic.lowering import TRAFFIC_KEY, lower_traffic
-from selvedge.traffic.topics import TRAFFIC
-from selvedge.zones.models import Zone
+from selvedge.changes.scopes import ScopeKind, ScopeRef
+from selvedge.traffic.lowering import BULK_REDIRECTS, REQUEST_RULES, TRAFFIC
 from selvedge_workers.compile.entries import Compilation, Compiled
 
+TRAFFIC_KEYS = TRAFFIC.key, REQUEST_RULES.key
 
-def compile_traffic(zone: Zone, topics: Set[str], compilation: Compilation) -> None:
-    if compilation.is_complete or TRAFFIC in topics:
-        compilation.entries[TRAFFIC_KEY] = Compiled(lower_traffic(zone.scope).SerializeToString() or None, TRAFFIC)
+
+def compile_traffic(scope: ScopeRef, topics: Set[str], compilation: Compilation) -> None:
+    for entry in (TRAFFIC, REQUEST_RULES) if scope.kind == ScopeKind.ZONE else (BULK_REDIRECTS,):
+        if compilation.is_complete or entry.topic in topics:
+            compilation.entries[entry.key] = Compiled(entry.lower(scope).SerializeToString() or None, entry.topic)

@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 from uuid import UUID
 
 from selvedge.api import sql
-from selvedge.contract import edge_pb2
+from selvedge.contract import delivery_pb2, edge_pb2
 from selvedge.dns.names import to_wire
+from selvedge.fleet.models import NEWEST_ENTRY_KIND
 from selvedge.zones.names import ancestors
 from selvedge_workers.compile.entries import name_key
 from selvedge_workers.digest import adjusted, entry_hash
@@ -24,7 +25,7 @@ _ALL_NAMES = "SELECT key, value FROM fleet_entry WHERE scope_id = %s AND get_byt
 class Release(NamedTuple):
     """What an edge's version understands."""
 
-    newest_kind: int = max(edge_pb2.EntryKind.values())
+    newest_kind: int = NEWEST_ENTRY_KIND
 
     @classmethod
     def of(cls, inventory: edge_pb2.Inventory) -> Self:
@@ -58,7 +59,7 @@ CURRENT = Release()
 def withhold_guarded_origins(updates: edge_pb2.Updates, release: Release, firewalled: Set[UUID]) -> None:
     """In the snapshot that the updates came from. One that lifts a guard misses its digest, and is sent whole."""
     by_scope = {UUID(bytes=update.scope_id): update for update in updates.updates}
-    for scope_id in firewalled:
+    for scope_id in firewalled | _closed_by_newer_entries(list(by_scope), release):
         _remove_origins(by_scope.pop(scope_id), dict(sql.run(_ALL_NAMES, scope_id, edge_pb2.NAME)))
     if release.knows_tls:
         return
@@ -66,6 +67,19 @@ def withhold_guarded_origins(updates: edge_pb2.Updates, release: Release, firewa
         asking = edge_pb2.ZoneTls.FromString(policy).client_certificate_hosts
         if hosts := [each.host for each in asking if each.is_required]:
             _remove_origins(by_scope[scope_id], dict(_entries_that_answer_for(scope_id, hosts)))
+
+
+def _closed_by_newer_entries(scope_ids: list[UUID], release: Release) -> set[UUID]:
+    """Rewrites and request headers may be all that keeps visitors from a part of the origin. Maintenance is."""
+    closed = set[UUID]()
+    if release.newest_kind < edge_pb2.REQUEST_RULES:
+        closed.update(scope_id for scope_id, _ in sql.run(_POLICIES, scope_ids, bytes([edge_pb2.REQUEST_RULES])))
+    if release.newest_kind < edge_pb2.DELIVERY:
+        deliveries = sql.run(_POLICIES, scope_ids, bytes([edge_pb2.DELIVERY]))
+        closed.update(
+            key for key, value in deliveries if delivery_pb2.Delivery.FromString(value).HasField("maintenance")
+        )
+    return closed
 
 
 def _entries_that_answer_for(scope_id: UUID, hosts: list[str]) -> Iterator[tuple[bytes, bytes]]:

@@ -19,14 +19,16 @@ from selvedge.changes.scopes import PLATFORM
 from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Edge, Entry, Publication
-from selvedge.fleet.receipts import Version, everything_is_live, receipts
+from selvedge.fleet.receipts import NEWER_FEATURES, Version, everything_is_live, receipts
 from selvedge.marketplace.tests import installing
-from selvedge.rules.tests.rulesets import put_rules, rule
+from selvedge.rules.tests.rulesets import add_list, put_rules, rule
 from selvedge.tls.actions import edges
 from selvedge.tls.actions.ticket_seeds import replace_ticket_seeds, rotate_ticket_seeds
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.files import Identity
 from selvedge.tls.models import Purpose
+from selvedge.traffic.phases.names import REWRITES
+from selvedge.traffic.tests.rules import item, new_url, page_rule
 from selvedge_workers.digest import digest_of
 from selvedge_workers.publishing import publish
 from selvedge_workers.push import leases, ledger, link
@@ -363,3 +365,39 @@ def test_an_edge_from_before_apps_does_not_count_as_serving_a_zone_that_has_some
             assert "no apps, redirects or header rules" in receipt_of(site.id).reason
             assert state_after("PATCH", path, {"enabled": False}) == "serving"
     assert max(put.key[0] for update in updates for put in update.puts) < edge_pb2.TRAFFIC
+
+
+def test_receipts_can_name_every_newer_kind_of_entry():
+    newer = {kind for kind in edge_pb2.EntryKind.values() if kind > edge_pb2.FLOOD_LIMITS}
+    assert newer - NEWER_FEATURES.keys() == {edge_pb2.PURGE_MARK}
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_an_edge_from_before_rewrites_gets_the_rest_but_no_origin_that_they_may_guard(edge, site, monkeypatch):
+    owner, maintenance = site.member, f"{site.path}/settings/maintenance"
+
+    def outcome(status):
+        make_live()
+        assert status_of(edge, site.name) == status
+        return receipt_of(site.id).state
+
+    edge.start()
+    with serving(lambda _: (200, {}, b"")) as port:
+        site.add("@", "A", "127.0.0.1", proxied=True, settings={"origin_port": port})
+        with pushing_as_to_an_older_edge(site, monkeypatch, edge_pb2.FLOOD_LIMITS) as updates:
+            put_rules(owner, site.path, new_url(path="/public"), phase=REWRITES)
+            assert (outcome(404), "URL rewrites" in receipt_of(site.id).reason) == ("refused", True)
+            assert edge.values(site.name) == ["127.0.0.1"]
+            put_rules(owner, site.path, phase=REWRITES)
+            assert outcome(200) == "serving"
+            owner.call("PATCH", maintenance, {"value": {"enabled": True}})
+            assert outcome(404) == "refused"
+            owner.call("PATCH", maintenance, {"value": {"enabled": False}})
+            owner.call("POST", f"{site.path}/pagerules", page_rule(f"{site.name}/*"))
+            owner.call("POST", f"{add_list(owner, 'moves', 'redirect')}/items", [item(site.name)])
+            assert (outcome(302), receipt_of(owner.organization.id).state) == ("serving", "refused")
+            put_rules(owner, site.path, new_url(path="/public"), phase=REWRITES)
+            make_live()
+        assert max(put.key[0] for update in updates for put in update.puts) <= edge_pb2.FLOOD_LIMITS
+        with pushing():
+            wait_for(lambda: status_of(edge, site.name) == 302 and receipt_of(site.id).state == "serving")

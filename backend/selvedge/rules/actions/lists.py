@@ -6,19 +6,38 @@ from django.db.models import Count, Q, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from selvedge.api import sql
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
-from selvedge.changes.edits import summarize
+from selvedge.changes.edits import RowEdit, summarize
 from selvedge.changes.recording import OpenChange, changing, reload
 from selvedge.organizations.models import Organization
 from selvedge.rules.list_items import MAX_ITEMS, ItemDraft
+from selvedge.rules.list_rights import needed_for_list
 from selvedge.rules.models.lists import ListItem, ListKind, ListOperation, RuleList
 
 MAX_LISTS = 1000
 MAX_ITEMS_OF_ORGANIZATION = 1_000_000
 # Of all an organization's lists. Names have no fixed size, and must fit one entry.
 MAX_HOSTNAME_CHARACTERS = 12_000_000
+# Likewise, of sources and targets.
+MAX_REDIRECT_BYTES = 24 << 20
 KEEP_OPERATIONS_FOR = timedelta(days=1)
+
+_REDIRECT_BYTES = """
+    SELECT coalesce(sum(octet_length(value) + octet_length(redirect ->> 'target_url')), 0) FROM rules_listitem
+    WHERE organization_id = %s AND redirect IS NOT NULL
+"""
+
+
+def settle(change: OpenChange, edits: Sequence[RowEdit]) -> None:
+    """Says who may read the edits of redirects, and keeps those within their size."""
+    rows = ((edit, edit.after or edit.before or {}) for edit in edits)
+    of_redirects = [edit for edit, row in rows if row.get("redirect") or row.get("kind") == ListKind.REDIRECT]
+    change.permissions |= dict.fromkeys((edit.object_id for edit in of_redirects), needed_for_list(ListKind.REDIRECT))
+    may_grow = any(edit.after and edit.kind.model is ListItem for edit in of_redirects)
+    if may_grow and sql.run(_REDIRECT_BYTES, change.scope.id)[0][0] > MAX_REDIRECT_BYTES:
+        raise Invalid(f"An organization's redirects may have at most {MAX_REDIRECT_BYTES >> 20} MiB of addresses.")
 
 
 def create_list(organization: Organization, name: str, kind: str, description: str, *, actor: Actor) -> RuleList:
@@ -30,6 +49,7 @@ def create_list(organization: Organization, name: str, kind: str, description: s
             raise Invalid(f"An organization may have at most {MAX_LISTS:,} lists.")
         rule_list = RuleList.objects.create(organization=organization, name=name, kind=kind, description=description)
         change.created(rule_list)
+        settle(change, change.edits[-1:])
     return rule_list
 
 
@@ -38,6 +58,7 @@ def describe_list(rule_list: RuleList, description: str, *, actor: Actor) -> Non
         reload(rule_list)
         with change.editing(rule_list):
             rule_list.description = description
+        settle(change, change.edits[-1:])
 
 
 def delete_list(rule_list: RuleList, *, actor: Actor) -> None:
@@ -50,6 +71,7 @@ def delete_list(rule_list: RuleList, *, actor: Actor) -> None:
             raise Invalid(f"{users} the list {rule_list.name}. Take it out of their expressions first.")
         change.delete_all(rule_list.items.all())
         change.delete(rule_list)
+        settle(change, change.edits)
         change.summary = f"Deleted the list {rule_list.name}"
 
 
@@ -100,6 +122,7 @@ def _refuse_excess(rule_list: RuleList, drafts: Sequence[ItemDraft]) -> None:
 def _conclude(change: OpenChange, rule_list: RuleList) -> ListOperation:
     now = timezone.now()
     if change.edits:
+        settle(change, change.edits)
         change.summary = f"{summarize(change.edits)} in {rule_list.name}"
         RuleList.objects.filter(id=rule_list.id).update(items_modified_on=now)
     rule_list.operations.filter(completed__lt=now - KEEP_OPERATIONS_FOR).delete()

@@ -41,7 +41,8 @@ def create_ruleset(
             if phase.managed:
                 raise Invalid(f"kind: {phase.name} executes only managed rulesets.", pointer="/kind")
             if not phase.has_custom_rulesets:
-                raise Invalid(f"kind: {phase.name} has only an entrypoint, of the kind zone.", pointer="/kind")
+                kind = entrypoint_kind(scope)
+                raise Invalid(f"kind: {phase.name} has only an entrypoint, of the kind {kind}.", pointer="/kind")
         elif kind != entrypoint_kind(scope):
             raise Invalid(f"kind: An entrypoint here is of the kind {entrypoint_kind(scope)}.", pointer="/kind")
         elif present := find_entrypoint(scope, phase.name):

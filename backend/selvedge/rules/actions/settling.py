@@ -38,9 +38,9 @@ def settle(change: OpenChange, edits: Sequence[RowEdit], pointers: Pointers | No
         raise Invalid("A later change deleted the ruleset.")
     names = {key: row["phase"] for key, row in of_rulesets.items()} | {each.id: each.phase for each in rulesets}
     touched = [phases()[name] for name in sorted(set(names.values()))]
-    if change.scope.kind == ScopeKind.ZONE:
+    if change.scope.kind != ScopeKind.PLATFORM:
         by_row = names | {edit.object_id: names[_ruleset_id(edit)] for edit in of_rules}
-        change.permissions |= {key: phases()[name].read for key, name in by_row.items()}
+        change.permissions |= {key: phases()[name].needs(change.scope.kind) for key, name in by_row.items()}
     for phase in touched:
         _require_room(change.scope, phase)
     rewritten = Rule.objects.filter(id__in=[edit.object_id for edit in of_rules if _behaves_otherwise(edit)])

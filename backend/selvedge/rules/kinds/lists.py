@@ -1,7 +1,8 @@
 from collections.abc import Iterable
 
 from selvedge.accounts.permissions import Permission
-from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.kinds import Kind, Snapshot, added_columns, register
+from selvedge.rules.actions.lists import settle
 from selvedge.rules.models.lists import ListItem, RuleList
 
 # With the list's id after it. The edge takes a list that it lacks for an empty one, so only items touch it.
@@ -21,6 +22,7 @@ register(
         permission=Permission.ORGANIZATION_FIREWALL_READ,
         owner_columns=("organization_id",),
         unrecorded=("items_modified_on",),
+        settle=settle,
     )
 )
 register(
@@ -28,9 +30,11 @@ register(
         "list_item",
         ListItem,
         nouns=("list item", "list items"),
-        describe=lambda item: f"the list item {item['value']}",
+        describe=lambda item: f"the {'redirect of' if item.get('redirect') else 'list item'} {item['value'][:255]}",
         permission=Permission.ORGANIZATION_FIREWALL_READ,
         touches=_its_list,
         owner_columns=("organization_id",),
+        settle=settle,
+        upgrades=(added_columns(redirect=None),),
     )
 )

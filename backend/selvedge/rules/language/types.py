@@ -49,7 +49,7 @@ class NamedList:
 
 
 # What the lists of each kind hold.
-LIST_TYPES = {"ip": Type.ADDRESS, "asn": Type.INTEGER, "hostname": Type.TEXT}
+LIST_TYPES = {"ip": Type.ADDRESS, "asn": Type.INTEGER, "hostname": Type.TEXT, "redirect": Type.TEXT}
 
 # Takes a name without its `$`.
 ListFinder = Callable[[str], NamedList | None]

@@ -10,6 +10,7 @@ class ListKind(models.TextChoices):
     IP = "ip"
     ASN = "asn"
     HOSTNAME = "hostname"
+    REDIRECT = "redirect"
 
 
 class RuleList(models.Model):
@@ -36,6 +37,8 @@ class ListItem(models.Model):
     value = models.TextField(db_collation="C")
     # Whether `*.example.com` also stands for example.com.
     includes_base = models.BooleanField(default=False)
+    # In the API's shape. `value` is then its source.
+    redirect = models.JSONField(null=True)
     comment = models.TextField(default="")
     created_on = models.DateTimeField(default=timezone.now)
     modified_on = models.DateTimeField(default=timezone.now)

@@ -6,6 +6,7 @@ from selvedge.api.fields import IdField, Input, OfferedChoiceField, Output, Time
 from selvedge.api.queries import MAX_PER_PAGE, Query
 from selvedge.rules.list_items import MAX_COMMENT, MAX_ITEMS
 from selvedge.rules.models.lists import ListItem, ListKind
+from selvedge.rules.redirect_items import MAX_SOURCE_BYTES, STATUSES
 
 MAX_DESCRIPTION = 500
 
@@ -18,7 +19,7 @@ class NewListSerializer(ListDescriptionSerializer):
     name = serializers.RegexField(
         r"^[a-z0-9_]{1,50}$", error_messages={"invalid": "A name is up to 50 lower-case letters, digits and `_`."}
     )
-    kind = OfferedChoiceField(ListKind.values, lacking={"redirect": "there are no redirect rules"})
+    kind = OfferedChoiceField(ListKind.values, lacking={})
 
 
 class RuleListSerializer(Output):
@@ -39,12 +40,23 @@ class ListHostnameSerializer(Input):
     )
 
 
+class ListRedirectSerializer(Input):
+    source_url = serializers.CharField(help_text="A host and a path. Without a scheme, it stands for both.")
+    target_url = serializers.CharField()
+    status_code = serializers.IntegerField(required=False, help_text=f"One of {STATUSES}, by default the first.")
+    include_subdomains = serializers.BooleanField(required=False)
+    subpath_matching = serializers.BooleanField(required=False)
+    preserve_path_suffix = serializers.BooleanField(required=False, help_text="The only one that is true by default.")
+    preserve_query_string = serializers.BooleanField(required=False)
+
+
 class NewListItemSerializer(Input):
     """For the OpenAPI document. `read_items` reads them."""
 
     ip = serializers.CharField(required=False)
     asn = serializers.IntegerField(required=False)
     hostname = ListHostnameSerializer(required=False)
+    redirect = ListRedirectSerializer(required=False)
     comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_COMMENT)
 
 
@@ -57,6 +69,7 @@ class ListItemSerializer(Output):
     ip = serializers.CharField(required=False)
     asn = serializers.IntegerField(required=False)
     hostname = ListHostnameSerializer(required=False)
+    redirect = ListRedirectSerializer(required=False)
     comment = serializers.CharField()
     created_on = TimeField()
     modified_on = TimeField()
@@ -65,7 +78,8 @@ class ListItemSerializer(Output):
         kind, value = instance.rule_list.kind, instance.value
         wildcard = {"exclude_exact_hostname": not instance.includes_base} if value.startswith("*.") else {}
         shown = {"url_hostname": value, **wildcard} if kind == ListKind.HOSTNAME else value
-        return super().to_representation({**vars(instance), kind: shown})
+        columns = {name: column for name, column in vars(instance).items() if column is not None}
+        return super().to_representation({kind: shown, **columns})
 
 
 class CursorsSerializer(Output):
@@ -77,13 +91,13 @@ class ListItemsInfoSerializer(Output):
 
 
 class ListItemQuery(Query):
-    cursor = serializers.CharField(required=False, allow_blank=True, max_length=300)
+    cursor = serializers.CharField(required=False, allow_blank=True, max_length=MAX_SOURCE_BYTES)
     per_page = serializers.IntegerField(min_value=1, default=100)
     search = serializers.CharField(
         required=False,
         allow_blank=True,
-        max_length=300,
-        help_text="The start of an address, a whole AS number, or any part of a host name.",
+        max_length=MAX_SOURCE_BYTES,
+        help_text="The start of an address, a whole AS number, or any part of a host name or of a redirect's URLs.",
     )
 
     def validate_per_page(self, size: int) -> int:

@@ -33,7 +33,7 @@ def test_a_list_counts_its_items_and_keeps_its_name_and_kind(owner, new_list):
     [
         ({"name": "office", "kind": "ip"}, "already a list"),
         ({"name": "Our Office", "kind": "ip"}, "lower-case"),
-        ({"name": "moves", "kind": "redirect"}, "redirect is not offered"),
+        ({"name": "moves", "kind": "url"}, "ip, asn, hostname, redirect"),
     ],
 )
 def test_a_list_is_refused_with_the_cause(owner, new_list, body, cause):

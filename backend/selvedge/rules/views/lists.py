@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from selvedge.accounts.permissions import Permission
+from selvedge.accounts.views.base import lacking
 from selvedge.api.envelope import success
 from selvedge.api.errors import NotFound
 from selvedge.api.fields import IdSerializer
@@ -18,6 +20,7 @@ from selvedge.organizations.views.base import OrganizationScopedView
 from selvedge.rules.actions import lists as actions
 from selvedge.rules.addresses import read_range
 from selvedge.rules.list_items import read_items
+from selvedge.rules.list_rights import needed_for_list
 from selvedge.rules.models.lists import ListItem, ListKind, ListOperation, RuleList
 from selvedge.rules.models.rulesets import ListUse
 from selvedge.rules.serializers.lists import (
@@ -54,6 +57,9 @@ def _shown(organization: Organization, list_id: UUID) -> Any:
 
 
 def _searching(kind: str, text: str) -> Q:
+    if kind == ListKind.REDIRECT:
+        written = Q(redirect__source_url__icontains=text) | Q(redirect__target_url__icontains=text)
+        return Q(value__icontains=text) | written
     if kind == ListKind.HOSTNAME:
         return Q(value__contains=text.lower())
     if kind == ListKind.ASN:
@@ -64,41 +70,72 @@ def _searching(kind: str, text: str) -> Q:
     return Q(value__startswith=text.lower())
 
 
-class ListsView(OrganizationScopedView):
+class ListRightsView(OrganizationScopedView):
+    """A route declares the firewall's permission, and that of any kind of list opens it. So check the one at hand."""
+
+    @cached_property
+    def permission(self) -> Permission:
+        of_redirects = self.needed_for(ListKind.REDIRECT)
+        holds_it = self.rights.holds(of_redirects, self.kwargs["account_id"])
+        return of_redirects if holds_it else Permission(self.route.needs)
+
+    def needed_for(self, kind: str) -> Permission:
+        return needed_for_list(kind, writes=self.route.needs == WRITE)
+
+    def allows(self, kind: str) -> bool:
+        return self.rights.holds(self.needed_for(kind), self.kwargs["account_id"])
+
+    def require(self, kind: str) -> None:
+        if not self.allows(kind):
+            raise lacking(self.needed_for(kind))
+
+
+class ListsView(ListRightsView):
     @route("list_lists", needs=READ, result=RuleListSerializer, many=True)
     def get(self, request: Request, account_id: UUID) -> Response:
+        """Those that the caller may read."""
         lists = _counted_lists(self.organization(account_id)).order_by("name")
+        lists = lists.filter(kind__in=list(filter(self.allows, ListKind.values)))
         return success(RuleListSerializer(lists, many=True).data)
 
     @route("create_list", needs=WRITE, body=NewListSerializer, result=RuleListSerializer)
     def post(self, request: Request, account_id: UUID) -> Response:
-        organization = self.organization(account_id)
-        return tagged(_shown(organization, actions.create_list(organization, **self.body(), actor=self.actor).id))
+        organization, body = self.organization(account_id), self.body()
+        self.require(body["kind"])
+        return tagged(_shown(organization, actions.create_list(organization, **body, actor=self.actor).id))
 
 
-class OneListView(OrganizationScopedView):
+class OneListView(ListRightsView):
     def rule_list(self, account_id: UUID, list_id: UUID) -> RuleList:
-        return find(RuleList.objects.filter(organization=self.organization(account_id)), list_id)
+        rule_list = find(RuleList.objects.filter(organization=self.organization(account_id)), list_id)
+        self.require(rule_list.kind)
+        return rule_list
+
+    def refuse_if_list_is_stale(self, rule_list: RuleList) -> None:
+        if "If-Match" in self.request.headers:
+            self.refuse_if_stale(_shown(rule_list.organization, rule_list.id))
 
 
 class ListView(OneListView):
     @route("get_list", needs=READ, result=RuleListSerializer)
     def get(self, request: Request, account_id: UUID, list_id: UUID) -> Response:
-        return tagged(_shown(self.organization(account_id), list_id))
+        return tagged(_shown(self.rule_list(account_id, list_id).organization, list_id))
 
     @route("describe_list", needs=WRITE, body=ListDescriptionSerializer, result=RuleListSerializer)
     def put(self, request: Request, account_id: UUID, list_id: UUID) -> Response:
         with self.locked_organization(account_id) as organization:
-            self.refuse_if_stale(_shown(organization, list_id))
-            actions.describe_list(RuleList.objects.get(id=list_id), **self.body(), actor=self.actor)
+            rule_list = self.rule_list(account_id, list_id)
+            self.refuse_if_list_is_stale(rule_list)
+            actions.describe_list(rule_list, **self.body(), actor=self.actor)
             return tagged(_shown(organization, list_id))
 
     @route("delete_list", needs=WRITE, result=IdSerializer)
     def delete(self, request: Request, account_id: UUID, list_id: UUID) -> Response:
         """Refused while a rule uses it."""
-        with self.locked_organization(account_id) as organization:
-            self.refuse_if_stale(_shown(organization, list_id))
-            actions.delete_list(RuleList.objects.get(id=list_id), actor=self.actor)
+        with self.locked_organization(account_id):
+            rule_list = self.rule_list(account_id, list_id)
+            self.refuse_if_list_is_stale(rule_list)
+            actions.delete_list(rule_list, actor=self.actor)
         return success({"id": list_id.hex})
 
 
@@ -137,10 +174,6 @@ class ListItemsView(OneListView):
             operation = actions.put_items(rule_list, drafts, replace=replace, actor=self.actor)
         return success(StartedOperationSerializer(operation).data)
 
-    def refuse_if_list_is_stale(self, rule_list: RuleList) -> None:
-        if "If-Match" in self.request.headers:
-            self.refuse_if_stale(_shown(rule_list.organization, rule_list.id))
-
 
 class ListItemView(OneListView):
     @route("get_list_item", needs=READ, result=ListItemSerializer)
@@ -148,11 +181,12 @@ class ListItemView(OneListView):
         return tagged(ListItemSerializer(find(self.rule_list(account_id, list_id).items.all(), item_id)).data)
 
 
-class ListOperationView(OrganizationScopedView):
+class ListOperationView(ListRightsView):
     @route("get_list_operation", needs=READ, result=ListOperationSerializer)
     def get(self, request: Request, account_id: UUID, operation_id: UUID) -> Response:
         """Always completed, since an edit of items is answered only when it is stored."""
         operations = ListOperation.objects.filter(rule_list__organization=self.organization(account_id))
         if not (operation := operations.filter(id=operation_id).first()):
             raise NotFound("There is no such operation. Each is kept for a day.")
+        self.require(operation.rule_list.kind)
         return tagged(ListOperationSerializer(operation).data)

@@ -1,1 +1,1 @@
-"""The phases of rulesets that redirect requests and edit headers."""
+"""The phases of rulesets that redirect requests, rewrite them and edit headers."""

@@ -1,5 +1,5 @@
 REDIRECTS = "http_request_dynamic_redirect"
+BULK_REDIRECTS = "http_request_redirect"
+REWRITES = "http_request_transform"
+REQUEST_HEADERS = "http_request_late_transform"
 RESPONSE_HEADERS = "http_response_headers_transform"
-
-# Where each one's rules go in the contract's Traffic.
-SECTIONS = {REDIRECTS: "redirects", RESPONSE_HEADERS: "response_headers"}

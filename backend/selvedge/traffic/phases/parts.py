@@ -10,6 +10,7 @@ from selvedge.rules.language.types import Type
 from selvedge.rules.models.rulesets import Rule
 from selvedge.rules.serializers.parts import read_part
 
+REWRITE = "rewrite"
 _WRITABLE = (Type.TEXT, Type.INTEGER, Type.ADDRESS)
 
 

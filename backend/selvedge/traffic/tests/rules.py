@@ -16,5 +16,28 @@ def rewrite(headers, expression="true"):
     return rule(expression, "rewrite", {"headers": edits})
 
 
+def new_url(expression="true", **parts):
+    """A part's string is its value."""
+    uri = {name: {"value": part} if isinstance(part, str) else part for name, part in parts.items()}
+    return rule(expression, "rewrite", {"uri": uri})
+
+
+def by_list(name, expression=None, key="http.request.full_uri"):
+    return rule(expression or f"{key} in ${name}", "redirect", {"from_list": {"name": name, "key": key}})
+
+
+def item(source, target="https://example.test/", **options):
+    return {"redirect": {"source_url": source, "target_url": target, **options}}
+
+
+def page_rule(pattern, url="https://example.test/", status_code=302, **fields):
+    return {
+        "targets": [{"target": "url", "constraint": {"operator": "matches", "value": pattern}}],
+        "actions": [{"id": "forwarding_url", "value": {"url": url, "status_code": status_code}}],
+        "status": "active",
+        **fields,
+    }
+
+
 def computed(expression, **more):
     return {"expression": expression, **more}

@@ -1,13 +1,13 @@
-"""Saving redirects and response header rules."""
+"""Saving redirects, rewrites and header rules."""
 
 from selvedge.contract.traffic_pb2 import HeaderEdit
 from selvedge.rules import attached
 from selvedge.rules.actions.settling import lower
 from selvedge.rules.models.rulesets import Rule, Ruleset
 from selvedge.rules.tests.rulesets import entrypoint, put_rules, refusal_of, rule
-from selvedge.traffic.lowering import lower_traffic
-from selvedge.traffic.phases.names import REDIRECTS, RESPONSE_HEADERS
-from selvedge.traffic.tests.rules import computed, redirect, rewrite
+from selvedge.traffic.lowering import REQUEST_RULES, TRAFFIC
+from selvedge.traffic.phases.names import REDIRECTS, REQUEST_HEADERS, RESPONSE_HEADERS, REWRITES
+from selvedge.traffic.tests.rules import computed, new_url, redirect, rewrite
 from selvedge.zones.models import Zone
 
 TARGET, HEADERS = "/action_parameters/from_value/target_url", "/action_parameters/headers"
@@ -24,6 +24,8 @@ def test_terraform_reads_back_what_it_wrote_and_a_second_apply_changes_nothing(o
     wanted = {
         REDIRECTS: [redirect("/new"), redirect(computed("http.host"), status_code=308, preserve_query_string=False)],
         RESPONSE_HEADERS: [rewrite(edits, 'http.response.content_type.media_type eq "text/html"')],
+        REWRITES: [new_url(path="/a", query=""), new_url(query=computed("http.host", value="")), new_url(path="/b")],
+        REQUEST_HEADERS: [rewrite({"X-Real-IP": computed("ip.src", operation="set")})],
     }
     for phase, rules in wanted.items():
         body = {"kind": "zone", "phase": phase, "rules": [each | {"ref": f"r{i}"} for i, each in enumerate(rules)]}
@@ -32,7 +34,13 @@ def test_terraform_reads_back_what_it_wrote_and_a_second_apply_changes_nothing(o
         assert [{name: each[name] for name in rules[0]} for each in read["rules"]] == rules
         assert owner.call("PUT", path, body) == read
 
-    traffic = lower_traffic(scope_of(zone))
+    rewrites = [each.rewrite for each in REQUEST_RULES.lower(scope_of(zone)).rewrites]
+    assert [[field.name for field, _ in each.ListFields()] for each in rewrites] == [
+        ["path", "drops_query"],
+        ["query"],
+        ["path"],
+    ]
+    traffic = TRAFFIC.lower(scope_of(zone))
     assert [(each.redirect.status, each.redirect.target.literal) for each in traffic.redirects] == [
         (301, b"/new"),
         (308, b""),
@@ -73,7 +81,7 @@ def test_a_faulty_redirect_is_refused_with_its_place_and_cause(owner):
     cases = [
         (rule(), "/action", "The action is redirect"),
         (rule("true", "redirect"), "/action_parameters/from_value", "where to redirect"),
-        (rule("true", "redirect", {"from_list": {}}), "/action_parameters/from_list", "no bulk redirects"),
+        (rule("true", "redirect", {"from_list": {}}), "/action_parameters/from_list", "are an account's"),
         (redirect() | {"ratelimit": {"period": 1}}, "/ratelimit", "http_ratelimit"),
         (redirect() | {"logging": {"enabled": True}}, "/logging/enabled", "events"),
         (redirect(status_code=200), "/action_parameters/from_value/status_code", "301, 302, 303, 307, 308"),
@@ -111,6 +119,30 @@ def test_a_faulty_header_rule_is_refused_with_its_place_and_cause(owner):
     assert_refused(owner, RESPONSE_HEADERS, cases)
 
 
+def test_a_faulty_rewrite_is_refused_with_its_place_and_cause(owner):
+    uri = "/action_parameters/uri"
+    cases = [
+        (new_url(), uri, "a new path"),
+        (rewrite({"X": "1"}), HEADERS, REQUEST_HEADERS),
+        (new_url(path=""), f"{uri}/path", "either a value"),
+        *((new_url(path=path), f"{uri}/path/value", "begins with /") for path in ("a", "/a?b", "/a b")),
+        *((new_url(path=path), f"{uri}/path/value", "between its slashes") for path in ("/../a", "/a/%2e", "/..;a")),
+        (new_url(path="/100%"), f"{uri}/path/value", "%25"),
+        (new_url(query="?a"), f"{uri}/query/value", "without its ?"),
+        (new_url(query={}), f"{uri}/query", "either a value"),
+        (new_url(path=computed("http.host"), query=computed(BAD_PATTERN)), f"{uri}/query/expression", "column 26"),
+    ]
+    assert_refused(owner, REWRITES, cases)
+
+
+def test_a_request_header_rule_has_no_response_and_leaves_the_edges_headers_alone(owner):
+    cases = [
+        *((rewrite({name: "1"}), f"{HEADERS}/{name}", "No rule may") for name in ("Host", "x_forwarded_for", "TE")),
+        (rewrite({"X": computed("http.response.code", operation="set")}), f"{HEADERS}/X/expression", "no response yet"),
+    ]
+    assert_refused(owner, REQUEST_HEADERS, cases)
+
+
 def test_only_a_zone_has_them_and_only_in_an_entrypoint(owner):
     zone = owner.add_zone("shop.test")
     assert "is not offered" in refusal_of(owner, owner.account, redirect(), phase=REDIRECTS)[1]
@@ -130,6 +162,6 @@ def test_the_zones_own_redirects_come_first_and_its_own_header_rules_last(owner,
     lower(scope, others, {})
     monkeypatch.setattr(attached, "_sources", [lambda zone_id, phases: others])
 
-    traffic = lower_traffic(scope)
+    traffic = TRAFFIC.lower(scope)
     assert [each.redirect.target.literal for each in traffic.redirects] == [b"/own", b"/attached"]
     assert [each.header_edits[0].name for each in traffic.response_headers] == [b"Attached", b"Own"]

@@ -1,0 +1,1 @@
+"""Cloudflare's older way to redirect, which octoDNS uses."""
