@@ -1,4 +1,4 @@
-import { Blocks, Gauge, LockKeyhole, Network, Shield, Signpost, Split, Truck } from 'lucide-react'
+import { Blocks, DatabaseZap, Gauge, LockKeyhole, Network, Shield, Signpost, Split, Truck } from 'lucide-react'
 
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
@@ -9,7 +9,18 @@ export const apps = [
   { name: 'DNS', icon: Network, to: '/zones/$zoneId/dns', needs: ['dns_records:read'] },
   { name: 'SSL/TLS', icon: LockKeyhole, to: '/zones/$zoneId/ssl-tls', needs: ['ssl:read'] },
   { name: 'Firewall', icon: Shield, to: '/zones/$zoneId/firewall', needs: ['waf:read'] },
-  { name: 'Rules', icon: Signpost, to: '/zones/$zoneId/rules', needs: ['redirects:read', 'transforms:read'] },
+  {
+    name: 'Caching',
+    icon: DatabaseZap,
+    to: '/zones/$zoneId/caching',
+    needs: ['cache_settings:read', 'cache_purge:edit'],
+  },
+  {
+    name: 'Rules',
+    icon: Signpost,
+    to: '/zones/$zoneId/rules',
+    needs: ['redirects:read', 'transforms:read', 'page_rules:read'],
+  },
   { name: 'Delivery', icon: Truck, to: '/zones/$zoneId/delivery', needs: ['zone_settings:read', 'custom_pages:read'] },
   { name: 'Traffic', icon: Split, to: '/zones/$zoneId/traffic', needs: ['load_balancers:read', 'spectrum:read'] },
   { name: 'Apps', icon: Blocks, to: '/zones/$zoneId/apps', needs: ['app:read'] },

@@ -1,6 +1,7 @@
 import {
   Blocks,
   Building2,
+  CornerUpRight,
   KeyRound,
   List,
   LogIn,
@@ -23,6 +24,7 @@ export const organizationTabs: (Tab & { needs: Permission })[] = [
   { name: 'Roles', icon: ShieldCheck, to: '/organizations/$accountId/roles', needs: 'member:read' },
   { name: 'Firewall', icon: Shield, to: '/organizations/$accountId/firewall', needs: 'organization_waf:read' },
   { name: 'Lists', icon: List, to: '/organizations/$accountId/lists', needs: 'organization_waf:read' },
+  { name: 'Redirects', icon: CornerUpRight, to: '/organizations/$accountId/redirects', needs: 'bulk_redirects:read' },
   { name: 'Apps', icon: Blocks, to: '/organizations/$accountId/apps', needs: 'organization_apps:read' },
   { name: 'Audit log', icon: ScrollText, to: '/organizations/$accountId/audit-log', needs: 'auditlogs:read' },
   { name: 'API tokens', icon: KeyRound, to: '/organizations/$accountId/api-tokens', needs: 'organization_tokens:read' },

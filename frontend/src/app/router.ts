@@ -6,6 +6,7 @@ import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
 import { organizationLog, userLog } from './routes/audit'
 import { balancing } from './routes/balancing'
+import { caching } from './routes/caching'
 import { firewall, organizationFirewall } from './routes/firewall'
 import { marketplace } from './routes/marketplace'
 import { operator } from './routes/operator'
@@ -15,7 +16,7 @@ import { ownApps } from './routes/publishing'
 import { ssoDoorways, ssoSettings } from './routes/sso'
 import { tls } from './routes/tls'
 import { organizationTokens, tokens } from './routes/tokens'
-import { traffic } from './routes/traffic'
+import { bulkRedirects, traffic } from './routes/traffic'
 import { addSite, zonePages, zones } from './routes/zones'
 
 const notFound = createRoute({ getParentRoute: () => signedIn, path: '$', component: NotFoundPage })
@@ -34,12 +35,13 @@ const routeTree = root.addChildren([
     organization.addChildren([
       ...teamPages,
       ...organizationFirewall,
+      ...bulkRedirects,
       ...ownApps,
       organizationLog,
       organizationTokens,
       ssoSettings,
     ]),
-    zone.addChildren([...zonePages, tls, firewall, traffic, balancing, marketplace]),
+    zone.addChildren([...zonePages, tls, firewall, caching, traffic, balancing, marketplace]),
     notFound,
   ]),
 ])

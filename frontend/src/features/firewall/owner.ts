@@ -35,8 +35,8 @@ const operator: Owner = {
   mayEdit: true,
 }
 
-/** What changing a zone's rules needs, on the pages beneath it. */
-export const EditPermission = createContext<Permission>('waf:edit')
+/** What changing rules needs on the pages beneath it, if that is not the firewall's permission. */
+export const EditPermission = createContext<Permission | undefined>(undefined)
 
 /** The one that the page's address names. Its layout has loaded it already. */
 export function useOwner(): Owner {
@@ -53,7 +53,7 @@ export function useOwner(): Owner {
       path: `/zones/${zone.id}`,
       key: ['zones', zone.id],
       target: { zone },
-      mayEdit: may(zone, permission),
+      mayEdit: may(zone, permission ?? 'waf:edit'),
       zone,
       listsOf,
     }
@@ -66,7 +66,7 @@ export function useOwner(): Owner {
       path: `/accounts/${accountId}`,
       key: ['organization', accountId],
       target: { organization },
-      mayEdit: may(organization, 'organization_waf:edit'),
+      mayEdit: may(organization, permission ?? 'organization_waf:edit'),
       listsOf,
     }
   }

@@ -114,6 +114,9 @@ function Edges() {
                   </div>
                 )}
                 {edge.predates_https && <div>It runs a version without HTTPS. Upgrade it.</div>}
+                {edge.is_outdated && !edge.predates_https && (
+                  <div>Its version lacks features that sites may use. Upgrade it.</div>
+                )}
                 {!edge.connected && <div>{edge.link_problem}</div>}
                 {edge.withheld_removals > 0 && (
                   <div>

@@ -23,7 +23,8 @@ const operations = [
   { value: 'add', label: 'Add' },
   { value: 'remove', label: 'Remove' },
 ] as const
-const examples = { value: 'max-age=3600', expression: 'http.request.headers["origin"][0]' }
+const ofRequests = { name: 'X-Country', value: 'DE', expression: 'ip.src.country' }
+const ofResponses = { name: 'Cache-Control', value: 'max-age=3600', expression: 'http.request.headers["origin"][0]' }
 const blank: Row = { name: '', edit: { operation: 'set' } }
 
 const pointerTo = (name: string) => `/action_parameters/headers/${name}`
@@ -32,8 +33,11 @@ const entryOf = ({ name, edit }: Row): [string, Edit] => [
   edit.operation === 'remove' ? { operation: 'remove' } : edit,
 ]
 
-export function HeaderFields(props: FieldsProps) {
-  const { draft, disabled, refusal, onChange } = props
+export const RequestHeaderFields = (props: FieldsProps) => <HeaderFields {...props} hasResponse={false} />
+export const ResponseHeaderFields = (props: FieldsProps) => <HeaderFields {...props} hasResponse />
+
+function HeaderFields(props: FieldsProps & { hasResponse: boolean }) {
+  const { draft, disabled, refusal, hasResponse, onChange } = props
   // The API has headers by name, which would merge two rows while their names are being typed.
   const [rows, setRows] = useState(() => {
     const stored = Object.entries(draft.parameters.rewrite?.headers ?? {}).map(([name, edit]) => ({ name, edit }))
@@ -46,12 +50,13 @@ export function HeaderFields(props: FieldsProps) {
   const pointers = rows.flatMap(({ name }) => ['/value', '/expression', ''].map((part) => pointerTo(name) + part))
   const errors = formErrors(refusal, ['/expression', ...pointers])
   return (
-    <Sections {...props} hasResponse errors={errors}>
+    <Sections {...props} errors={errors}>
       {rows.map((row, index) => (
         <HeaderRow
           key={index}
           label={`Header ${index + 1}`}
           row={row}
+          examples={hasResponse ? ofResponses : ofRequests}
           isRepeated={rows.findIndex(({ name }) => name.toLowerCase() === row.name.toLowerCase()) < index}
           errors={errors.fields}
           onChange={(changed) => change(rows.with(index, changed))}
@@ -72,13 +77,14 @@ export function HeaderFields(props: FieldsProps) {
 interface RowProps {
   label: string
   row: Row
+  examples: typeof ofRequests
   isRepeated: boolean
   errors: Partial<Record<string, string>>
   onChange: (row: Row) => void
   onDelete?: () => void
 }
 
-function HeaderRow({ label, row: { name, edit }, isRepeated, errors, onChange, onDelete }: RowProps) {
+function HeaderRow({ label, row: { name, edit }, examples, isRepeated, errors, onChange, onDelete }: RowProps) {
   const repeated = isRepeated && name ? 'This header is named twice. To add a second value, use a second rule.' : ''
   const pointer = pointerTo(name)
   return (
@@ -99,7 +105,7 @@ function HeaderRow({ label, row: { name, edit }, isRepeated, errors, onChange, o
         flex="1 1 11rem"
         required
         withAsterisk={false}
-        placeholder="Cache-Control"
+        placeholder={examples.name}
         value={name}
         error={repeated || errors[pointer]}
         onChange={(event) => onChange({ name: event.currentTarget.value.trim(), edit })}

@@ -1,12 +1,11 @@
-/** The two kinds of rule, as the shared list and editor need to know them. */
+/** Redirects and rewrites, as the shared list and editor need to know them. */
 
 import type { ActionParameters } from '@/features/firewall/rules/draft'
 import type { Guest } from '@/features/firewall/rules/guest'
-import { list } from '@/ui/format'
 
-import { HeaderFields } from './HeaderFields'
 import { RedirectFields } from './RedirectFields'
-import { isComputed } from './values'
+import { RewriteFields } from './RewriteFields'
+import { textOf } from './values'
 
 const redirectTo = (expression: string): ActionParameters => ({
   from_value: { target_url: { expression }, status_code: 301, preserve_query_string: true },
@@ -37,44 +36,41 @@ export const redirects: Guest = {
     },
   ],
   describe: ({ from_value: { target_url: target = {}, status_code: status = 301 } = { target_url: {} } }) =>
-    `${status} to ${(isComputed(target) ? target.expression : target.value) ?? ''}`,
+    `${status} to ${textOf(target)}`,
   Fields: RedirectFields,
 }
 
-const verbs = { set: 'Sets', add: 'Adds', remove: 'Removes' }
-
-function describeHeaders({ headers = {} }: ActionParameters) {
-  const sentences = Object.entries(verbs).flatMap(([operation, verb]) => {
-    const names = Object.keys(headers).filter((name) => headers[name]?.operation === operation)
-    return names.length > 0 ? [`${verb} ${list(names)}.`] : []
-  })
-  return sentences.join(' ')
+function describeRewrite({ uri: { path, query } = {} }: ActionParameters) {
+  const ofQuery = query && (textOf(query) ? `Query to ${textOf(query)}` : 'Removes the query')
+  return [path && `Path to ${textOf(path)}`, ofQuery].filter(Boolean).join(' · ')
 }
 
-export const headerRules: Guest = {
-  blank: { expression: 'true', action: 'rewrite', enabled: true },
+export const rewrites: Guest = {
+  blank: { expression: '', action: 'rewrite', action_parameters: { uri: { path: { value: '' } } }, enabled: true },
   templates: [
     {
-      id: 'software',
-      summary: 'Removes the headers that name your server’s software.',
+      id: 'prefix',
+      summary: 'For /api/users, your server is asked for /v2/users.',
       rule: {
-        description: 'Hide the server’s software',
-        expression: 'true',
+        description: 'Serve a folder from another',
+        expression: 'starts_with(http.request.uri.path, "/api/")',
         action: 'rewrite',
-        action_parameters: { headers: { Server: { operation: 'remove' }, 'X-Powered-By': { operation: 'remove' } } },
+        action_parameters: {
+          uri: { path: { expression: 'wildcard_replace(http.request.uri.path, "/api/*", "/v2/${1}")' } },
+        },
       },
     },
     {
-      id: 'noindex',
-      summary: 'Asks search engines to leave out a staging host.',
+      id: 'index',
+      summary: 'For storage that has no index pages of its own.',
       rule: {
-        description: 'Keep staging out of search results',
-        expression: 'starts_with(http.host, "staging.")',
+        description: 'Add index.html to folders',
+        expression: 'ends_with(http.request.uri.path, "/")',
         action: 'rewrite',
-        action_parameters: { headers: { 'X-Robots-Tag': { operation: 'set', value: 'noindex' } } },
+        action_parameters: { uri: { path: { expression: 'concat(http.request.uri.path, "index.html")' } } },
       },
     },
   ],
-  describe: describeHeaders,
-  Fields: HeaderFields,
+  describe: describeRewrite,
+  Fields: RewriteFields,
 }

@@ -1,31 +1,8 @@
-import type { ReactNode } from 'react'
+import { REDIRECTS, REQUEST_HEADERS, RESPONSE_HEADERS, REWRITES } from '@/features/firewall/phases'
 
-import { useOwner } from '@/features/firewall/owner'
-import { type Phase, REDIRECTS, RESPONSE_HEADERS } from '@/features/firewall/phases'
-import { EditorPage } from '@/features/firewall/rules/EditorPage'
-import type { Guest } from '@/features/firewall/rules/guest'
-import { RulesModule } from '@/features/firewall/rules/RulesModule'
-import { useRuleSearch } from '@/features/firewall/rules/search'
-
-import { headerRules, redirects } from './kinds'
-
-interface Props {
-  phase: Phase
-  guest: Guest
-  title: string
-  description: string
-  help: ReactNode
-}
-
-function PhasePage({ phase, guest, ...texts }: Props) {
-  const place = { owner: useOwner(), phase, guest }
-  const search = useRuleSearch()
-  return search.edit ? (
-    <EditorPage place={place} search={search} help={texts.help} />
-  ) : (
-    <RulesModule place={place} {...texts} />
-  )
-}
+import { requestHeaderRules, responseHeaderRules } from './headerKinds'
+import { redirects, rewrites } from './kinds'
+import { PhasePage } from './PhasePage'
 
 export function RedirectsPage() {
   return (
@@ -45,6 +22,53 @@ export function RedirectsPage() {
             <code>concat("https://example.com", http.request.uri.path)</code>. If it gives nothing, the next rule is
             tried.
           </p>
+          <p>For thousands of fixed addresses, use your organization’s bulk redirects.</p>
+        </>
+      }
+    />
+  )
+}
+
+export function RewritesPage() {
+  return (
+    <PhasePage
+      phase={REWRITES}
+      guest={rewrites}
+      title="URL rewrites"
+      description="They change what your server is asked for. The visitor’s address bar stays as it is."
+      help={
+        <>
+          <p>
+            Every rule that matches applies, and sees the request as it came. The last one to give a path decides the
+            path, and likewise the query.
+          </p>
+          <p>
+            Rewrites come after redirects. The firewall, the cache and header rules then see the new URL, and have the
+            old one in <code>raw.http.request.uri</code>.
+          </p>
+        </>
+      }
+    />
+  )
+}
+
+export function RequestHeadersPage() {
+  return (
+    <PhasePage
+      phase={REQUEST_HEADERS}
+      guest={requestHeaderRules}
+      title="Request headers"
+      description="They change the headers that your server gets, once a request has passed the firewall."
+      help={
+        <>
+          <p>
+            Every rule that matches makes its changes, from the top. Set also removes whatever the visitor sent under
+            that name, so your server can trust the header on every request that the rule matches.
+          </p>
+          <p>
+            If your server answers differently by such a header, have it name the header in <code>Vary</code>, or the
+            cache gives every visitor the first answer.
+          </p>
         </>
       }
     />
@@ -55,7 +79,7 @@ export function ResponseHeadersPage() {
   return (
     <PhasePage
       phase={RESPONSE_HEADERS}
-      guest={headerRules}
+      guest={responseHeaderRules}
       title="Response headers"
       description="Every rule that matches makes its changes, from the top, so the last has the last word."
       help={

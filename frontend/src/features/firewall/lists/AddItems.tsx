@@ -10,7 +10,7 @@ export function AddItems({ organization, list, onClose }: ListDialogProps) {
   const send = (entries: Entry[], replaces: boolean) => {
     const request = {
       params: listPath(organization.id, list.id),
-      body: entries.map(({ value, comment }) => newItem(list.kind, value, comment)),
+      body: entries.map((entry) => newItem(list.kind, entry)),
     }
     return answer(replaces ? api.PUT(ITEMS, request) : api.POST(ITEMS, request))
   }

@@ -11,12 +11,14 @@ import { Empty } from '@/ui/Empty'
 import { count, number } from '@/ui/format'
 import { Loaded } from '@/ui/Loaded'
 import { ModuleBody } from '@/ui/Module'
+import { RowButton } from '@/ui/RowButton'
 import { NoRows } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 
-import { kinds, type RuleList, valueOf } from './kinds'
+import { describeRedirect, kinds, type ListItem, type RuleList, valueOf } from './kinds'
 import classes from './Lists.module.css'
 import { ITEMS, ITEMS_PER_PAGE, itemsQuery, listPath } from './queries'
+import { RedirectDialog } from './RedirectDialog'
 
 interface Props {
   organization: OwnOrganization
@@ -27,6 +29,7 @@ interface Props {
 export function Items({ organization, list, mayEdit }: Props) {
   // The API pages forwards only, so the way back is remembered.
   const [{ search, cursors }, setPlace] = useState<{ search?: string; cursors: string[] }>({ cursors: [] })
+  const [edited, edit] = useState<ListItem>()
   const items = useQuery(itemsQuery(organization.id, list.id, { search, cursor: cursors.at(-1) }))
   const back = () => setPlace({ search, cursors: cursors.slice(0, -1) })
   // Removing a page's last item would otherwise leave an empty page.
@@ -73,19 +76,24 @@ export function Items({ organization, list, mayEdit }: Props) {
                 {result.map((item) => (
                   <li key={item.id}>
                     <code>
-                      <DomainName name={valueOf(item)} />
+                      {item.redirect ? valueOf(item) : <DomainName name={valueOf(item)} />}
                       {item.hostname?.exclude_exact_hostname === false && ` and ${valueOf(item).slice(2)}`}
                     </code>
-                    <bdi className={classes.comment}>{item.comment}</bdi>
+                    <bdi className={classes.comment}>
+                      {[item.redirect && describeRedirect(item.redirect), item.comment].filter(Boolean).join(' · ')}
+                    </bdi>
                     {mayEdit && (
-                      <ConfirmedButton
-                        organization={organization}
-                        verb="Remove"
-                        subject={valueOf(item)}
-                        send={() => answer(api.DELETE(ITEMS, { params, body: { items: [{ id: item.id }] } }))}
-                      >
-                        The rules that use {list.name} follow at once.
-                      </ConfirmedButton>
+                      <Group gap="xs" className={classes.actions}>
+                        {item.redirect && <RowButton verb="Edit" subject={valueOf(item)} onClick={() => edit(item)} />}
+                        <ConfirmedButton
+                          organization={organization}
+                          verb="Remove"
+                          subject={valueOf(item)}
+                          send={() => answer(api.DELETE(ITEMS, { params, body: { items: [{ id: item.id }] } }))}
+                        >
+                          The rules that use {list.name} follow at once.
+                        </ConfirmedButton>
+                      </Group>
                     )}
                   </li>
                 ))}
@@ -117,6 +125,9 @@ export function Items({ organization, list, mayEdit }: Props) {
           )
         }}
       </Loaded>
+      {edited && (
+        <RedirectDialog organization={organization} list={list} item={edited} onClose={() => edit(undefined)} />
+      )}
     </>
   )
 }

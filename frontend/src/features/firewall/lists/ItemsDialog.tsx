@@ -14,12 +14,14 @@ import { FormDialog } from '@/ui/FormDialog'
 import { Notice } from '@/ui/Notice'
 
 import { LinesInput } from '../settings/LinesDialog'
-import { type Kind, kinds, type RuleList } from './kinds'
+import { describeRedirect, type Kind, kinds, type RuleList } from './kinds'
 import classes from './Lists.module.css'
 import type { Entry, Reading } from './reading'
 
 const PREVIEW_DELAY_MS = 300
 const PREVIEWED = 3
+const OF_REDIRECTS =
+  'One a line: source, target and perhaps status. Then TRUE for each of: keep the query, subdomains, subpaths, keep the rest of the path.'
 
 async function read(source: File | string, kind: Kind) {
   const { readEntries, textOf } = await import('./reading')
@@ -105,7 +107,7 @@ export function ItemsDialog({ list, target, send, onClose }: Props) {
           <LinesInput
             data-autofocus
             aria-label="Items"
-            description="One a line. A comment may follow it."
+            description={list.kind === 'redirect' ? OF_REDIRECTS : 'One a line. A comment may follow it.'}
             placeholder={kinds[list.kind].example}
             rows={8}
             wrap="off"
@@ -138,9 +140,9 @@ export function ItemsDialog({ list, target, send, onClose }: Props) {
 function Preview({ reading: { entries, headings } }: { reading: Reading }) {
   return (
     <Notice tone="info" title={`Found ${count(entries.length, 'item')}`}>
-      {entries.slice(0, PREVIEWED).map(({ line, value, comment }) => (
+      {entries.slice(0, PREVIEWED).map(({ line, value, comment, redirect }) => (
         <div key={line} className={classes.previewed}>
-          <code>{value}</code> <bdi>{comment}</bdi>
+          <code>{value}</code> <bdi>{redirect ? describeRedirect(redirect) : comment}</bdi>
         </div>
       ))}
       {entries.length > PREVIEWED && <div>and {number(entries.length - PREVIEWED)} more</div>}

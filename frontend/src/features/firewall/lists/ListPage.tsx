@@ -18,8 +18,10 @@ import { Items } from './Items'
 import { kinds, newItem, type RuleList, usageOf } from './kinds'
 import { DeleteList, DescribeList } from './listDialogs'
 import { listQuery } from './queries'
+import { RedirectDialog } from './RedirectDialog'
+import { ofFirewall, shelfOf } from './shelves'
 
-const dialogs = { add: AddItems, describe: DescribeList, delete: DeleteList }
+const dialogs = { add: AddItems, redirect: RedirectDialog, describe: DescribeList, delete: DeleteList }
 
 const help = (
   <>
@@ -31,9 +33,20 @@ const help = (
   </>
 )
 
+const helpForRedirects = (
+  <>
+    <p>
+      A source is a host and a path, without a query. Paste or upload many as CSV, in the order of Cloudflare’s files or
+      under a header that names the columns.
+    </p>
+    <p>All the items are saved, or none. A source that is there already takes the new target.</p>
+  </>
+)
+const redirect = { source_url: 'example.com/about', target_url: 'https://example.com/team' }
+
 export function ListPage() {
   const organization = useOrganization()
-  const { listId } = useParams({ from: '/signed-in/organizations/$accountId/lists/$listId' })
+  const { listId = '' } = useParams({ strict: false })
   const list = useQuery(listQuery(organization.id, listId))
   return (
     <>
@@ -42,7 +55,7 @@ export function ListPage() {
           variant="subtle"
           size="compact-sm"
           leftSection={<ArrowLeft size={15} />}
-          to="/organizations/$accountId/lists"
+          to={(list.data ? shelfOf(list.data.kind) : ofFirewall).index}
           params={{ accountId: organization.id }}
           activeOptions={{ exact: true }}
         >
@@ -60,9 +73,11 @@ function OneList({ organization, list }: { organization: OwnOrganization; list: 
   const [open, setOpen] = useState<keyof typeof dialogs>()
   const Dialog = open && dialogs[open]
   const { kind, description, num_referencing_filters: uses } = list
-  const mayEdit = may(organization, 'organization_waf:edit')
+  const mayEdit = may(organization, shelfOf(kind).edit)
   const path = `/accounts/${organization.id}/rules/lists/${list.id}/items`
-  const json = [newItem(kind, kinds[kind].example.split('\n')[0] ?? '', 'Why it is here')]
+  const [value = ''] = kinds[kind].example.split('\n')
+  const isOfRedirects = kind === 'redirect'
+  const json = [newItem(kind, { value, comment: 'Why it is here', ...(isOfRedirects && { redirect }) })]
   return (
     <Module
       title={list.name}
@@ -74,7 +89,13 @@ function OneList({ organization, list }: { organization: OwnOrganization; list: 
               <br />
             </>
           )}
-          {uses > 0 ? `In ${count(uses, 'rule')}` : 'No rule uses it yet'} · <code>{usageOf(list)}</code>
+          {uses > 0 ? `In ${count(uses, 'rule')}` : 'No rule uses it yet'}
+          {!isOfRedirects && (
+            <>
+              {' · '}
+              <code>{usageOf(list)}</code>
+            </>
+          )}
         </>
       }
       control={
@@ -86,15 +107,20 @@ function OneList({ organization, list }: { organization: OwnOrganization; list: 
             <Button variant="default" c="var(--bad)" aria-label="Delete the list" onClick={() => setOpen('delete')}>
               Delete
             </Button>
-            <Button leftSection={<Plus size={16} />} onClick={() => setOpen('add')}>
-              Add items
+            {isOfRedirects && (
+              <Button variant="default" onClick={() => setOpen('add')}>
+                Import
+              </Button>
+            )}
+            <Button leftSection={<Plus size={16} />} onClick={() => setOpen(isOfRedirects ? 'redirect' : 'add')}>
+              {isOfRedirects ? 'Add a redirect' : 'Add items'}
             </Button>
           </Group>
         ) : (
           <Locked>Your roles do not let you change this.</Locked>
         )
       }
-      help={help}
+      help={isOfRedirects ? helpForRedirects : help}
       api={[
         { title: 'Read the items', path },
         { title: 'Add some', method: 'POST', path, json },

@@ -3,7 +3,7 @@ import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { Link } from '@tanstack/react-router'
 import { List, Plus } from 'lucide-react'
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 
 import { may } from '@/api/permissions'
 import { useOrganization } from '@/features/organizations/useOrganization'
@@ -20,6 +20,7 @@ import { Status } from '@/ui/Status'
 import { kinds, type RuleList } from './kinds'
 import { NewList } from './listDialogs'
 import { listsQuery } from './queries'
+import { ofFirewall, type Shelf, shelfOf } from './shelves'
 
 const help = (
   <p>
@@ -29,16 +30,39 @@ const help = (
 )
 
 export function ListsPage() {
+  return (
+    <ListsModule
+      shelf={ofFirewall}
+      title="Lists"
+      description="Named sets of addresses, AS numbers or host names, for firewall rules to share."
+      hint="Keep your offices or a blocklist in one place, however many rules need them."
+      help={help}
+    />
+  )
+}
+
+interface Props {
+  shelf: Shelf
+  title: string
+  description: string
+  /** Shown while there are none. */
+  hint: string
+  help: ReactNode
+}
+
+export function ListsModule({ shelf, hint, ...texts }: Props) {
   const organization = useOrganization()
-  const lists = useQuery(listsQuery(organization.id))
+  const lists = useQuery({
+    ...listsQuery(organization.id),
+    select: (all) => all.filter(({ kind }) => shelfOf(kind) === shelf),
+  })
   const [isCreating, dialog] = useDisclosure()
   const path = `/accounts/${organization.id}/rules/lists`
   return (
     <Module
-      title="Lists"
-      description="Named sets of addresses, AS numbers or host names, for firewall rules to share."
+      {...texts}
       control={
-        may(organization, 'organization_waf:edit') ? (
+        may(organization, shelf.edit) ? (
           <Button leftSection={<Plus size={16} />} onClick={dialog.open}>
             Create a list
           </Button>
@@ -46,10 +70,9 @@ export function ListsPage() {
           <Locked>Your roles do not let you change this.</Locked>
         )
       }
-      help={help}
       api={[
         { title: 'Read the lists', path },
-        { title: 'Create one', method: 'POST', path, json: { name: 'office', kind: 'ip' } },
+        { title: 'Create one', method: 'POST', path, json: { name: 'office', kind: shelf.kinds[0] } },
       ]}
     >
       <Loaded query={lists} what="lists">
@@ -58,12 +81,12 @@ export function ListsPage() {
             <Lists accountId={organization.id} all={all} />
           ) : (
             <Empty icon={List} title="No lists yet">
-              Keep your offices or a blocklist in one place, however many rules need them.
+              {hint}
             </Empty>
           )
         }
       </Loaded>
-      {isCreating && <NewList organization={organization} onClose={dialog.close} />}
+      {isCreating && <NewList shelf={shelf} organization={organization} onClose={dialog.close} />}
     </Module>
   )
 }
@@ -87,7 +110,7 @@ function Lists({ accountId, all }: { accountId: string; all: RuleList[] }) {
             key={id}
             icon={<List size={17} />}
             title={
-              <Link to="/organizations/$accountId/lists/$listId" params={{ accountId, listId: id }}>
+              <Link to={shelfOf(kind).page} params={{ accountId, listId: id }}>
                 {name}
               </Link>
             }

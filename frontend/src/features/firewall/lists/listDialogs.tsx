@@ -16,6 +16,7 @@ import { choiceParam } from '@/ui/search'
 
 import { type Kind, kinds, type RuleList, usageOf } from './kinds'
 import { LIST, listPath } from './queries'
+import { type Shelf, shelfOf } from './shelves'
 
 export interface ListDialogProps {
   organization: OwnOrganization
@@ -23,19 +24,18 @@ export interface ListDialogProps {
   onClose: () => void
 }
 
-export function NewList({ organization, onClose }: Omit<ListDialogProps, 'list'>) {
+export function NewList({ organization, shelf, onClose }: Omit<ListDialogProps, 'list'> & { shelf: Shelf }) {
   const navigate = useNavigate()
   const [body, setBody] = useState<{ name: string; kind: Kind; description: string }>({
     name: '',
-    kind: 'ip',
+    kind: shelf.kinds[0],
     description: '',
   })
   const save = useSave({
     organization,
     send: () => answer(api.POST('/accounts/{account_id}/rules/lists', { params: accountPath(organization.id), body })),
     summary: ({ name }) => `Created the list ${name}`,
-    onSaved: ({ id }) =>
-      navigate({ to: '/organizations/$accountId/lists/$listId', params: { accountId: organization.id, listId: id } }),
+    onSaved: ({ id }) => navigate({ to: shelf.page, params: { accountId: organization.id, listId: id } }),
   })
   const errors = formErrors(save.error, ['/name', '/description'])
   return (
@@ -56,12 +56,16 @@ export function NewList({ organization, onClose }: Omit<ListDialogProps, 'list'>
         error={errors.fields['/name']}
         onChange={(event) => setBody({ ...body, name: event.currentTarget.value })}
       />
-      <NativeSelect
-        label="It holds"
-        data={keysOf(kinds).map((value) => ({ value, label: kinds[value].label }))}
-        value={body.kind}
-        onChange={(event) => setBody({ ...body, kind: choiceParam(event.currentTarget.value, keysOf(kinds)) ?? 'ip' })}
-      />
+      {shelf.kinds.length > 1 && (
+        <NativeSelect
+          label="It holds"
+          data={shelf.kinds.map((value) => ({ value, label: kinds[value].label }))}
+          value={body.kind}
+          onChange={(event) =>
+            setBody({ ...body, kind: choiceParam(event.currentTarget.value, keysOf(kinds)) ?? 'ip' })
+          }
+        />
+      )}
       <TextInput
         label="Description"
         description="Optional."
@@ -106,8 +110,7 @@ export function DeleteList({ organization, list, onClose }: ListDialogProps) {
     organization,
     send: () => answer(api.DELETE(LIST, { params: listPath(organization.id, list.id) })),
     summary: () => `Deleted the list ${list.name}`,
-    onSaved: () =>
-      navigate({ to: '/organizations/$accountId/lists', params: { accountId: organization.id }, replace: true }),
+    onSaved: () => navigate({ to: shelfOf(list.kind).index, params: { accountId: organization.id }, replace: true }),
   })
   return (
     <Confirm

@@ -82,3 +82,30 @@ test('100,000 items are all read', { timeout: 60_000 }, () => {
   expect(entries).toHaveLength(100_000)
   expect(entries.at(-1)).toEqual({ line: 100_000, value: '10.1.134.159', comment: '' })
 })
+
+test.each([
+  'a.test/old,"https://b.test/?x=1,2",302,,TRUE\nhttp://c.test,https://b.test',
+  '\ufeffsep=;\r\na.test/old; https://b.test/?x=1,2 ;302;FALSE;true;;\r\n\r\nhttp://c.test;https://b.test\r\n',
+  'Moves\nNo\tNew URL\tOld URL\tInclude subdomains\tStatus\n1\thttps://b.test/?x=1,2\ta.test/old\tyes\t302\n2\thttps://b.test\thttp://c.test',
+])('%j reads as redirects', (text) => {
+  const off = { preserve_query_string: false, subpath_matching: false, preserve_path_suffix: false }
+  expect(readEntries(text, 'redirect').entries.map(({ redirect }) => redirect)).toEqual([
+    {
+      ...off,
+      source_url: 'a.test/old',
+      target_url: 'https://b.test/?x=1,2',
+      status_code: 302,
+      include_subdomains: true,
+    },
+    { ...off, source_url: 'http://c.test', target_url: 'https://b.test', status_code: 301, include_subdomains: false },
+  ])
+})
+
+test.each([
+  ['a.test/old\nb.test,https://c.test', /^Line 1: A source needs a target/],
+  ['from,to\na.test/1,2,https://c.test', /^Line 2: .*quotation marks/],
+  ['a.test,https://c.test,301,maybe', /^Line 1: preserve_query_string is TRUE or FALSE/],
+  ['source,target', /no redirects/],
+])('the redirects in %j are refused', (text, cause) => {
+  expect(() => readEntries(text, 'redirect')).toThrow(cause)
+})

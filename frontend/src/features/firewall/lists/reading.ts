@@ -1,26 +1,23 @@
 /** Finds a list's items in a text file or a table. Whether each is valid is for the API to say. */
 
-import Papa from 'papaparse'
+import type { Kind, Redirect } from './kinds'
+import { readRedirects } from './readingRedirects'
+import { readTable, refusal, type Row } from './table'
 
-import { number } from '@/ui/format'
-
-import type { Kind } from './kinds'
+type PlainKind = Exclude<Kind, 'redirect'>
 
 export interface Entry {
   line: number
   value: string
   comment: string
+  /** Then `value` is its source. */
+  redirect?: Redirect
 }
 
 export interface Reading {
   entries: Entry[]
   /** The lines above the first item that were taken for titles or column names. */
   headings: number[]
-}
-
-interface Row {
-  line: number
-  cells: string[]
 }
 
 interface Columns {
@@ -30,26 +27,21 @@ interface Columns {
 }
 
 const MOST_BYTES = 16 * 1024 * 1024
-const DELIMITERS = [',', ';', '\t', '|']
-const SAMPLED_ROWS = 100
 const MOST_HEADINGS = 10
-const COMMENT_LINE = /^[ \t]*(?:#|\/\/|```).*|^[ \t]*; .*/gm
 
 /** Loose on purpose: a mistyped item must be refused, not passed over as a heading. */
-const shapes: Record<Kind, RegExp> = {
+const shapes: Record<PlainKind, RegExp> = {
   ip: /^(?!\d\d?\.\d\d?\.\d{4})(?:\d+\.\d+\.|[\da-f]{4}:|[\da-f:]{0,39}::|(?:[\da-f]{1,4}:){3})[^\s,;|]*$/i,
   asn: /^(?:AS)?\d+$/i,
   hostname: /^[^\s,;|.]+(?:\.[^\s,;|.]+)+\.?$/,
 }
 
-const valueNames: Record<Kind, RegExp> = {
+const valueNames: Record<PlainKind, RegExp> = {
   ip: /^(?:(?:client|source|src) ?)?(?:ip(?:v[46])?(?: ?(?:address|range))?|address|cidr|network|range|prefix|value|item)(?:e?s)?$/,
   asn: /^(?:as(?:n| ?number)?|autonomous system(?: number)?|value|item)s?$/,
   hostname: /^(?:(?:url )?host(?: ?name)?|domain(?: name)?|fqdn|value|item)s?$/,
 }
 const COMMENT_NAME = /^(?:comment|description|note|remark|reason|label|name)s?$/
-
-const refusal = (line: number, cause: string) => new Error(`Line ${number(line)}: ${cause}`)
 
 export async function textOf(file: Blob) {
   if (file.size > MOST_BYTES) throw new Error('The file has over 16 MiB. Add it in several parts.')
@@ -58,47 +50,19 @@ export async function textOf(file: Blob) {
   return new TextDecoder(encoding).decode(bytes)
 }
 
-function rowsOf(text: string, delimiter: string, preview = 0) {
-  const rows: Row[] = []
-  let line = 1
-  let unclosed: number | undefined
-  Papa.parse<string[]>(text, {
-    delimiter,
-    newline: '\n',
-    step: ({ data, errors }, parser) => {
-      if (errors.length > 0) unclosed ??= line
-      const cells = data.map((cell) => cell.replace(/[\u200b\ufeff]/g, '').trim())
-      if (cells.some(Boolean)) rows.push({ line, cells })
-      line += data.join('').split('\n').length
-      if (rows.length === preview && preview > 0) parser.abort()
-    },
-  })
-  return { rows, unclosed }
-}
-
-/** The one that most often leaves an item alone in its cell. Papa Parse's own guess needs rows of equal length. */
-function delimiterOf(text: string, kind: Kind) {
-  const scores = DELIMITERS.map(
-    (delimiter) =>
-      rowsOf(text, delimiter, SAMPLED_ROWS).rows.filter(({ cells }) => cells.some((cell) => shapes[kind].test(cell)))
-        .length,
-  )
-  return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ','
-}
-
 /** A cell's first word, and what follows it, as in `192.0.2.7 # a scanner`. */
 function parted(cell: string) {
   const [, value = '', rest = ''] = /^["']?((?:AS )?[^\s#;,|"']*)["']?[\s#;,|]*(.*)$/is.exec(cell) ?? []
   return [value.replace(' ', ''), rest] as const
 }
 
-function namedColumns({ cells }: Row, kind: Kind): Columns | undefined {
+function namedColumns({ cells }: Row, kind: PlainKind): Columns | undefined {
   const names = cells.map((cell) => cell.toLowerCase().replace(/[\s_-]+/g, ' '))
   const value = names.findIndex((name) => valueNames[kind].test(name))
   return value < 0 ? undefined : { value, comment: names.findIndex((name) => COMMENT_NAME.test(name)) }
 }
 
-function entryOf({ line, cells }: Row, columns: Columns, kind: Kind, delimiter: string): Entry {
+function entryOf({ line, cells }: Row, columns: Columns, kind: PlainKind, delimiter: string): Entry {
   const [value, rest] = parted(cells[columns.value] ?? '')
   const later = cells.slice(columns.value + 1).filter(Boolean)
   const remarks = [rest, ...(columns.comment === undefined ? later : [cells[columns.comment]])].filter(Boolean)
@@ -120,15 +84,8 @@ function entryOf({ line, cells }: Row, columns: Columns, kind: Kind, delimiter: 
 
 /** Throws an error that names the line. */
 export function readEntries(given: string, kind: Kind): Reading {
-  const text = given.replace(/\r\n?/g, '\n').replace(COMMENT_LINE, '')
-  const garbled = text.search(/[\0\ufffd]/)
-  if (garbled >= 0) {
-    const line = text.slice(0, garbled).split('\n').length
-    throw refusal(line, 'This is not text in UTF-8. In a spreadsheet, save the file as “CSV UTF-8”.')
-  }
-  const delimiter = delimiterOf(text, kind)
-  const { rows, unclosed } = rowsOf(text, delimiter)
-  if (unclosed) throw refusal(unclosed, 'A quotation mark is not closed, or text follows the closing one.')
+  if (kind === 'redirect') return readRedirects(given)
+  const { rows, delimiter } = readTable(given, (cell) => shapes[kind].test(cell))
 
   const itemIn = ({ cells }: Row) => cells.findIndex((cell) => shapes[kind].test(parted(cell)[0]))
   const top = rows.slice(0, MOST_HEADINGS + 1)

@@ -11,7 +11,6 @@ import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { NoRows } from '@/ui/Rows'
 
-import { MANAGED } from '../phases'
 import { listCalls } from './calls'
 import { type Place, rulesQuery } from './queries'
 import { RuleList } from './RuleList'
@@ -56,7 +55,7 @@ export function RulesModule({ place, title, description, help }: Props) {
             if (listing.rules.length > 0)
               return <RuleList key={listing.id} label={title} place={place} listing={listing} />
             // An operator's rule holds for every site, which no template is meant for.
-            const hasTemplates = owner.mayEdit && owner.level !== 'operator' && phase !== MANAGED
+            const hasTemplates = owner.mayEdit && owner.level !== 'operator' && templatesOf(place).length > 0
             return hasTemplates ? <Templates place={place} /> : <NoRows>There are none yet.</NoRows>
           }}
         </Loaded>

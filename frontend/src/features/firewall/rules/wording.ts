@@ -1,7 +1,18 @@
 import { count, list, number } from '@/ui/format'
 import type { StatusLook } from '@/ui/Status'
 
-import { CUSTOM, MANAGED, type Phase, RATE_LIMITS, REDIRECTS, RESPONSE_HEADERS } from '../phases'
+import {
+  BULK_REDIRECTS,
+  CACHE_RULES,
+  CUSTOM,
+  MANAGED,
+  type Phase,
+  RATE_LIMITS,
+  REDIRECTS,
+  REQUEST_HEADERS,
+  RESPONSE_HEADERS,
+  REWRITES,
+} from '../phases'
 import { kinds, readCharacteristics } from './characteristics'
 import type { ActionParameters, RateLimit, RuleBody } from './draft'
 
@@ -10,7 +21,11 @@ export const nouns: Record<Phase, string> = {
   [RATE_LIMITS]: 'rate limit',
   [MANAGED]: 'exception',
   [REDIRECTS]: 'redirect',
+  [BULK_REDIRECTS]: 'rule',
+  [REWRITES]: 'rewrite',
+  [REQUEST_HEADERS]: 'header rule',
   [RESPONSE_HEADERS]: 'header rule',
+  [CACHE_RULES]: 'cache rule',
 }
 
 export const nameOf = ({ description = '' }: Pick<RuleBody, 'description'>, index: number) =>
