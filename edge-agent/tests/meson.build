@@ -2,10 +2,12 @@ support = files('support/asking.c', 'support/sample.c', 'support/sample_tls.c')
 signing = files('support/sample_dnssec.c') + support
 judging = files('firewall/judging_laws.c', 'firewall/sample_trial.c') + support
 normalizing = files('firewall/normal_laws.c') + support
+balanced = files('balancing/samples.c')
 rewriting = files('apps/laws.c') + support
 
 unit_tests += {
   'apps-rewriter': files('apps/test_rewriter.c') + rewriting,
+  'balancing': files('balancing/test_balancing.c') + balanced + signing,
   'base-loop': files('base/test_loop.c'),
   'base-memory': files('base/test_memory.c'),
   'base-text': files('base/test_text.c'),
@@ -32,6 +34,7 @@ unit_tests += {
 
 fuzzers += {
   'cache-http': files('../fuzz/cache_http.c') + support,
+  'balancing': files('../fuzz/balancing.c') + balanced + support,
   'challenge': files('../fuzz/challenge.c') + support,
   'dns-query': files('../fuzz/dns_query.c') + signing,
   'firewall': files('../fuzz/firewall.c') + judging,

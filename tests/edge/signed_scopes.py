@@ -110,7 +110,9 @@ class SignedZone:
         types = {records.type for records in node.sets} | ({SOA, NS} if name == self.apex else set())
         if is_cut:
             return [(set(), {NS, DS, RRSIG} if DS in types else {NS})]
-        types |= {A, AAAA} if node.addresses == pb.Name.UNRESOLVED else set()
+        if node.addresses == pb.Name.UNRESOLVED:
+            shapes = [(set(), {A, AAAA}), ({A}, {A}), ({AAAA}, {AAAA}), (set(), set())]
+            return [(needs, types | shown | {RRSIG} if types | shown else set()) for needs, shown in shapes]
         choices = FORMS.get(node.addresses, [set()])
         return [(needs, types | needs | {RRSIG} if types | needs else set()) for needs in choices]
 

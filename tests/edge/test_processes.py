@@ -138,7 +138,7 @@ def test_store_truncated_while_serving_is_discarded(edge, shop):
 
 
 def test_children_are_unprivileged_and_servers_are_pinned_apart(edge):
-    names = ("control", "vetter", "server-0", "server-1")
+    names = ("control", "vetter", "prober", "server-0", "server-1")
     statuses = {name: status_of(wait_for_sandbox(edge, name)) for name in names}
     for status in statuses.values():
         assert set(status["Uid"].split()) == {str(os.geteuid() or NOBODY.pw_uid)}
@@ -196,6 +196,8 @@ def run(*command):
         (lambda edge: ["--dns", "localhost:53"], "--dns needs an IP address and a port"),
         (lambda edge: ["--cores", "0"], "--cores needs a number from 1 to 512"),
         (lambda edge: ["--hot-answers", "8"], "--hot-answers needs --interface"),
+        (lambda edge: ["--cache-memory", "2"], "--cache-memory needs 0, or a number of MiB from 4"),
+        (lambda edge: ["--cache-memory", "64", "--cache-disk", "32"], "must be 0, or at least --cache-memory"),
         (lambda edge: ["--name", "two words"], "--name needs"),
         (lambda edge: ["--user", "root"], "--user must not be root"),
     ],

@@ -20,37 +20,42 @@ union summary {
 
 _Static_assert(sizeof(union summary) == sizeof(uint64_t), "a summary is read and written at once");
 
-static struct bucket {
+struct bucket {
     _Atomic uint64_t keys[WAYS];
     _Atomic uint64_t summaries[WAYS];
     _Atomic uint64_t times[WAYS];
-} * buckets;
+};
+
+static struct finding_table {
+    bool is_used; /* Until it is, nothing reads the rest, which then takes no memory. */
+    struct bucket buckets[BUCKETS];
+} * table;
 
 /* Secret, so that no tenant can fill a neighbour's bucket. */
 static uint64_t seed;
 
 bool findings_create(void)
 {
-    void *memory = mmap(NULL, BUCKETS * sizeof *buckets, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    buckets = memory == MAP_FAILED ? NULL : memory;
-    return buckets && getrandom(&seed, sizeof seed, 0) == sizeof seed;
+    void *memory = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    table = memory == MAP_FAILED ? NULL : memory;
+    return table && getrandom(&seed, sizeof seed, 0) == sizeof seed;
 }
 
 void findings_stop_writing(void)
 {
-    if (mprotect(buckets, BUCKETS * sizeof *buckets, PROT_READ) != 0)
+    if (mprotect(table, sizeof *table, PROT_READ) != 0)
         findings_leave();
 }
 
 void findings_leave(void)
 {
-    munmap(buckets, BUCKETS * sizeof *buckets);
-    buckets = NULL;
+    munmap(table, sizeof *table);
+    table = NULL;
 }
 
 static struct bucket *bucket_of(uint64_t key)
 {
-    return &buckets[bytes_hash(bytes_of(&key, sizeof key), seed) % BUCKETS];
+    return &table->buckets[bytes_hash(bytes_of(&key, sizeof key), seed) % BUCKETS];
 }
 
 /* WAYS if it is not there. */
@@ -64,7 +69,7 @@ static size_t way_of(struct bucket *bucket, uint64_t key)
 
 struct finding finding_of(uint64_t key)
 {
-    struct bucket *bucket = buckets ? bucket_of(key) : NULL;
+    struct bucket *bucket = table ? bucket_of(key) : NULL;
     size_t way = bucket ? way_of(bucket, key) : WAYS;
     if (way == WAYS)
         return (struct finding){0};
@@ -79,6 +84,7 @@ void finding_keep(uint64_t key, const struct finding *finding)
     size_t way = way_of(bucket, key);
     if (way == WAYS && (way = way_of(bucket, 0)) == WAYS)
         return;
+    table->is_used = true;
     union summary summary = {.word = 0};
     summary.last = finding->last;
     summary.state = (uint8_t)finding->state;
@@ -97,7 +103,7 @@ void finding_forget(uint64_t key)
 
 void findings_forget_unless(bool (*is_wanted)(uint64_t key, void *context), void *context)
 {
-    for (struct bucket *bucket = buckets; bucket < buckets + BUCKETS; bucket++) {
+    for (struct bucket *bucket = table->buckets; table->is_used && bucket < table->buckets + BUCKETS; bucket++) {
         for (size_t way = 0; way < WAYS; way++) {
             uint64_t key = atomic_load(&bucket->keys[way]);
             if (key && !is_wanted(key, context))

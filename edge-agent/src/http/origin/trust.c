@@ -43,6 +43,7 @@ static enum http_failure failure_of(int error)
     case X509_V_ERR_CERT_NOT_YET_VALID:
         return FAILURE_ORIGIN_NOT_YET_VALID;
     case X509_V_ERR_HOSTNAME_MISMATCH:
+    case X509_V_ERR_IP_ADDRESS_MISMATCH:
         return FAILURE_ORIGIN_MISNAMED;
     case X509_V_ERR_CA_KEY_TOO_SMALL:
     case X509_V_ERR_CA_MD_TOO_WEAK:
