@@ -3,6 +3,7 @@
 import pytest
 
 from tests.edge.cached_site import AGED, FRESH, CachedSite, outcome
+from tests.edge.firewall_scopes import firewall, on, rate_limit, rule
 from tests.edge.http_peers import HOST
 from tests.support.waiting import wait_for
 
@@ -117,3 +118,14 @@ def test_stale_copy_stands_in_only_where_the_origin_allowed_it(site):
     for _ in visitors:
         site.origin.take_request().close()
     assert [outcome(visitor.read_message()) for visitor in visitors] == [(200, "STALE", b"old")] * 2
+
+
+def test_hit_passes_the_firewall_and_counts_unless_the_limit_spares_it(site):
+    zone = site.proxy.zone_of(HOST)
+    limits = [rate_limit(on("/all.css"), 2), rate_limit(on("/spared.css"), 2, spares_hits=True)]
+    site.proxy.edge.push(zone.delta(firewall(rule('http.user_agent eq "bad"'), limits=limits)))
+    for target, statuses in {"/all.css": [200, 429, 429], "/spared.css": [200, 200, 200]}.items():
+        site.fetch(target, b"", FRESH)
+        assert [site.get(target).status for _ in statuses] == statuses
+    assert site.get("/spared.css", "User-Agent: bad").status == 403
+    assert (site.fetch("/spared.css?2", b"").status, site.get("/spared.css?3").status) == (200, 429)

@@ -237,6 +237,21 @@ void counters_add(struct counters *counters, const struct counter *counter, uint
     pthread_mutex_unlock(place.lock);
 }
 
+void counters_take_back(struct counters *counters, const struct counter *counter, uint64_t then, uint64_t now)
+{
+    struct place place = lock_place(counters, counter, now);
+    if (read_total(&place, counter, now)) {
+        struct window *window = &place.set->windows[place.way];
+        uint64_t slice = then / slice_length(counter);
+        /* A core whose clock was behind has counted it in a later slice. */
+        while (slice < window->newest && slice + SLICES > window->newest && !window->slices[slice % SLICES])
+            slice++;
+        if (slice + SLICES > window->newest && window->slices[slice % SLICES])
+            window->slices[slice % SLICES]--;
+    }
+    pthread_mutex_unlock(place.lock);
+}
+
 uint64_t counters_read(struct counters *counters, const struct counter *counter, uint64_t now)
 {
     struct place place = lock_place(counters, counter, now);

@@ -38,4 +38,7 @@ uint32_t counters_admit(struct counters *counters, const struct counter *counter
 /* Counts whatever the limit. */
 void counters_add(struct counters *counters, const struct counter *counter, uint32_t weight, uint64_t now);
 
+/* Takes back one that was admitted at `then`, unless that has left the window. */
+void counters_take_back(struct counters *counters, const struct counter *counter, uint64_t then, uint64_t now);
+
 uint64_t counters_read(struct counters *counters, const struct counter *counter, uint64_t now);

@@ -66,6 +66,7 @@ struct judgement {
     bool heeds_only_blocks;   /* Of the operator and of access rules: the request is for one of the edge's endpoints. */
     bool heeds_only_operator; /* A redirect will answer the request. */
     bool is_rationed;         /* It gets a hundredth of each budget. May be set before any call, and must then stay. */
+    bool is_cache_hit;        /* Set it before the response is seen. */
     unsigned earlier_threat_score; /* From blocks that the counters have not seen, as in a trial. */
 
     /* With RULING_BLOCK. */

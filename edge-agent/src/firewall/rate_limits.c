@@ -10,11 +10,12 @@ enum {
     HIGHEST_SCORE = 1000 * 1000,
 };
 
-/* A rate limit that the request has reached, and that counts it once the response is known. */
+/* A rate limit that the request has reached, and that counts it, or may take its count back, at the response. */
 struct late_count {
     struct late_count *next;
     struct placed_rule placed;
     size_t reading;
+    uint64_t reached_at;
 };
 
 /* A counter with the memory for its key. */
@@ -100,7 +101,7 @@ static bool count_later(struct judgement *judgement, const struct placed_rule *p
     struct late_count *late = arena_allocate(judgement->arena, sizeof *late);
     if (!late)
         return false;
-    *late = (struct late_count){judgement->late_counts, *placed, judgement->reading};
+    *late = (struct late_count){judgement->late_counts, *placed, judgement->reading, judgement->now};
     judgement->late_counts = late;
     return true;
 }
@@ -119,20 +120,21 @@ enum ruling judge_rate_limit(struct judgement *judgement, const struct placed_ru
     if (counts != RULE_TRUE && counts != RULE_FALSE)
         return interrupt(judgement, placed, counts);
 
-    uint32_t wait = 0;
+    uint32_t wait = 0, weight = 0;
     if (has_matched || counts == RULE_TRUE) {
         struct keyed_counter keyed;
         enum rule_outcome outcome = find_counter(judgement, placed, &keyed);
         if (outcome != RULE_TRUE)
             return interrupt(judgement, placed, outcome);
-        uint32_t weight = counts == RULE_TRUE && deed_is_new(judgement->deeds, rule, keyed.counter.key);
+        weight = counts == RULE_TRUE && deed_is_new(judgement->deeds, rule, keyed.counter.key);
         if (has_matched)
             wait = counters_admit(judgement->counters, &keyed.counter, weight, judgement->now);
         else
             counters_add(judgement->counters, &keyed.counter, weight, judgement->now);
         free(keyed.long_key);
     }
-    if (rule->counts_responses && !count_later(judgement, placed))
+    bool may_take_back = weight && !wait && rule->message->rate_limit->spares_hits;
+    if ((rule->counts_responses || may_take_back) && !count_later(judgement, placed))
         return RULING_UNAVAILABLE;
     enum ruling ruling = wait ? pronounce_rule(judgement, placed) : RULING_PASS;
     if (ruling == RULING_BLOCK)
@@ -171,6 +173,16 @@ static void count_late(struct judgement *judgement, const struct placed_rule *pl
     free(keyed.long_key);
 }
 
+/* It was counted on arrival, so that requests side by side cannot all slip through to the origin. */
+static void take_back(struct judgement *judgement, const struct late_count *late)
+{
+    struct keyed_counter keyed;
+    if (find_counter(judgement, &late->placed, &keyed) != RULE_TRUE)
+        return;
+    counters_take_back(judgement->counters, &keyed.counter, late->reached_at, judgement->now);
+    free(keyed.long_key);
+}
+
 void count_response(struct judgement *judgement, struct http_response *response)
 {
     for (const struct late_count *late = judgement->late_counts; late; late = late->next) {
@@ -179,7 +191,12 @@ void count_response(struct judgement *judgement, struct http_response *response)
             judgement->reading = late->reading;
             judgement->facts.target = judgement->readings[late->reading];
         }
-        count_late(judgement, &late->placed, weight_of(response, late->placed.rule->message->rate_limit));
+        const struct firewall_rule *rule = late->placed.rule;
+        bool is_spared = judgement->is_cache_hit && rule->message->rate_limit->spares_hits;
+        if (rule->counts_responses && !is_spared)
+            count_late(judgement, &late->placed, weight_of(response, rule->message->rate_limit));
+        else if (!rule->counts_responses && is_spared)
+            take_back(judgement, late);
     }
     judgement->late_counts = NULL;
     for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++)

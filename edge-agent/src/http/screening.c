@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "firewall/normalize.h"
+#include "http/caching/caching.h"
 #include "http/client.h"
 #include "http/pages.h"
 #include "http/screening_host.h"
@@ -270,6 +271,7 @@ void screening_count_response(struct exchange *exchange)
         return;
     exchange->view = store_view_begin(exchange->proxy->store);
     uint64_t began = begin_work(exchange, judgement);
+    judgement->is_cache_hit = caching_spared_origin(exchange);
     firewall_see_response(judgement, &exchange->response);
     screening_charge(exchange, firewall_work_spent(judgement), began);
     if (exchange->view)

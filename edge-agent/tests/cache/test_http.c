@@ -238,7 +238,7 @@ TEST(requests_share_a_variant_only_if_the_origin_cannot_tell_them_apart)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct http_fields response = fields_of(cases[i].response);
         struct http_fields one = fields_of(cases[i].one), other = fields_of(cases[i].other);
-        struct digest a, b;
+        struct digest a = {0}, b = {0};
         assert_true(selector_make(&one, &response, &defaults, &a) && selector_make(&other, &response, &defaults, &b));
         if (digest_equal(a, b) != cases[i].is_shared)
             fail_msg("%s: %s and %s", cases[i].response, cases[i].one, cases[i].other);

@@ -41,4 +41,5 @@ def lower_rate_limit(rule: Rule, expressions: Expressions) -> firewall_pb2.RateL
     # So that raising a limit or narrowing a rule frees at once whoever it had caught.
     counted = rule.id.bytes + limit.SerializeToString() + rule.expression.encode()
     limit.counter_id = hashlib.sha256(counted).digest()[:16]
+    limit.spares_hits = written.get("requests_to_origin", False)
     return limit

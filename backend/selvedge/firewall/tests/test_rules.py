@@ -142,6 +142,8 @@ def test_a_rate_limit_keeps_its_counts_until_what_it_counts_changes(owner, zone)
     first = saved(limited(mitigation_timeout=600, counting_expression="", requests_to_origin=True))
     assert (len(first.characteristics), first.period_seconds, first.limit, first.mitigation_seconds) == (1, 60, 10, 600)
     assert not first.HasField("counting_expression")
+    assert first.spares_hits
+    first.spares_hits = False
     assert saved({**limited(mitigation_timeout=600), "action": "log", "description": "new"}) == first
     assert saved(limited(mitigation_timeout=60)).counter_id != first.counter_id
 

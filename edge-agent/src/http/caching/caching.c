@@ -20,6 +20,7 @@ enum caching_state {
 struct caching {
     enum caching_state state;
     bool is_eligible;
+    bool has_spared_origin;
     const char *status;
     uint64_t body_id; /* 0 unless the response is a whole, stored body. */
     struct search search;
@@ -85,6 +86,7 @@ static enum http_event ask_origin(struct exchange *exchange)
     let_go(exchange->caching);
     exchange->caching->state = CACHING_ASKING;
     exchange->caching->body_id = 0;
+    exchange->caching->has_spared_origin = false;
     fetch_start(&exchange->fetch);
     return HTTP_EVENT_NONE;
 }
@@ -242,7 +244,8 @@ static enum http_event search(struct exchange *exchange)
     enum finding finding = search_advance(&caching->search);
     if (finding == FINDING_WAIT)
         return HTTP_EVENT_NONE;
-    if (finding == FINDING_HIT || finding == FINDING_UPDATING)
+    caching->has_spared_origin = finding == FINDING_HIT || finding == FINDING_UPDATING;
+    if (caching->has_spared_origin)
         return serve_copy(exchange, finding == FINDING_HIT ? "HIT" : "UPDATING");
     caching->status = caching->search.copy.object.serial ? "EXPIRED" : "MISS";
     if (finding == FINDING_ALONE)
@@ -284,6 +287,11 @@ void caching_add_status(struct exchange *exchange)
 {
     const char *status = exchange->caching ? exchange->caching->status : "DYNAMIC";
     http_fields_replace(&exchange->response.fields, BYTES("CF-Cache-Status"), bytes_of_text(status));
+}
+
+bool caching_spared_origin(const struct exchange *exchange)
+{
+    return exchange->caching && exchange->caching->has_spared_origin;
 }
 
 bool caching_identify_body(const struct exchange *exchange, struct digest *id)

@@ -17,6 +17,9 @@ void caching_stop(struct exchange *exchange);
 /* For the origin's final head, whether or not the cache had a say. */
 void caching_add_status(struct exchange *exchange);
 
+/* Whether the response came without this request going to the origin. */
+bool caching_spared_origin(const struct exchange *exchange);
+
 /*
  * Fails unless the response is the whole body of an object that is stored, or being stored. `id` is new whenever that
  * body is fetched again, and stays over a 304.
