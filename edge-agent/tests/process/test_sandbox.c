@@ -131,6 +131,7 @@ TEST(only_servers_can_make_connections)
     assert_int_equal(try_in(SANDBOX_SERVER, make_ip_socket), 0);
     assert_int_equal(try_in(SANDBOX_CONTROL, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_KEYHOLDER, make_ip_socket), EPERM);
+    assert_int_equal(try_in(SANDBOX_CACHE, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_TRIAL, make_ip_socket), EPERM);
 }

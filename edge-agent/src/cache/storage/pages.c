@@ -129,7 +129,8 @@ static bool claim_room(const struct cache *cache, uint64_t for_tag, enum page_ne
         for (uint32_t place = first; least && place < first + CACHE_WAYS; place++) {
             uint64_t tag = cache->region.tags[place];
             uint64_t worth = worth_of_page(cache, place, tag, need);
-            if (worth < least) {
+            /* Within one millisecond, the older object gives way. */
+            if (worth < least || (worth == least && tag < chosen_tag)) {
                 least = worth;
                 chosen_tag = tag;
                 *chosen = place;
