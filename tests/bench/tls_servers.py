@@ -88,6 +88,11 @@ class Servers:
 
     @contextmanager
     def edge(self, leaves):
+        with self.whole_edge(leaves) as edge:
+            yield Peer(edge.pid, edge.https[1])
+
+    @contextmanager
+    def whole_edge(self, leaves):
         with Edge(self._new_folder(), prefix=on_server_cpu(), addresses=[LOOPBACK]) as edge:
             tls_scopes.send_keyring(edge)
             platform = scopes.platform(allowed=[f"{LOOPBACK}/32"])
@@ -95,7 +100,7 @@ class Servers:
             edge.push(platform, scopes.organization())
             for start in range(0, len(leaves), ZONES_PER_REQUEST):
                 edge.push(*map(self._zone, leaves[start : start + ZONES_PER_REQUEST]))
-            yield Peer(edge.pid, edge.https[1])
+            yield edge
 
     def nginx(self, leaves):
         folder, port = self._new_folder(), free_port()
@@ -103,13 +108,13 @@ class Servers:
         servers = "".join(server(host=leaf.names[0], pem=leaf.save(folder)) for leaf in leaves)
         upstream = proxy.UPSTREAM.format(address=LOOPBACK, port=self.origin_port)
         (folder / "nginx.conf").write_text(NGINX.format(upstream=upstream, servers=servers))
-        return _running(folder, port, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
+        return running(folder, port, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
 
     def haproxy(self, leaf):
         folder, port = self._new_folder(), free_port()
         settings = HAPROXY.format(address=LOOPBACK, port=port, pem=leaf.save(folder), origin_port=self.origin_port)
         (folder / "haproxy.cfg").write_text(settings)
-        return _running(folder, port, "haproxy", "-db", "-f", folder / "haproxy.cfg")
+        return running(folder, port, "haproxy", "-db", "-f", folder / "haproxy.cfg")
 
     def shake_hands(self, port, names, kind="EC"):
         """Once with each of the names. Returns how many that was."""
@@ -140,7 +145,7 @@ def tls_servers():
 
 
 @contextmanager
-def _running(folder, port, name, *options):
+def running(folder, port, name, *options):
     program = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
     assert program, f"{name} is not installed"
     process = Child(name, [*on_server_cpu(), program, *options], folder / "server.log")
