@@ -1,5 +1,7 @@
 """What a feature checks before it claims a name."""
 
+from collections.abc import Iterator, Set
+
 from selvedge.api import sql
 from selvedge.api.errors import Invalid
 from selvedge.dns import names
@@ -42,6 +44,12 @@ def hidden_records(zone: Zone, name: str) -> list[str]:
     if not (types := " and ".join(sorted(set(held)))):
         return []
     return [f"The {types} records at {name} are not served while {claimants()[claim.type].noun} has that name."]
+
+
+def hidden_among(zone: Zone, saved: Set[str]) -> Iterator[str]:
+    """The warnings for names at which address records have just been saved."""
+    for name in sorted(saved & ZoneRecords(zone).claimed_names) if saved else ():
+        yield from hidden_records(zone, name)
 
 
 def proxied_names(zone: Zone) -> set[str]:

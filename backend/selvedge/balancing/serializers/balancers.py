@@ -8,7 +8,6 @@ from selvedge.balancing import limits
 from selvedge.balancing.serializers.fields import (
     NO_CONNECTION_COUNTS,
     NO_NETWORKS,
-    TOKEN,
     Draft,
     Optional,
     PoolIdField,
@@ -24,6 +23,7 @@ AFFINITIES = ("none", "cookie", "ip_cookie", "header")
 SAME_SITE = ("Auto", "Lax", "Strict", "None")
 SECURE = ("Auto", "Always", "Never")
 FAILOVERS = ("temporary", "sticky", "none")
+_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 _BY_COUNTRY = "use country_pools"
 _NO_RULES = "a load balancer treats all of its requests alike"
 
@@ -65,7 +65,7 @@ class AffinityAttributesInputSerializer(Input):
 
     def validate_headers(self, names: list[str]) -> list[str]:
         for name in names:
-            if not re.fullmatch(rf"{TOKEN}|cookie:{TOKEN}(,{TOKEN})*", name):
+            if not re.fullmatch(rf"{_TOKEN}|cookie:{_TOKEN}(,{_TOKEN})*", name):
                 raise serializers.ValidationError(f"{name!r} is neither a header's name nor like cookie:one,two.")
         return names
 

@@ -9,7 +9,6 @@ from selvedge.balancing.limits import MAX_DESCRIPTION
 from selvedge.dns import names
 from selvedge.dns.faults import RecordFault
 
-TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 NO_CONNECTION_COUNTS = {"least_connections": "use least_outstanding_requests"}
 NO_NETWORKS = "there is one network"
 

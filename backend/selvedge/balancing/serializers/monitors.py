@@ -5,7 +5,6 @@ from rest_framework import serializers
 
 from selvedge.balancing import limits
 from selvedge.balancing.serializers.fields import (
-    TOKEN,
     Draft,
     Optional,
     Stored,
@@ -20,9 +19,10 @@ from selvedge.balancing.statuses import read_statuses
 
 TYPES = ("http", "https", "tcp")
 CONNECTS = "connection_established"
-_EDGES_OWN_HEADERS = frozenset(
-    {"connection", "content-length", "expect", "keep-alive", "proxy-connection", "te", "trailer"}
-    | {"transfer-encoding", "upgrade"}
+# The edge refuses these too, and would keep the organization's whole change out. So it does look-alikes with `_`.
+_EDGES_OWN_HEADERS = re.compile(
+    "connection|content-length|expect|http2-settings|keep-alive|te|trailer|transfer-encoding|upgrade"
+    "|proxy(-authenticate|-authorization|-connection)?"
 )
 
 
@@ -57,9 +57,9 @@ class MonitorInputSerializer(Draft):
         if sum(len(f"{name}: {value}\r\n") for name, value in lines) > limits.MAX_MONITOR_HEADER_BYTES:
             raise serializers.ValidationError(f"These may have at most {limits.MAX_MONITOR_HEADER_BYTES:,} bytes.")
         for name, value in lines:
-            if not re.fullmatch(TOKEN, name):
-                raise serializers.ValidationError(f"{name[:80]!r} is not a header's name.")
-            if name.lower() in _EDGES_OWN_HEADERS:
+            if not re.fullmatch("[A-Za-z0-9-]+", name):
+                raise serializers.ValidationError(f"{name[:80]!r} must be only letters, digits and hyphens.")
+            if _EDGES_OWN_HEADERS.fullmatch(name.lower()):
                 raise serializers.ValidationError(f"{name} concerns the connection, so only the edge may send it.")
             if not re.fullmatch(r"[ -~]*", value):
                 raise serializers.ValidationError(f"The value of {name} must be one line of printable ASCII.")

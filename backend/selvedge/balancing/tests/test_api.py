@@ -17,8 +17,7 @@ BAD_MONITORS = [
     *(({"path": path}, "/path") for path in ("health", "/a b", "/a\r\nX: 1", "/é", "/#top")),
     *(({"expected_codes": codes}, "/expected_codes") for codes in ("1xx", "600", "204-200", "ok", "200," * 16 + "200")),
     ({"header": {"X-A": ["1\r\nX-B: 2"]}}, "/header"),
-    ({"header": {"X A": ["1"]}}, "/header"),
-    ({"header": {"Content-Length": ["1"]}}, "/header"),
+    *(({"header": {name: ["1"]}}, "/header") for name in ("X A", "Content-Length", "Proxy", "X_Forwarded_For")),
     ({"header": {"Host": ["a.test"], "host": ["b.test"]}}, "/header"),
     ({"header": {"X-A": ["1"] * 11}}, "/header"),
     ({"method": "HEAD", "expected_body": "ok"}, "/expected_body"),
@@ -162,6 +161,8 @@ def test_likely_mistakes_are_saved_with_a_warning(owner, zone):
     owner.call("POST", f"{zone}/dns_records", {"name": "www", "type": "A", "content": "192.0.2.1"})
     said = warnings(owner.send("POST", f"{zone}/load_balancers", balancer_body("www", pool)))
     assert all(each in said for each in ("A records at www.shop.test are not served", "host names", "has a monitor"))
+    record = {"name": "www", "type": "AAAA", "content": "::1"}
+    assert "while a load balancer has that name" in warnings(owner.send("POST", f"{zone}/dns_records", record))
     said = warnings(owner.send("PATCH", pool["url"], {"origins": [{"address": "10.0.0.1", "weight": 0}]}))
     assert all(each in said for each in ("will not connect to 10.0.0.1", "cannot be healthy"))
     assert warnings(owner.send("POST", f"{zone}/load_balancers", balancer_body("shop", pool, proxied=True))) == ""

@@ -15,9 +15,11 @@ from selvedge.changes.recording import OpenChange, changing
 from selvedge.dns import advice, faults, limits
 from selvedge.dns.access import require_access, visible_records
 from selvedge.dns.actions.room import Room
+from selvedge.dns.claiming import hidden_among
 from selvedge.dns.drafts import RecordDraft, RecordFields, draft_record, patch_record
 from selvedge.dns.models import DnsRecord
 from selvedge.dns.nodes import Nodes
+from selvedge.dns.reading import ADDRESS_TYPES
 from selvedge.zones.models import Zone
 
 VALIDATION_FAILED = 1004
@@ -118,6 +120,8 @@ def _run(zone: Zone, steps: list[_Step], change: OpenChange) -> Edited:
     warnings = chain(_stopped_wildcards(zone, drafts, nodes, existing), *(advice.about(each, nodes) for each in drafts))
     edited = Edited(warnings=list(dict.fromkeys(map(str, islice(warnings, limits.MAX_WARNINGS_OF_A_KIND)))))
     _write(zone, steps, change, edited)
+    addressed = {draft.name for draft in drafts if draft.value.type in ADDRESS_TYPES}
+    edited.warnings.extend(islice(hidden_among(zone, addressed), limits.MAX_WARNINGS_OF_A_KIND))
     return edited
 
 

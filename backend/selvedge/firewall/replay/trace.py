@@ -8,7 +8,7 @@ from uuid import UUID
 
 from selvedge.contract.events_pb2 import Match, Verdict, Visit
 from selvedge.contract.trial_pb2 import Step
-from selvedge.dns.models import DnsRecord
+from selvedge.dns.reading import ZoneRecords
 from selvedge.firewall.events.texts import to_text
 from selvedge.firewall.managed import ManagedSet, find_rule, managed_sets
 from selvedge.firewall.phases.names import CUSTOM, MANAGED, RATE_LIMITS, SECTIONS
@@ -70,9 +70,11 @@ class Trace:
 
     def notes(self) -> Iterator[str]:
         names = [self._host, *(f"*.{name}" for name in ancestors(self._host))]
+        records = ZoneRecords(self.zone)
+        records.load(names)
         if self.zone.paused or not self.zone.is_served:
             yield f"{self.zone.name} is paused or not yet active, so its real requests do not pass these rules."
-        elif not DnsRecord.objects.filter(zone=self.zone, name__in=names, proxied=True).exists():
+        elif not any(each.proxied and each.serves_http for name in names for each in records.at(name)):
             yield f"{self._host} has no proxied record, so its real requests do not pass these rules."
         steps = self._steps.values()
         if any(step.source == Verdict.RATE_LIMIT and step.rule_id in self._matched for step in steps):

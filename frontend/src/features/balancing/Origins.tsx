@@ -73,7 +73,7 @@ function OriginRow({ pool, origin, sightings }: { pool: Pool; origin: Origin; si
         <div key={reason} className={classes.failure} data-down={since}>
           {reason}{' '}
           <span className={classes.note}>
-            · {some(edges)} ·{' '}
+            On {some(edges)} ·{' '}
             {since ? (
               <>
                 went down <TimeAgo time={since} />
