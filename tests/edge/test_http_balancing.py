@@ -185,6 +185,11 @@ def test_a_cookie_pins_a_visitor_until_its_origin_has_drained(site):
     prolonged = cookie[:-32] + "f" * 16 + cookie[-16:]
     for spoiled in (prolonged, cookie[:-1], site.cookie_for("a", host="other.site.test")):
         assert site.get(spoiled)["Set-Cookie"]
+    miss, hit = (site.get(line="GET /site.css HTTP/1.1") for _ in range(2))
+    assert [(each["CF-Cache-Status"], bool(each["Set-Cookie"])) for each in (miss, hit)] == [
+        ("MISS", True),
+        ("HIT", False),
+    ]
 
     site.pools.set("main", b.member(), a.member(is_disabled=True, disabled_at=int(time.time())))
     assert (site.served(cookie, count=5), site.served(count=20)) == ({"a": 5}, {"b": 20})
