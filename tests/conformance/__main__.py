@@ -1,14 +1,14 @@
-"""h2spec and testssl.sh against a real edge. `make conformance` runs both; name one to run it alone."""
+"""Public suites against a real edge. `make conformance` runs them all; name one to run it alone."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.conformance import h2spec, testssl
+from tests.conformance import cache_tests, h2spec, testssl
 from tests.conformance.isolation import isolate
 from tests.conformance.site import HOST, serving
 
-CHECKS = {"h2spec": h2spec.passes, "testssl": testssl.passes}
+CHECKS = {"h2spec": h2spec.passes, "testssl": testssl.passes, "cache-tests": cache_tests.passes}
 
 
 def main(names):

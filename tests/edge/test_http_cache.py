@@ -39,7 +39,8 @@ def test_stored_response_answers_gets_heads_conditions_and_ranges(site):
         assert outcome(visitor.ask(field, line="GET /a.css HTTP/1.1").read_message()) == expected
 
     assert outcome(site.fetch("/a.css", b"own", asking=['If-Match: "a"'])) == (200, "BYPASS", b"own")
-    assert outcome(site.fetch("/page", b"own", FRESH, "CF-Cache-Status: HIT")) == (200, "DYNAMIC", b"own")
+    page = site.fetch("/page", b"own", FRESH, "CF-Cache-Status: HIT", "Cache-Tag: t")
+    assert (outcome(page), page["Cache-Tag"]) == ((200, "DYNAMIC", b"own"), None)
     site.fetch("/empty.css", b"", line="HTTP/1.1 404 Not Found")
     assert outcome(site.get("/empty.css", "Range: bytes=0-0")) == (404, "HIT", b"")
 

@@ -71,11 +71,15 @@ static int64_t stated_lifetime(const struct directives *said, const struct http_
     return said->is_targeted ? NO_LIFETIME : lifetime_by_expires(fields, now);
 }
 
-/* The first member counts (RFC 9111, 5.1). One that cannot be read could be any age, and so is the greatest. */
+/* The first member counts (RFC 9111, 5.1). A second field, or one that cannot be read, could mean any age. */
 static int64_t stated_age(const struct http_fields *fields)
 {
-    const struct http_field *field = http_fields_named(fields, BYTES("Age"));
-    struct bytes list = field ? field->value : BYTES("0");
+    size_t at = 0;
+    struct bytes list, another;
+    if (!http_fields_next_named(fields, BYTES("Age"), &at, &list))
+        return 0;
+    if (http_fields_next_named(fields, BYTES("Age"), &at, &another))
+        return MAX_DELTA_SECONDS;
     int64_t seconds;
     return delta_seconds_read(http_trim(bytes_take_until(&list, ',')), &seconds) ? seconds : MAX_DELTA_SECONDS;
 }

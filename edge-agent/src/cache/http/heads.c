@@ -38,6 +38,7 @@ bool heads_make_shared_request(struct http_request *to, const struct http_reques
 {
     *to = *from;
     to->method = BYTES("GET");
+    to->body = (struct http_body){0};
     struct bytes *texts[] = {&to->scheme,  &to->host, &to->port,           &to->target,
                              &to->version, &to->ray,  &to->visitor_address};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -108,8 +108,6 @@ static enum http_event fail(struct exchange *exchange, enum http_failure failure
 static enum http_event present(struct exchange *exchange, bool is_storable)
 {
     struct http_fields *fields = &exchange->response.fields;
-    http_fields_remove_named(fields, BYTES("Cache-Tag"));
-    http_fields_remove_named(fields, BYTES("Cloudflare-CDN-Cache-Control"));
     struct cache_ttl ttl = exchange->caching->search.terms.settings.browser_ttl;
     bool is_told =
         freshness_tell_browser(ttl, is_storable && exchange->response.status != 416, &exchange->arena, fields);
@@ -232,8 +230,9 @@ static enum http_event await_origin(struct exchange *exchange, size_t room, stru
         invalidate_changed(exchange, settings);
         return event;
     }
-    bool is_storable = settings->eligibility != CACHE_SUSPENDED && would_be_stored(exchange);
-    if (!is_storable || caching->search.is_passing)
+    bool is_storable =
+        settings->eligibility != CACHE_SUSPENDED && !caching->search.is_passing && would_be_stored(exchange);
+    if (!is_storable)
         caching->status = "BYPASS";
     return present(exchange, is_storable);
 }
@@ -286,7 +285,10 @@ enum http_event caching_next(struct exchange *exchange, size_t room, struct byte
 void caching_add_status(struct exchange *exchange)
 {
     const char *status = exchange->caching ? exchange->caching->status : "DYNAMIC";
-    http_fields_replace(&exchange->response.fields, BYTES("CF-Cache-Status"), bytes_of_text(status));
+    struct http_fields *fields = &exchange->response.fields;
+    http_fields_remove_named(fields, BYTES("Cache-Tag"));
+    http_fields_remove_named(fields, BYTES("Cloudflare-CDN-Cache-Control"));
+    http_fields_replace(fields, BYTES("CF-Cache-Status"), bytes_of_text(status));
 }
 
 bool caching_spared_origin(const struct exchange *exchange)

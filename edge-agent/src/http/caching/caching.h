@@ -14,7 +14,7 @@ void caching_start(struct exchange *exchange);
 enum http_event caching_next(struct exchange *exchange, size_t room, struct bytes *data);
 void caching_stop(struct exchange *exchange);
 
-/* For the origin's final head, whether or not the cache had a say. */
+/* For the origin's final head, whether or not the cache had a say. Also removes what was for the edge alone. */
 void caching_add_status(struct exchange *exchange);
 
 /* Whether the response came without this request going to the origin. */
