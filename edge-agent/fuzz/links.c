@@ -3,6 +3,7 @@
 #include "../tests/support/sample.h"
 #include "seeding.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static const char *const seeds[] = {
@@ -48,7 +49,7 @@ static uint64_t outline_of(struct bytes page)
 {
     uint64_t outline = 0;
     for (size_t i = 0; i < page.length; i++)
-        if (!memchr("s:0123456789", page.data[i], 12))
+        if (page.data[i] != 's' && page.data[i] != ':' && !isdigit(page.data[i]))
             outline = 31 * outline + ascii_lower(page.data[i]);
     return outline;
 }

@@ -20,7 +20,7 @@ for (const [look, options] of looks('phone')) {
       await expectLive(page, 'Saved the page for maintenance')
 
       await button(page, 'Change Maintenance').click()
-      await dialog.getByText('Close the site').click()
+      await dialog.getByRole('switch', { name: 'Close the site' }).check()
       await field(dialog, 'Allowed addresses').fill('127.0.0.9, office')
       await button(dialog, 'Save').click()
       await expect(field(dialog, 'Allowed addresses')).toHaveAccessibleDescription(/office: This is not an address/)
