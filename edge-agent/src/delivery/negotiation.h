@@ -12,7 +12,7 @@ enum {
 bool response_is_compressible(const struct http_response *response);
 
 /*
- * The codings that the visitor accepts, the best first, and how many. The visitor's weights decide, and then the size
- * of what `is_kept`, or else the work.
+ * The codings that the visitor accepts, the best first, and how many. The visitor's weights decide, and then size.
+ * Brotli is the densest only at a level that is too slow unless the result `is_kept`.
  */
 size_t rank_codings(struct coding_weights weights, bool is_kept, enum content_coding ranked[static OFFERED_CODINGS]);

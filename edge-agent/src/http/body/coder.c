@@ -157,6 +157,20 @@ static enum coder_status step_brotli(struct coder *coder, enum coder_order order
     return status;
 }
 
+/* A server has one thread. With a new encoder each time, page faults were a third of the cost of 100 KB. */
+static ZSTD_CCtx *spare_zstd_encoders[8];
+static size_t spare_zstd_count;
+
+static void close_zstd_encoder(ZSTD_CCtx *encoder, bool is_thorough)
+{
+    if (is_thorough || spare_zstd_count == COUNT_OF(spare_zstd_encoders)) {
+        ZSTD_freeCCtx(encoder);
+        return;
+    }
+    ZSTD_CCtx_reset(encoder, ZSTD_reset_session_only);
+    spare_zstd_encoders[spare_zstd_count++] = encoder;
+}
+
 static void *open_zstd(const struct coder *coder)
 {
     if (coder->direction == CODER_DECODES) {
@@ -165,6 +179,8 @@ static void *open_zstd(const struct coder *coder)
             ZSTD_DCtx_setParameter(decoder, ZSTD_d_windowLogMax, ZSTD_MAX_WINDOW_BITS);
         return decoder;
     }
+    if (!coder->is_thorough && spare_zstd_count)
+        return spare_zstd_encoders[--spare_zstd_count];
     ZSTD_CCtx *encoder = ZSTD_createCCtx();
     if (encoder) {
         const struct effort *effort = &efforts[coder->is_thorough];
@@ -244,8 +260,10 @@ void coder_clear(struct coder *coder)
         free(state);
     } else if (coder->coding == CODING_BROTLI) {
         decodes ? BrotliDecoderDestroyInstance(state) : BrotliEncoderDestroyInstance(state);
+    } else if (coder->coding == CODING_ZSTD && decodes) {
+        ZSTD_freeDCtx(state);
     } else if (coder->coding == CODING_ZSTD) {
-        decodes ? ZSTD_freeDCtx(state) : ZSTD_freeCCtx(state);
+        close_zstd_encoder(state, coder->is_thorough);
     } else {
         decodes ? inflateEnd(state) : deflateEnd(state);
         free(state);
