@@ -21,6 +21,7 @@ interface Edge {
   dns: string
   http: string
   https: string
+  spectrum: { address: string; ports: number[] }
 }
 
 interface Stack {

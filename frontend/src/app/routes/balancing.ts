@@ -12,6 +12,11 @@ const tabs = [
   createRoute({ getParentRoute, path: '/', component: lazyRouteComponent(pages, 'BalancersPage') }),
   createRoute({ getParentRoute, path: 'pools', component: lazyRouteComponent(pages, 'PoolsPage') }),
   createRoute({ getParentRoute, path: 'monitors', component: lazyRouteComponent(pages, 'MonitorsPage') }),
+  createRoute({
+    getParentRoute,
+    path: 'spectrum',
+    component: lazyRouteComponent(() => import('@/features/spectrum/ApplicationsPage'), 'ApplicationsPage'),
+  }),
 ] as const
 
 export const balancing = layout.addChildren(tabs)

@@ -68,6 +68,11 @@ const tabs = [
   createRoute({ getParentRoute, path: 'mail', component: MailPage }),
   createRoute({ getParentRoute, path: 'platform', component: PlatformPage }),
   packets.addChildren(packetPages),
+  createRoute({
+    getParentRoute,
+    path: 'ports',
+    component: lazyRouteComponent(() => import('@/features/spectrum/AllotmentsPage'), 'AllotmentsPage'),
+  }),
   createRoute({ getParentRoute, path: 'firewall', validateSearch: readRuleSearch, component: CustomRulesPage }),
   createRoute({
     getParentRoute,

@@ -1,5 +1,5 @@
 import { Navigate, Outlet } from '@tanstack/react-router'
-import { HeartPulse, Server, Split } from 'lucide-react'
+import { Cable, HeartPulse, Server, Split } from 'lucide-react'
 
 import { may } from '@/api/permissions'
 import { useZone } from '@/features/zones/queries'
@@ -14,6 +14,7 @@ const tabs = [
   { name: 'Load balancers', icon: Split, to: '/zones/$zoneId/traffic', needs: 'load_balancers:read' },
   { name: 'Pools', icon: Server, to: '/zones/$zoneId/traffic/pools', needs: 'pools:read' },
   { name: 'Monitors', icon: HeartPulse, to: '/zones/$zoneId/traffic/monitors', needs: 'pools:read' },
+  { name: 'Spectrum', icon: Cable, to: '/zones/$zoneId/traffic/spectrum', needs: 'spectrum:read' },
 ] as const
 
 export function TrafficLayout() {

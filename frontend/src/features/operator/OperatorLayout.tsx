@@ -1,5 +1,5 @@
 import { Outlet } from '@tanstack/react-router'
-import { Blocks, Building2, Filter, Mail, ScrollText, Server, Shield, UsersRound } from 'lucide-react'
+import { Blocks, Building2, Cable, Filter, Mail, ScrollText, Server, Shield, UsersRound } from 'lucide-react'
 
 import { type Tab, TabbedPage } from '@/ui/TabbedPage'
 
@@ -9,6 +9,7 @@ const tabs: Tab[] = [
   { name: 'Mail', icon: Mail, to: '/operator/mail' },
   { name: 'Platform', icon: Server, to: '/operator/platform' },
   { name: 'Packets', icon: Filter, to: '/operator/packets' },
+  { name: 'Ports', icon: Cable, to: '/operator/ports' },
   { name: 'Firewall', icon: Shield, to: '/operator/firewall' },
   { name: 'Apps', icon: Blocks, to: '/operator/apps' },
   { name: 'Audit log', icon: ScrollText, to: '/operator/audit-log' },

@@ -21,7 +21,7 @@ import { addressesQuery, type ListName, listPath } from './queries'
 const wording = {
   block: {
     title: 'Block list',
-    description: 'Sources whose packets to DNS, HTTP and HTTPS are dropped, for every site.',
+    description: 'Sources whose packets to DNS, HTTP, HTTPS and Spectrum are dropped, for every site.',
     removal: 'Its packets pass again at once, unless a wider range blocks them.',
   },
   allow: {
