@@ -22,6 +22,7 @@ static void on_ready(struct watch *watch, uint32_t events)
     struct stream *stream = CONTAINER_OF(watch, struct stream, watch);
     stream->has_error |= (events & EPOLLERR) != 0;
     stream->has_hung_up |= (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
+    stream->had_urgency |= (events & EPOLLPRI) != 0;
     stream->is_readable |= (events & EPOLLIN) || stream->has_hung_up;
     stream->is_writable |= (events & (EPOLLOUT | EPOLLHUP | EPOLLERR)) != 0;
     timer_start(stream->loop, stream->wake, 0);
@@ -35,7 +36,7 @@ void stream_limit_unsent(int fd)
 bool stream_open(struct stream *stream, struct loop *loop, int fd, struct timer *wake)
 {
     *stream = (struct stream){.loop = loop, .watch = {.fd = fd, .on_ready = on_ready}, .wake = wake};
-    if (loop_add(loop, &stream->watch, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET))
+    if (loop_add(loop, &stream->watch, EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET))
         return true;
     close(fd);
     return false;
@@ -69,7 +70,7 @@ size_t stream_receive(struct stream *stream, void *space, size_t capacity)
     ssize_t count = space ? recv(stream->watch.fd, space, capacity, 0) : -1;
     if (count > 0) {
         /* A short read has emptied the socket, but an end that was already reported will bring no further event. */
-        stream->is_readable = (size_t)count == capacity || stream->has_hung_up;
+        stream->is_readable = (size_t)count == capacity || stream->has_hung_up || stream->had_urgency;
         return (size_t)count;
     }
     if (count < 0 && space && errno == EAGAIN) {

@@ -20,6 +20,7 @@ struct stream {
     bool has_hung_up; /* The peer sends no more, though there may be more to read. */
     bool has_error;   /* There may still be something to read. */
     bool has_ended;   /* Everything has been read. */
+    bool had_urgency; /* A read stops at urgent data, so a short one may leave something behind. */
     bool was_cut;     /* If it has ended, then not because the peer said so. */
 
     SSL *tls;

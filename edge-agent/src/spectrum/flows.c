@@ -340,9 +340,10 @@ struct flows *flows_create(struct proxy *proxy, const struct spectrum_options *o
 bool flows_listen(struct flows *flows, struct flow_entrance *entrance, int fd, const union endpoint *endpoint)
 {
     /* Unlike DNS, a service cannot be asked to keep its datagrams short, so they may be fragmented. */
-    bool is_ipv4 = endpoint->any.sa_family == AF_INET;
-    setsockopt(fd, is_ipv4 ? IPPROTO_IP : IPPROTO_IPV6, is_ipv4 ? IP_MTU_DISCOVER : IPV6_MTU_DISCOVER,
-               &(int){is_ipv4 ? IP_PMTUDISC_WANT : IPV6_PMTUDISC_WANT}, sizeof(int));
+    if (endpoint->any.sa_family == AF_INET)
+        setsockopt(fd, IPPROTO_IP, IP_MTU_DISCOVER, &(int){IP_PMTUDISC_WANT}, sizeof(int));
+    else
+        setsockopt(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, &(int){IPV6_PMTUDISC_WANT}, sizeof(int));
     *entrance = (struct flow_entrance){{fd, on_datagrams}, flows, *endpoint};
     return loop_add(flows->sessions.proxy->loop, &entrance->watch, EPOLLIN);
 }

@@ -8,15 +8,36 @@ enum {
     PIPE_SIZE = 512 * 1024,
     SMALLEST_BULK = 8 * 1024,
     STEPS_PER_TURN = 8,
+    PAUSE_AFTER_REFUSAL = 1024,
 };
+
+static void close_pipe(struct pipe pipe)
+{
+    close(pipe.ends[0]);
+    close(pipe.ends[1]);
+}
+
+/* Beyond fs.pipe-user-pages-soft a pipe holds two pages, and copying is faster. */
+static bool create_pipe(struct pipes *pipes, struct pipe *pipe)
+{
+    if (pipes->pause) {
+        pipes->pause--;
+        return false;
+    }
+    bool is_open = pipe2(pipe->ends, O_NONBLOCK | O_CLOEXEC) == 0;
+    if (is_open && fcntl(pipe->ends[0], F_SETPIPE_SZ, PIPE_SIZE) >= 0)
+        return true;
+    if (is_open)
+        close_pipe(*pipe);
+    pipes->pause = PAUSE_AFTER_REFUSAL;
+    return false;
+}
 
 static bool borrow_pipe(struct pipes *pipes, struct pipe *pipe)
 {
     if (pipes->spare_count)
         *pipe = pipes->spare[--pipes->spare_count];
-    else if (pipes->lent < pipes->limit && pipe2(pipe->ends, O_NONBLOCK | O_CLOEXEC) == 0)
-        fcntl(pipe->ends[0], F_SETPIPE_SZ, PIPE_SIZE); /* A smaller one is only slower. */
-    else
+    else if (pipes->lent >= pipes->limit || !create_pipe(pipes, pipe))
         return false;
     pipes->lent++;
     return true;
@@ -31,8 +52,7 @@ static void return_pipe(struct lane *lane)
         pipes->spare[pipes->spare_count++] = lane->pipe;
         return;
     }
-    close(lane->pipe.ends[0]);
-    close(lane->pipe.ends[1]);
+    close_pipe(lane->pipe);
     lane->piped = 0;
 }
 
@@ -60,7 +80,7 @@ static void empty_pipe(struct lane *lane)
     }
 }
 
-/* Splicing stops at urgent data as if there were no more, so it takes a read to learn why it got nothing. */
+/* Splicing stops at urgent data as if there were no more, so then it takes a read to learn why it got nothing. */
 static bool fill_pipe(struct lane *lane)
 {
     struct stream *from = lane->from;
@@ -74,6 +94,8 @@ static bool fill_pipe(struct lane *lane)
     }
     if (count < 0 && errno != EAGAIN) /* The error is reported only once. */
         from->has_ended = from->has_hung_up = from->was_cut = true;
+    else if (count < 0)
+        from->is_readable = from->has_hung_up || from->had_urgency;
     return_pipe(lane);
     return from->has_ended;
 }
@@ -84,8 +106,6 @@ static bool fill_buffer(struct lane *lane)
     if (!stream_read(from))
         return from->is_readable;
     lane->is_bulky = buffer_bytes(&from->in).length >= SMALLEST_BULK;
-    /* Reading too stops at urgent data, so a short read does not show that the socket is empty. */
-    from->is_readable |= !from->tls;
     return true;
 }
 

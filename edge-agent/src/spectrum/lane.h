@@ -18,6 +18,7 @@ struct pipe {
 struct pipes {
     size_t limit;
     size_t lent;
+    size_t pause; /* How many more requests for a new one to turn down, since the kernel refused the last. */
     size_t spare_count;
     struct pipe spare[MAX_SPARE_PIPES];
 };

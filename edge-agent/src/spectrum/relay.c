@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum {
+    MAX_UNSENT = 2 << 20, /* With less than a few pipes' worth, bulk costs many more wake-ups. */
     KEEPALIVE_PROBES = 5,
     USER_TIMEOUT_LEAD_MS = 250,
 };
@@ -72,7 +73,7 @@ void relay_tune_socket(int fd, uint32_t timeout_seconds)
     set(fd, IPPROTO_TCP, TCP_KEEPCNT, probes);
     set(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, timeout_seconds * 1000 - USER_TIMEOUT_LEAD_MS);
     set(fd, SOL_SOCKET, SO_OOBINLINE, true); /* Or the urgent byte would be lost. */
-    stream_limit_unsent(fd);
+    set(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT);
 }
 
 static void reset_on_close(int fd)
