@@ -30,7 +30,7 @@ def test_response_loses_what_only_http_1_has(http2):
     http2.origin.take_request().send(head(OK, *fields) + chunk(b"ab") + chunk(b"c") + LAST_CHUNK)
     response = visitor.read_response(stream)
     assert (response.body, response.values("set-cookie")) == (b"abc", ["a=1", "b=2"])
-    assert {name for name, _ in response.fields} == {"set-cookie", "date", "cf-ray"}
+    assert {name for name, _ in response.fields} == {"set-cookie", "date", "cf-ray", "cf-cache-status"}
 
 
 def test_each_stream_goes_by_its_own_authority(http2):

@@ -133,7 +133,7 @@ def test_a_copy_from_before_the_install_is_revived_only_if_it_is_no_page(site, h
     assert [site.status("/", held), site.status("/", held.replace("1", "2"))] == [304, 200]
     assert {conditions(request) for request in site.origin.requests} == {(None, None)}
 
-    for request in [("/a.js",), ("/", "Accept: application/json"), ("/", "Sec-Fetch-Dest: image")]:
+    for request in [("/a.json",), ("/", "Accept: application/json"), ("/", "Sec-Fetch-Dest: image")]:
         site.fetch(*request, held)
         assert held.partition(": ")[2] in conditions(site.origin.requests[-1])
 

@@ -39,7 +39,7 @@ def test_a_redirect_that_sets_a_cookie_is_a_loop_once_returning_it_has_not_helpe
     for _ in range(2):
         for _ in range(4):
             assert redirect(secure, visitor, COOKIE).status == 301
-            assert secure.pass_through(visitor, line="GET /favicon.ico HTTP/1.1")[1].status == 200
+            assert secure.pass_through(visitor, line="GET /icon HTTP/1.1")[1].status == 200
         page = redirect(secure, visitor, COOKIE)
         assert (page.status, b"Flexible" in page.body) == (508, True)
 

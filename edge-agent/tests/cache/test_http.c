@@ -75,7 +75,7 @@ TEST(dates_are_read_in_all_three_forms_and_no_other)
                          "Sun, 6 Nov 1994 08:49:37 GMT",
                          "Sun, 06 Nov 1994 24:49:37 GMT",
                          "Sun, 00 Nov 1994 08:49:37 GMT",
-                         NOON " "};
+                         "Sun, 06 Nov 1994 08:49:37 GMT "};
     int64_t seconds;
     for (size_t i = 0; i < COUNT_OF(good); i++) {
         assert_true(http_date_read(bytes_of_text(good[i]), &seconds));
