@@ -9,7 +9,10 @@ for (const [look, options] of looks('dark phone')) {
   test.describe(look, () => {
     test.use(options)
 
-    test('a pool and a load balancer are set up, and a failing origin shows its reason', async ({ page, originPort }) => {
+    test('a pool and a load balancer are set up, and a failing origin shows its reason', async ({
+      page,
+      originPort,
+    }) => {
       const check = (name: string) => inspect(page, look, `balancing-${name}`)
       const team = await newTeam(page)
       const zone = await team.addZone()
