@@ -8,10 +8,11 @@ from selvedge.contract import edge_pb2
 from selvedge.contract.cache_pb2 import CachePolicy
 from tests.edge import scopes
 from tests.edge.cache_scopes import cache_policy, mark, purge
+from tests.edge.cached_site import AGED, CLOSE, FRESH, CachedSite, outcome
 from tests.edge.http_peers import HOST
 from tests.edge.traffic_scopes import new_url, request_rules
 
-pytest_plugins = ["tests.edge.purged_site"]
+pytest_plugins = ["tests.edge.http_fixtures", "tests.edge.purged_site"]
 
 OTHER_HOST = "cdn.site.test"
 
@@ -129,3 +130,23 @@ def test_a_malformed_mark_is_refused(shop):
     ):
         (result,) = shop.edge.offer(deepcopy(shop.zone).delta(entries))
         assert (result.outcome, "a purge" in result.reason) == (edge_pb2.Result.REFUSED, True)
+
+
+def test_a_fetch_that_began_before_a_purge_serves_only_those_who_asked_before_it(proxy):
+    site, zone = CachedSite(proxy), proxy.zone_of(HOST)
+    for stamp, (target, named) in enumerate((("/a.css", {"files": [f"{HOST}/a.css"]}), ("/b.css", {"tags": ["b"]})), 1):
+        early, link = site.ask(target), proxy.origin.take_request()
+        proxy.edge.push(zone.delta(purge(stamp, **named)))
+        late = site.ask(target)
+        site.settle()
+        link.respond(b"old", FRESH, CLOSE, "Cache-Tag: b")
+        site.answer(b"new", FRESH, "Cache-Tag: b")
+        assert (early.read_message().body, late.read_message().body) == (b"old", b"new")
+        assert outcome(site.get(target)) == (200, "HIT", b"new")
+
+    site.fetch("/c.css", b"old", FRESH, AGED, 'ETag: "1"')
+    early, link = site.ask("/c.css"), proxy.origin.take_request()
+    proxy.edge.push(zone.delta(purge(3, floor=3)))
+    link.respond(b"", FRESH, CLOSE, "Age: 0", 'ETag: "1"', line="HTTP/1.1 304 Not Modified")
+    assert early.read_message().body == b"old"
+    assert (site.fetch("/c.css", b"new", FRESH).body, site.request["If-None-Match"]) == (b"new", None)
