@@ -56,6 +56,7 @@ conformance: test-protocols lint-edge test-edge test-python
 test-protocols: test-tools edge $(CONTRACT)
 	@deploy/bootstrap debian conformance
 	@deploy/bootstrap h2spec
+	@deploy/bootstrap cache-tests
 	.venv/bin/python -m tests.conformance
 
 api-client: openapi
