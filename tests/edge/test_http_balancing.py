@@ -131,13 +131,16 @@ def test_only_what_is_safe_is_sent_again_and_a_visitor_cannot_take_origins_out(s
     assert {origin.state for origin in site.pools.health().values()} == {lb.OriginHealth.UNKNOWN}
 
 
-def test_a_get_survives_the_death_of_the_origin_that_holds_it(site):
+@pytest.mark.parametrize("last_words", [b"", b"HTTP/1.1 500 Oh\r\nServer: a\r\nX-", b"HTTP/1.1 100 Continue\r\n\r\nH"])
+def test_a_get_survives_the_death_of_the_origin_that_holds_it(site, last_words):
     origins = [site.proxy.add_origin().listen() for _ in range(2)]
     site.pools.set("main", *(member(str(origin.port), origin.port) for origin in origins))
     site.balance("main")
     visitor = site.proxy.visit(HOST).ask()
     victim = first_called(origins)
-    victim.accept()
+    link = victim.take_request()
+    link.send(last_words)
+    link.close()
     victim.close()
     origins.remove(victim)
     complete(visitor, origins[0].accept())

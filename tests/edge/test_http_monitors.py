@@ -5,6 +5,7 @@ import signal
 import socket
 import ssl
 import struct
+import time
 from contextlib import ExitStack, closing, suppress
 
 import dns.rcode
@@ -13,7 +14,7 @@ import pytest
 from selvedge.contract import balancing_pb2 as lb
 from selvedge.contract import edge_pb2 as pb
 from tests.edge import scopes
-from tests.edge.balancing_scopes import Pools, Responder, balancer, choices, member, monitor
+from tests.edge.balancing_scopes import Pools, Responder, balancer, choices, member, monitor, pool
 from tests.edge.harness import LOOPBACK
 from tests.edge.http_peers import CHUNKED, HOST, LAST_CHUNK, OK, chunk, complete, head
 from tests.edge.signed_scopes import SignedZone
@@ -194,3 +195,20 @@ def test_one_organizations_silent_origins_hold_up_no_others_checks(proxy, pools)
     neighbour.set("main", (well := proxy.keep(Responder("well"))).member(), monitor=monitor())
     wait_for(lambda: len(well.requests) > 1)
     assert attempts() == 256
+
+
+def test_an_organizations_checks_are_rationed_in_number_and_in_rate(proxy, pools):
+    """Each check is refused at once, so only the ration slows them. A slow machine can only make them take longer."""
+    port = proxy.add_origin().port
+    for number in range(33):
+        members = (member(f"{number}-{each}", port) for each in range(64))
+        pools.scope.delta(pool(f"{number:02}", *members, monitor=monitor(**HOURLY, type=lb.Monitor.TCP)))
+    began = time.monotonic()
+    proxy.edge.push(pools.scope)
+    wait_for(lambda: "64 origins are not checked" in proxy.edge.log)
+
+    def checked():
+        return sum(origin.state == lb.OriginHealth.UNHEALTHY for origin in pools.health().values())
+
+    count = wait_for(lambda: (so_far := checked()) >= 160 and so_far, pause=0.2)
+    assert count <= 16 * (1 + (time.monotonic() - began) / 0.049)

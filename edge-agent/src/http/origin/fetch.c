@@ -168,15 +168,17 @@ static enum http_event on_early_end(struct fetch *fetch)
     enum http_failure rejection = link->session ? origin_session_rejection(link->session, &link->stream) : FAILURE_NONE;
     if (rejection && !link->is_reused && !fetch->has_heard)
         return fail(fetch, rejection);
-    if (fetch->has_heard || !http_request_is_repeatable(fetch->request))
+    if (!http_request_is_repeatable(fetch->request))
         return fail(fetch, FAILURE_ORIGIN_HUNG_UP);
     /* A kept connection may have been given up while the request was on its way. A new one cannot be stale. */
-    if (!link->is_reused) {
+    if (!link->is_reused || fetch->has_heard) {
         if (!fetch->tour || fetch->resend_count++ == MAX_RESENDS)
             return fail(fetch, FAILURE_ORIGIN_HUNG_UP);
         tour_fail(fetch->tour, FAILURE_ORIGIN_HUNG_UP, loop_now(fetch->proxy->loop));
     }
     fetch_stop(fetch);
+    fetch->parser = (struct h1_parser){0};
+    fetch->has_heard = false;
     dial(fetch, DIAL_REUSE_NONE);
     timer_start(fetch->proxy->loop, fetch->wake, 0);
     return HTTP_EVENT_NONE;
