@@ -23,6 +23,7 @@ register(
         permission=Permission.POOLS_READ,
         touches=lambda before, after: [POOLS_TOPIC],
         owner_columns=("organization_id",),
+        masked=("header",),
         settle=settle_pools,
     )
 )

@@ -53,6 +53,8 @@ class Kind:
     unrecorded: tuple[str, ...] = ()
     # Columns that name a Secret which is erased once the row no longer names it. Such an edit cannot be taken back.
     secret_columns: tuple[str, ...] = ()
+    # Columns that may hold credentials. Edits keep them, so as to restore them, but the audit log does not show them.
+    masked: tuple[str, ...] = ()
     # Set if no edit of it can be taken back, as when its contents are too large to record.
     is_final: bool = False
     # For rows from which others are derived. Given the open change and the edits that were applied, it checks them and

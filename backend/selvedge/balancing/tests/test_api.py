@@ -168,9 +168,30 @@ def test_likely_mistakes_are_saved_with_a_warning(owner, zone):
     assert warnings(owner.send("POST", f"{zone}/load_balancers", balancer_body("shop", pool, proxied=True))) == ""
 
 
-def test_a_zones_token_can_name_pools_but_not_read_them(owner, zone):
-    pool = add_pool(owner)
+def test_whoever_may_not_read_pools_has_only_those_that_the_zone_uses(owner, zone):
+    pool, others = add_pool(owner), add_pool(owner)
+    add_balancer(owner, zone, "api", pool)
+    add_balancer(owner, owner.add_zone("other.test"), "www", others)
     token = owner.token(policy(["Load Balancers Write"], {"com.cloudflare.api.account.zone.*": "*"}))
-    add_balancer(token, zone, "www", pool)
+    balancer = add_balancer(token, zone, "www", pool, proxied=True)
+    refusals = {
+        token.refusal(method, url, balancer_body("new", pool, proxied=True) | naming, status=403)["message"]
+        for method, url in [("POST", f"{zone}/load_balancers"), ("PUT", balancer["url"]), ("PATCH", balancer["url"])]
+        for pool_id in (others["id"], "0" * 32)
+        for naming in ({"default_pools": [pool_id]}, {"fallback_pool": pool_id}, {"country_pools": {"DE": [pool_id]}})
+    }
+    (message,) = refusals
+    assert "Monitors and Pools Read" in message
     token.refusal("GET", pool["url"], status=403)
     assert pool["name"] not in str(token.get(f"{owner.account}/changes"))
+
+
+def test_the_audit_log_tells_that_a_monitors_headers_changed_but_not_what_they_are(owner):
+    monitor = add_monitor(owner, header={"Authorization": ["Bearer first-credential"]})
+    owner.call("PATCH", monitor["url"], {"header": {"Authorization": ["Bearer second-credential"]}})
+    edited = Change.objects.latest("created_on")
+    log = str(owner.get(f"{owner.account}/audit_logs"))
+    assert ("-credential" in log, "[masked, changed]" in log) == (False, True)
+    assert "-credential" not in str(owner.get(f"{owner.account}/changes"))
+    reverse(edited, actor=SYSTEM)
+    assert owner.get(monitor["url"])["header"] == monitor["header"]

@@ -94,7 +94,7 @@ class Reader:
         for key, value in snapshot.items():
             if key in hidden or (is_personal and key not in _PUBLIC):
                 continue
-            if value and _is_secret(key):
+            if value and (_is_secret(key) or (kind and key in kind.masked)):
                 shown[key] = MASKED
             elif key == "assignments":
                 shown["roles"] = [self._assignment(each) for each in value]
