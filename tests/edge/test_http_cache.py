@@ -85,13 +85,20 @@ def test_variants_lie_apart_and_a_change_outdates_them_all(site):
         assert outcome(looping) == (301, "BYPASS", b"")
 
 
+def test_a_vary_that_the_origin_has_dropped_ends_with_its_copy(site):
+    site.fetch("/a.css", b"old", FRESH, "Age: 5000", "Vary: Cookie", asking=["Cookie: a=1"])
+    site.fetch("/a.css", b"new", FRESH, asking=["Cookie: a=2"])
+    assert outcome(site.get("/a.css", "Cookie: a=3")) == (200, "HIT", b"new")
+
+
 def test_stale_copy_is_revalidated(site):
     modified = "Sat, 01 Jun 2024 12:00:00 GMT"
     site.fetch("/a.css", b"one", FRESH, AGED, 'ETag: "1"')
     changed = site.fetch("/a.css", b"two", FRESH, AGED, 'ETag: "2"', f"Last-Modified: {modified}", "A: 1", "B: 1")
     assert (outcome(changed), site.request["If-None-Match"]) == ((200, "EXPIRED", b"two"), '"1"')
 
-    confirmed = site.fetch("/a.css", b"", "B: 2", line=NOT_MODIFIED, asking=['If-None-Match: "1"'])
+    confirmed = site.fetch("/a.css", b"", "B: 2", line=NOT_MODIFIED, asking=['If-None-Match: "1"', "If_None_Match: *"])
+    assert site.request["If_None_Match"] is None
     assert (site.request["If-None-Match"], site.request["If-Modified-Since"]) == ('"2"', modified)
     for response, status in ((confirmed, "REVALIDATED"), (site.get("/a.css"), "HIT")):
         assert (outcome(response), response["A"], response["B"]) == ((200, status, b"two"), "1", "2")

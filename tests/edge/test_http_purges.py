@@ -93,6 +93,12 @@ def test_every_variant_goes_and_a_purged_object_is_neither_revalidated_nor_serve
     assert shop.requests[-1].headers["If-None-Match"] is None
 
 
+def test_a_purged_response_no_longer_says_what_its_url_varies_by(shop):
+    shop.body("/a.css", {"Reply-Vary": "Cookie", "Cookie": "never=again"})
+    shop.change(purge(1, floor=1))
+    assert shop.body("/a.css", {"Cookie": "a=1"}) == shop.body("/a.css", {"Cookie": "a=2"})
+
+
 def test_an_update_that_loses_a_purge_empties_the_zones_cache_and_no_other_does(shop):
     def survives(*updates):
         before = shop.body("/a.css")

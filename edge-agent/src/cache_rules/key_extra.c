@@ -1,7 +1,10 @@
 #include "base/query.h"
 #include "cache_rules/check.h"
 #include "cache_rules/key.h"
+#include "http/twins.h"
 #include "store/format.h"
+
+#define ACCEPT_LANGUAGE BYTES("Accept-Language")
 
 enum {
     COST_OF_A_COMPARISON = 8,
@@ -46,17 +49,6 @@ static void add(struct chain *chain, struct bytes piece)
         budget_exhaust(&chain->facts->budget);
 }
 
-/* CGI makes one variable of `X_Tenant` and `X-Tenant`. */
-static bool may_be_header(struct bytes name, struct bytes listed)
-{
-    for (size_t i = 0; i < name.length && name.length == listed.length; i++) {
-        uint8_t ours = name.data[i] == '_' ? '-' : ascii_lower(name.data[i]);
-        if (ours != (listed.data[i] == '_' ? '-' : ascii_lower(listed.data[i])))
-            return false;
-    }
-    return name.length == listed.length;
-}
-
 /* For each item of a list in the key: nothing, or how the request has it. */
 enum sighting {
     UNSEEN,
@@ -66,7 +58,7 @@ enum sighting {
 
 static uint8_t sight_header(struct bytes name, ProtobufCBinaryData listed)
 {
-    if (!may_be_header(name, bytes_of_field(listed)))
+    if (!names_are_twins(name, bytes_of_field(listed)))
         return UNSEEN;
     return bytes_equal_ignoring_case(name, bytes_of_field(listed)) ? SEEN : SEEN_MISSPELT;
 }
@@ -108,7 +100,7 @@ static uint8_t sight_cookie(struct bytes name, struct bytes decoded, ProtobufCBi
 {
     if (bytes_equal(name, bytes_of_field(listed)))
         return SEEN;
-    return bytes_equal_ignoring_case(decoded, bytes_of_field(listed)) ? SEEN_MISSPELT : UNSEEN;
+    return variable_may_be_read_as(decoded, bytes_of_field(listed)) ? SEEN_MISSPELT : UNSEEN;
 }
 
 static void add_cookies(struct chain *chain, const Selvedge__CacheKey *key, const struct http_fields *fields)
@@ -137,10 +129,13 @@ static void add_cookies(struct chain *chain, const Selvedge__CacheKey *key, cons
 
 static void add_language(struct chain *chain, const struct http_fields *fields)
 {
-    const struct http_field *field = http_fields_named(fields, BYTES("Accept-Language"));
+    const struct http_field *field = http_fields_named(fields, ACCEPT_LANGUAGE);
     struct bytes list = field ? field->value : BYTES("");
     struct bytes first;
     add(chain, http_take_token(&list, &first) ? first : BYTES(""));
+    for (field = fields->items; field < fields->items + fields->count; field++)
+        if (names_are_twins(field->name, ACCEPT_LANGUAGE) && !bytes_equal_ignoring_case(field->name, ACCEPT_LANGUAGE))
+            add(chain, field->value);
 }
 
 static bool digest_custom_parts(const struct key_recipe *recipe, const struct http_fields *fields,

@@ -1,5 +1,6 @@
 #include "base/query.h"
 #include "cache_rules/key.h"
+#include "http/twins.h"
 #include "store/format.h"
 
 #include <stdlib.h>
@@ -14,12 +15,6 @@ struct parameter {
     struct bytes name; /* Decoded. */
 };
 
-/* ASP.NET ignores case, and PHP reads `size[]` as `size`. */
-static bool may_be_read_as(struct bytes name, struct bytes listed)
-{
-    return bytes_take_prefix_ignoring_case(&name, listed) && (!name.length || name.data[0] == '[');
-}
-
 static bool is_in_key(const Selvedge__CacheKey *key, struct parameter parameter)
 {
     /* Some origins begin another parameter at a semicolon. */
@@ -28,7 +23,7 @@ static bool is_in_key(const Selvedge__CacheKey *key, struct parameter parameter)
     bool lists_kept = key->query == SELVEDGE__CACHE_KEY__QUERY__ONLY_LISTED;
     for (size_t i = 0; i < key->n_parameters; i++) {
         struct bytes listed = bytes_of_field(key->parameters[i]);
-        if (lists_kept ? may_be_read_as(parameter.name, listed) : bytes_equal(parameter.name, listed))
+        if (lists_kept ? variable_may_be_read_as(parameter.name, listed) : bytes_equal(parameter.name, listed))
             return lists_kept;
     }
     return !lists_kept;

@@ -3,8 +3,11 @@
 #include "base/clock.h"
 #include "cache_rules/decide.h"
 #include "http/shift.h"
+#include "http/twins.h"
 #include "purge/marks.h"
 #include "store/lookup.h"
+
+#define DEVICE_TYPE BYTES("CF-Device-Type")
 
 static void read_zone(struct tenant *tenant, const struct store_view *view)
 {
@@ -47,8 +50,10 @@ enum http_failure cache_terms_find(struct exchange *exchange, struct cache_terms
         failure = decide(exchange, policy, &decision);
     cached_release(cached);
     terms->settings = decision.settings;
-    if (!failure && decision.device_type.length)
-        http_fields_replace(&exchange->request.fields, BYTES("CF-Device-Type"), decision.device_type);
+    if (!failure && decision.device_type.length) {
+        fields_remove_twins(&exchange->request.fields, DEVICE_TYPE);
+        http_fields_add(&exchange->request.fields, FIELD_OTHER, DEVICE_TYPE, decision.device_type);
+    }
     return failure;
 }
 

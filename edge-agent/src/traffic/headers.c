@@ -1,9 +1,8 @@
+#include "http/twins.h"
 #include "store/format.h"
 #include "traffic/head_size.h"
 #include "traffic/traffic.h"
 #include "traffic/walk.h"
-
-#include <ctype.h>
 
 enum {
     COST_OF_A_COMPARISON = 4, /* Beside that of the name's bytes. */
@@ -29,20 +28,10 @@ static bool append(struct draft *draft, struct http_field field, bool is_compute
     return true;
 }
 
-/* CGI and its heirs cannot tell X_Role from X-Role, so a visitor could slip the one past a rule on the other. */
-static bool are_twins(struct bytes a, struct bytes b)
-{
-    if (a.length != b.length)
-        return false;
-    for (size_t i = 0; i < a.length; i++)
-        if (ascii_lower(a.data[i]) != ascii_lower(b.data[i]) && (isalnum(a.data[i]) || isalnum(b.data[i])))
-            return false;
-    return true;
-}
-
+/* A visitor could slip a twin past a rule on the name itself. */
 static void remove_named(struct draft *draft, struct bytes name)
 {
-    bool (*are_alike)(struct bytes, struct bytes) = draft->is_request ? are_twins : bytes_equal_ignoring_case;
+    bool (*are_alike)(struct bytes, struct bytes) = draft->is_request ? names_are_twins : bytes_equal_ignoring_case;
     size_t kept = 0;
     for (size_t i = 0; i < draft->count; i++)
         if (!are_alike(draft->items[i].field.name, name))

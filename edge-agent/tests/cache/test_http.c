@@ -129,8 +129,13 @@ TEST(what_was_asked_for_with_credentials_needs_the_origins_leave_whatever_a_rule
 {
     const struct cache_settings settings = {.edge_ttl = {TTL_OVERRIDE_ORIGIN, 60}};
     const struct lifetime_case cases[] = {
-        {200, CC "max-age=5", UNSTORED}, {200, CC "public, private", UNSTORED}, {200, CC "public", 60},
-        {200, CC "s-maxage=5", 60},      {200, CC "must-revalidate", 60},
+        {200, CC "max-age=5", UNSTORED},
+        {200, CC "public, private", UNSTORED},
+        {200, CC "public", 60},
+        {200, CC "s-maxage=5", 60},
+        {200, CC "must-revalidate", UNSTORED},
+        {200, CC "max-age=5, must-revalidate", 60},
+        {200, CC "public, no-cache", UNSTORED},
     };
     expect_lifetimes((struct cache_occasion){.settings = &settings, .has_credentials = true}, cases, COUNT_OF(cases));
 }

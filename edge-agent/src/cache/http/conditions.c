@@ -3,6 +3,7 @@
 #include "apps/validators.h"
 #include "base/writer.h"
 #include "cache/http/date.h"
+#include "http/twins.h"
 
 #define IF_NONE_MATCH BYTES("If-None-Match")
 #define IF_MODIFIED_SINCE BYTES("If-Modified-Since")
@@ -26,7 +27,7 @@ void conditions_remove(struct http_fields *request)
 {
     const struct bytes names[] = {IF_NONE_MATCH, IF_MODIFIED_SINCE, IF_RANGE, RANGE};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        http_fields_remove_named(request, names[i]);
+        fields_remove_twins(request, names[i]);
 }
 
 static bool holds_etag(const struct http_fields *request, const struct http_fields *response)

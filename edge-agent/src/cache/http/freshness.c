@@ -99,7 +99,9 @@ static int64_t imposed_lifetime(const struct cache_settings *settings, const str
 static int64_t assumed_lifetime(const struct cache_occasion *occasion, const struct http_response *response)
 {
     const struct cache_settings *settings = occasion->settings;
-    bool is_disguised_page = settings->eligibility == CACHE_BY_EXTENSION && response->status == 200 &&
+    /* A site's "not found" page shows who is signed in as much as any other. */
+    bool is_disguised_page = settings->eligibility == CACHE_BY_EXTENSION &&
+                             (response->status == 200 || occasion->has_cookie) &&
                              type_is_dynamic(http_fields_value(&response->fields, FIELD_CONTENT_TYPE));
     if (is_disguised_page || settings->edge_ttl.mode == TTL_BYPASS_BY_DEFAULT)
         return NO_LIFETIME;
@@ -134,26 +136,34 @@ static bool origin_allows_storing(const struct directives *said, const struct ht
     return !is_forbidden && !said->is_private && !sets_cookie(said, &response->fields);
 }
 
+/* RFC 9111, 3.5. Leave to share only after asking again does not cover a lifetime that the edge has chosen. */
+static bool origin_allows_sharing(const struct directives *said, int64_t stated, bool is_overridden)
+{
+    if (said->is_private || said->no_store || (is_overridden && !stated))
+        return false;
+    return said->is_public || said->s_maxage != DIRECTIVE_ABSENT || (said->must_revalidate && stated != NO_LIFETIME);
+}
+
 bool freshness_judge(const struct cache_occasion *occasion, const struct http_response *response,
                      struct freshness *freshness)
 {
     const struct http_fields *fields = &response->fields;
     const struct status_ttl *by_status = cache_settings_status_ttl(occasion->settings, response->status);
     struct directives said = directives_for_edge(fields);
+    int64_t stated = stated_lifetime(&said, fields, occasion->answered_at);
+    int64_t lifetime = imposed_lifetime(occasion->settings, by_status, response->status);
     *freshness = (struct freshness){
         .received_at = occasion->answered_at,
-        .suits_credentials = !said.is_private && !said.no_store &&
-                             (said.is_public || said.must_revalidate || said.s_maxage != DIRECTIVE_ABSENT),
+        .suits_credentials = origin_allows_sharing(&said, stated, lifetime > 0),
     };
     if (!is_fit_to_store(occasion, response) || (by_status && by_status->seconds == STATUS_TTL_NO_STORE) ||
         (occasion->has_credentials && !freshness->suits_credentials))
         return false;
 
-    int64_t lifetime = imposed_lifetime(occasion->settings, by_status, response->status);
     if (lifetime == NO_LIFETIME) {
         if (!origin_allows_storing(&said, response))
             return false;
-        lifetime = stated_lifetime(&said, fields, occasion->answered_at);
+        lifetime = stated;
         if (lifetime == NO_LIFETIME && (lifetime = assumed_lifetime(occasion, response)) == NO_LIFETIME)
             return false;
         /* Date plays no part, so that an origin whose clock is slow can still be cached (RFC 9111, 4.2.3). */

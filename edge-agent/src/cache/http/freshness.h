@@ -10,6 +10,7 @@ struct cache_occasion {
     const struct cache_settings *settings;
     struct bytes target;
     bool has_credentials;
+    bool has_cookie;
     int64_t asked_at; /* These two in milliseconds since 1970. */
     int64_t answered_at;
 };

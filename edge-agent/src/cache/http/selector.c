@@ -2,6 +2,7 @@
 
 #include "base/writer.h"
 #include "http/body/coding.h"
+#include "http/twins.h"
 
 #define ACCEPT_ENCODING BYTES("Accept-Encoding")
 
@@ -36,25 +37,12 @@ static const char *const unannounced[] = {
     "x-url-scheme",
 };
 
-/* CGI and its heirs read X_Host as X-Host. */
-static bool is_same_to_origins(struct bytes name, struct bytes other)
-{
-    if (name.length != other.length)
-        return false;
-    for (size_t i = 0; i < name.length; i++) {
-        uint8_t a = name.data[i], b = other.data[i];
-        if (ascii_lower(a == '_' || a == '.' ? '-' : a) != ascii_lower(b == '_' || b == '.' ? '-' : b))
-            return false;
-    }
-    return true;
-}
-
 static bool is_unannounced(struct bytes name)
 {
     if (!name.length || (ascii_lower(name.data[0]) != 'x' && ascii_lower(name.data[0]) != 'o'))
         return false;
     for (size_t i = 0; i < COUNT_OF(unannounced); i++)
-        if (is_same_to_origins(name, bytes_of_text(unannounced[i])))
+        if (names_are_twins(name, bytes_of_text(unannounced[i])))
             return true;
     return false;
 }
@@ -67,7 +55,7 @@ struct vary {
 static bool vary_add(struct vary *vary, struct bytes name)
 {
     for (size_t i = 0; i < vary->count; i++)
-        if (is_same_to_origins(vary->names[i], name))
+        if (names_are_twins(vary->names[i], name))
             return true;
     if (vary->count == MAX_VARY_NAMES || bytes_equal(name, BYTES("*")))
         return false;
@@ -141,7 +129,7 @@ static void write_variation(struct writer *out, const struct http_fields *reques
         write_value(out, selector_accepted_codings(request));
     for (size_t i = 0; i < request->count; i++) {
         const struct http_field *field = &request->items[i];
-        if (is_same_to_origins(field->name, name) && !(is_coding && bytes_equal_ignoring_case(field->name, name)))
+        if (names_are_twins(field->name, name) && !(is_coding && bytes_equal_ignoring_case(field->name, name)))
             write_field(out, field, name);
     }
 }

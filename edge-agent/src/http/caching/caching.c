@@ -204,8 +204,14 @@ static bool would_be_stored(const struct exchange *exchange)
     struct http_response whole = exchange->response;
     whole.status = whole.status == 206 || whole.status == 304 ? 200 : whole.status;
     int64_t now = clock_milliseconds();
-    struct cache_occasion occasion = {&search->terms.settings, exchange->request.target, search->has_credentials, now,
-                                      now};
+    struct cache_occasion occasion = {
+        .settings = &search->terms.settings,
+        .target = exchange->request.target,
+        .has_credentials = search->has_credentials,
+        .has_cookie = http_fields_named(&exchange->request.fields, BYTES("Cookie")),
+        .asked_at = now,
+        .answered_at = now,
+    };
     struct freshness freshness;
     return freshness_judge(&occasion, &whole, &freshness);
 }

@@ -271,6 +271,7 @@ static bool copy_search(struct fill *fill, const struct search *search)
         .settings = settings,
         .target = fill->request.target,
         .has_credentials = search->has_credentials,
+        .has_cookie = http_fields_named(&fill->request.fields, BYTES("Cookie")),
         .asked_at = clock_milliseconds(),
     };
     return copy_stale(fill, &search->copy);

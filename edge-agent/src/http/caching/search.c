@@ -6,9 +6,10 @@
 #include "http/caching/fill.h"
 #include "http/origin/session.h"
 
-/* A variant that others are fetching takes five. More are races that keep being lost, or a Vary that keeps changing. */
 enum {
-    MAX_STEPS = 10
+    /* A variant that others are fetching takes five. More are races that keep being lost, or a restless Vary. */
+    MAX_STEPS = 10,
+    FORSAKEN_SECONDS = 3600,
 };
 
 static struct bytes zone_of(const struct exchange *exchange)
@@ -161,6 +162,22 @@ static enum finding refresh(struct search *search, const struct cache_found *fou
     return FINDING_UPDATING;
 }
 
+/* A first variant that nobody renews may have a Vary that the origin has dropped, so a new one takes its place. */
+static bool gives_way(const struct search *search, const struct record *record)
+{
+    if (freshness_lasts(&record->freshness, FORSAKEN_SECONDS, clock_milliseconds()))
+        return false;
+    struct search trial = *search;
+    enum finding next;
+    if (!is_other_variant(&trial, record, &next) || next != FINDING_AGAIN)
+        return false;
+    struct cache_found own;
+    struct cache_waiter waiter = {.wake = search->waiter.wake};
+    enum cache_status status = cache_find(search->exchange->proxy->cache, &trial.key, &own, &waiter);
+    cache_stop_waiting(&waiter);
+    return status == CACHE_OK && !own.stored.serial && !own.filling.serial;
+}
+
 static enum finding look(struct search *search)
 {
     struct cache_found found;
@@ -176,13 +193,12 @@ static enum finding look(struct search *search)
     search->family = status == CACHE_OK ? record->family : 0;
     search->is_passing =
         status == CACHE_OK && record_is_pass(record) && freshness_lasts(&record->freshness, 0, clock_milliseconds());
-    if (status != CACHE_OK || record_is_pass(record))
+    /* Purged, even another variant gives way. Otherwise its Vary would part visitors for as long as any came. */
+    if (status != CACHE_OK || record_is_pass(record) || is_purged(search, &copy) || gives_way(search, record))
         return refresh(search, &found);
     enum finding next;
     if (is_other_variant(search, record, &next))
         return next;
-    if (is_purged(search, &copy))
-        return refresh(search, &found);
     if (!suits_visitor(search, record))
         return FINDING_ALONE;
     search->copy = copy;
