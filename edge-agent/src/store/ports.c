@@ -2,9 +2,12 @@
 
 #include "store/tables.h"
 
+/* No label is that long, so these lie between the claims to unserved zones and those to served ones, which are last. */
+#define PORT_CLAIM 0, 0xff
+
 enum {
-    PORT_CLAIM = 2, /* Those to names begin with 0 or 1. */
-    CLAIM_HEAD = 1 + PORT_KEY_SIZE,
+    MARK_SIZE = 2,
+    CLAIM_HEAD = MARK_SIZE + PORT_KEY_SIZE,
     CLAIM_SIZE = CLAIM_HEAD + STORE_ID_SIZE,
 };
 
@@ -24,7 +27,7 @@ bool port_key_is_valid(struct bytes key)
 void store_find_port_claimants(const struct store_view *view, struct port_key port, struct port_claimants *claimants)
 {
     uint8_t head[CLAIM_HEAD] = {PORT_CLAIM};
-    memcpy(head + 1, port.bytes, PORT_KEY_SIZE);
+    memcpy(head + MARK_SIZE, port.bytes, PORT_KEY_SIZE);
     struct bytes prefix = bytes_of(head, sizeof head);
     struct store_row row;
     claimants->count = 0;
@@ -40,7 +43,7 @@ void store_set_port_claim(struct store *store, struct bytes entry_key, bool is_c
     if (entry_key.length != ENTRY_KEY_HEAD + PORT_KEY_SIZE)
         return;
     uint8_t key[CLAIM_SIZE] = {PORT_CLAIM};
-    memcpy(key + 1, entry_key.data + ENTRY_KEY_HEAD, PORT_KEY_SIZE);
+    memcpy(key + MARK_SIZE, entry_key.data + ENTRY_KEY_HEAD, PORT_KEY_SIZE);
     memcpy(key + CLAIM_HEAD, entry_key.data, STORE_ID_SIZE);
     if (is_claimed)
         table_put(store, TABLE_CLAIMS, bytes_of(key, sizeof key), BYTES("\1"));

@@ -1,6 +1,6 @@
 /*
- * Finds the zones that have a SpectrumPort. Each such entry has a row among the claims, whose key is 2, the rest of the
- * entry's key and the scope's id. A row is only a hint: an older edge passes over it, and may leave it behind.
+ * Finds the zones that have a SpectrumPort. Each such entry has a row among the claims, whose key is 0, 255, the rest
+ * of the entry's key and the scope's id. A row is only a hint: an older edge passes over it, and may leave it behind.
  */
 #pragma once
 
