@@ -40,7 +40,7 @@ def proxies(folder, page):
         upstream = UPSTREAM.format(address=LOOPBACK, port=origin_port)
         peer = stack.enter_context(nginx(folder / "peer", on_server_cpu(), PROXY_LOCATION + GZIP, upstream))
         edge = stack.enter_context(Edge(folder, prefix=on_server_cpu(), addresses=[LOOPBACK]))
-        entries = scopes.proxied(HOST, scopes.origin(LOOPBACK, origin_port)) | delivery(compresses=True)
+        entries = scopes.proxied(HOST, scopes.origin(LOOPBACK, origin_port)) | delivery(offers_brotli=True)
         edge.push(
             scopes.platform(allowed=[f"{LOOPBACK}/32"]),
             scopes.organization(),

@@ -13,6 +13,7 @@ from tests.bench.measure import figures_by_turns, microseconds_each, on_load_cpu
 from tests.bench.proxy import BROWSER_FIELDS, HOST, PROXY_LOCATION, UPSTREAM, nginx, send_load
 from tests.edge import scopes
 from tests.edge.app_scopes import apps, tag
+from tests.edge.delivery_scopes import delivery
 from tests.edge.harness import LOOPBACK, Edge
 
 ROUNDS = 21
@@ -49,12 +50,12 @@ def proxies(folder, page):
         upstream = UPSTREAM.format(address=LOOPBACK, port=origin_port)
         peer = stack.enter_context(nginx(folder / "peer", on_server_cpu(), PROXY_LOCATION + SUB_FILTER, upstream))
         edge = stack.enter_context(Edge(folder, prefix=on_server_cpu(), addresses=[LOOPBACK]))
-        origin = scopes.origin(LOOPBACK, origin_port)
+        origin, plain = scopes.origin(LOOPBACK, origin_port), delivery(skips_compression=True)
         edge.push(
             scopes.platform(allowed=[f"{LOOPBACK}/32"]),
             scopes.organization(),
-            scopes.zone("bare.test", entries=scopes.proxied(BARE_HOST, origin)),
-            scopes.zone("site.test", entries=scopes.proxied(HOST, origin) | apps()),
+            scopes.zone("bare.test", entries=scopes.proxied(BARE_HOST, origin) | plain),
+            scopes.zone("site.test", entries=scopes.proxied(HOST, origin) | plain | apps()),
         )
         yield {
             "without apps": (edge.pid, edge.http[1], BARE_HOST),

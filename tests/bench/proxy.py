@@ -40,6 +40,7 @@ pid nginx.pid;
 events {{ worker_connections 1024; }}
 http {{
   access_log off;
+  default_type application/octet-stream;  # The edge would compress text, and its peers do not.
   keepalive_requests 1000000000;
   client_body_temp_path body;
   proxy_temp_path proxy;

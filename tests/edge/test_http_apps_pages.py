@@ -27,7 +27,8 @@ def test_a_page_gains_the_tag_and_loses_what_described_its_old_bytes(site):
     with_apps(site).origin.answer(page, *(f"{name}: a" for name in outdated), "Vary: Cookie")
     response = site.fetch()
     assert (response.body, response["Content-Length"]) == (tagged(page), str(len(tagged(page))))
-    assert ([name for name in outdated if response[name]], response["Vary"]) == ([], "Cookie, Sec-Fetch-Dest")
+    assert [name for name in outdated if response[name]] == []
+    assert response["Vary"] == "Cookie, Sec-Fetch-Dest, Accept-Encoding"
     assert site.fetch(method="HEAD")["Content-Length"] is None
     assert site.fetch(body=b"a=form").body == tagged(page)
 
@@ -112,7 +113,7 @@ def test_revalidation_saves_the_body_only_while_the_tag_is_current(shop, validat
     assert (again.status, again["ETag"], again["Last-Modified"]) == (304, first["ETag"], None)
     assert again["Vary"] is None
     shop.origin.answer(b"", *validators, "Vary: Cookie", line=NOT_MODIFIED)
-    assert shop.visit().ask(held).read_head()["Vary"] == "Cookie, Sec-Fetch-Dest"
+    assert shop.visit().ask(held).read_head()["Vary"] == "Cookie, Sec-Fetch-Dest, Accept-Encoding"
 
     shop.origin.answer(PAGE, *validators)
     shop.change(apps(b"edited"))

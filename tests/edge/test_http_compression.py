@@ -1,8 +1,10 @@
 """The edge compresses what an origin has not."""
 
 import gzip
+import os
 import random
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import brotli
 import pytest
@@ -35,7 +37,7 @@ UNPACKERS = {
 def compressing(site):
     site.origin = site.keep(PageOrigin())
     site.origin.answer(TEXT, kind=CSS)
-    site.change(proxied(site.host, site.origin.record) | delivery(compresses=True))
+    site.change(proxied(site.host, site.origin.record) | delivery(offers_brotli=True))
     return site.origin
 
 
@@ -79,8 +81,23 @@ def test_only_whole_text_that_may_be_changed_is_compressed(one_site):
     assert coding("Cache-Control: private, no-transform") is coding(asking=["Cache-Control: no-transform"]) is None
     assert coding(f"Content-Range: bytes 0-{len(TEXT) - 1}/999999", line="HTTP/1.1 206 Partial Content") is None
     assert coding("Content-Encoding: compress") == "compress"
-    one_site.change(delivery())
-    assert coding() is None
+
+
+def test_only_brotli_waits_to_be_switched_on_and_one_switch_stops_all(one_site):
+    compressing(one_site).answer(TEXT, "Cache-Control: max-age=600", kind=CSS)
+    for settings, wanted in [
+        ({"offers_brotli": True}, ["br", "zstd", "gzip", "br"]),
+        ({}, ["gzip", "zstd", "gzip", None]),
+        ({"offers_brotli": True, "skips_compression": True}, [None] * 4),
+    ]:
+        one_site.change(delivery(**settings))
+        for path in ("/passing", "/cached.css"):
+            responses = [
+                one_site.fetch(path, f"Accept-Encoding: {each}") for each in ("br, gzip", "zstd", "gzip", "br")
+            ]
+            assert [response["Content-Encoding"] for response in responses] == wanted, (settings, path)
+            assert {response["Vary"] for response in responses} == {"Accept-Encoding" if any(wanted) else None}
+            assert all(unpacked(response) == TEXT for response in responses)
 
 
 def test_the_head_describes_the_compressed_body(one_site):
@@ -115,7 +132,7 @@ def test_each_piece_is_passed_on_at_once_and_a_cut_shows(one_site, coding):
 
 def test_a_page_with_apps_is_compressed_once(one_site):
     origin, page = with_apps(one_site).origin, PAGE + TEXT
-    one_site.change(delivery(compresses=True))
+    one_site.change(delivery(offers_brotli=True))
     for answer, wanted in (((page,), "br"), ((gzip.compress(page), "Content-Encoding: gzip"), "gzip")):
         origin.answer(*answer)
         response = one_site.fetch("/", "Accept-Encoding: gzip, br")
@@ -169,3 +186,26 @@ def test_readers_who_stall_cost_only_their_zone_the_larger_encoders(start_site):
     assert site.fetch("/", "Accept-Encoding: zstd, gzip")["Content-Encoding"] == "gzip"
     assert site.fetch("/", "Accept-Encoding: br").body == TEXT[:300]
     assert neighbour.fetch("/", "Accept-Encoding: zstd, gzip")["Content-Encoding"] == "zstd"
+
+
+@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs a quarter of a core to itself")
+def test_an_organization_over_its_share_of_time_loses_only_its_own_new_compression(start_site):
+    site = start_site()
+    origin, long = compressing(site), random.Random(1).randbytes(8 << 20).hex().encode()
+    compressing(neighbour := site.neighbour())
+
+    def coding(of, path="/"):
+        return of.fetch(path, "Accept-Encoding: br")["Content-Encoding"]
+
+    origin.answer(TEXT, "Cache-Control: max-age=600", kind=CSS)
+    assert coding(site, "/kept.css") == "br"
+    origin.answer(long, "Cache-Control: max-age=600", kind=CSS)
+    site.fetch("/long.css")
+    origin.answer(TEXT, kind=CSS)
+    with ThreadPoolExecutor(16) as pool:
+        reads = [pool.submit(site.fetch, "/long.css", "Accept-Encoding: br") for _ in range(16)]
+        wait_for(lambda: coding(neighbour) == "br" and coding(site) is None)
+        assert coding(neighbour) == coding(site, "/kept.css") == "br"
+        for response in (read.result() for read in reads):
+            assert unpacked(response) == long
+    wait_for(lambda: coding(site) == "br")

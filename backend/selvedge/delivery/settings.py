@@ -46,7 +46,8 @@ def _say_maintenance(value: Values) -> str:
 
 
 SETTINGS = (
-    switch("brotli", "compression", default="off", was_fixed=True),
+    switch("compression", "compression", default="on"),
+    switch("brotli", "Brotli", default="off", was_fixed=True),
     switch("automatic_https_rewrites", "Automatic HTTPS Rewrites", default="off", was_fixed=True),
     switch("ipv6", "IPv6", default="on", was_fixed=True),
     Setting(
@@ -73,7 +74,8 @@ def answers_ipv6(zone: Zone) -> bool:
 def lower_settings(zone: Zone) -> delivery_pb2.Delivery:
     values = read_settings(zone, beside="maintenance")
     return delivery_pb2.Delivery(
-        compresses=values["brotli"] == "on",
+        skips_compression=values["compression"] == "off",
+        offers_brotli=values["brotli"] == "on",
         upgrades_links=values["automatic_https_rewrites"] == "on",
         pseudo_ipv4=PSEUDO_IPV4[values["pseudo_ipv4"]],
         maintenance=_lower_maintenance(values["maintenance"]) if values["maintenance"]["enabled"] else None,

@@ -21,12 +21,11 @@ static struct cached *decode_delivery(const struct entry_name *name, struct byte
 {
     (void)name;
     struct stored_delivery *delivery = calloc(1, sizeof *delivery);
-    if (!delivery ||
-        (packed.length && !(delivery->settings = selvedge__delivery__unpack(NULL, packed.length, packed.data)))) {
+    if (!delivery || !(delivery->settings = selvedge__delivery__unpack(NULL, packed.length, packed.data))) {
         free(delivery);
         return NULL;
     }
-    const Selvedge__Maintenance *maintenance = delivery->settings ? delivery->settings->maintenance : NULL;
+    const Selvedge__Maintenance *maintenance = delivery->settings->maintenance;
     delivery->cached.weight = sizeof *delivery + WEIGHT_OF_A_MESSAGE * (maintenance ? 2 + maintenance->n_allowed : 1);
     delivery->cached.destroy = destroy_delivery;
     return &delivery->cached;

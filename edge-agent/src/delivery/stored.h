@@ -7,7 +7,7 @@
 
 struct stored_delivery {
     struct cached cached;
-    Selvedge__Delivery *settings; /* NULL if the zone has no entry. */
+    Selvedge__Delivery *settings; /* The defaults if the zone has no entry. */
 };
 
 struct error_pages {

@@ -71,6 +71,7 @@ edge_sources += files(
   'origin/session.c',
   'origin/trust.c',
   'page_parts.c',
+  'pacer.c',
   'pages.c',
   'phases.c',
   'prefix.c',

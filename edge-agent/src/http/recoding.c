@@ -1,6 +1,7 @@
 #include "http/recoding.h"
 
 #include "http/body/coder_stage.h"
+#include "http/pacer.h"
 
 /* At once, on one server. A zone may have half. The encoder that follows a decoder is not counted. */
 static const size_t limits[CODER_CLASS_COUNT] = {
@@ -35,6 +36,7 @@ struct recoding {
 struct encoding {
     struct share share;
     struct coder_stage encoder;
+    struct pacer pacer;
 };
 
 static struct claim claim_to_decode(enum content_coding coding)
@@ -117,12 +119,13 @@ void recoding_restore(struct exchange *exchange)
 bool recoding_encode(struct exchange *exchange, enum content_coding coding, bool is_thorough)
 {
     struct claim claim = claim_to_encode(coding, is_thorough);
-    struct encoding *encoding =
-        has_room_for(exchange, claim) ? arena_allocate(&exchange->arena, sizeof *encoding) : NULL;
+    bool is_affordable = has_room_for(exchange, claim) && !pacer_share_is_used_up(exchange);
+    struct encoding *encoding = is_affordable ? arena_allocate(&exchange->arena, sizeof *encoding) : NULL;
     if (!encoding)
         return false;
     take_share(&encoding->share, exchange, claim);
     coder_stage_join(&encoding->encoder, &exchange->flow, coding, CODER_ENCODES);
     encoding->encoder.coder.is_thorough = is_thorough;
+    pacer_join(&encoding->pacer, exchange);
     return true;
 }

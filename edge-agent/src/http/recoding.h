@@ -19,5 +19,6 @@ bool recoding_decode(struct exchange *exchange);
 /* The phase that gives a decoded body its coding back. */
 void recoding_restore(struct exchange *exchange);
 
-/* Fails, and changes nothing, at a limit. The head is the caller's to correct. */
+/* Fails, and changes nothing, at a limit or beyond the organization's share of time. The head is the caller's to
+ * correct. */
 bool recoding_encode(struct exchange *exchange, enum content_coding coding, bool is_thorough);

@@ -4659,6 +4659,34 @@ export interface paths {
         patch: operations["edit_ciphers_setting"];
         trace?: never;
     };
+    "/zones/{zone_id}/settings/compression": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_compression_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_compression_setting"];
+        trace?: never;
+    };
     "/zones/{zone_id}/settings/development_mode": {
         parameters: {
             query?: never;
@@ -7002,6 +7030,39 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["ClientCertificate"];
+        };
+        /** @description A result. */
+        CompressionSetting: {
+            /**
+             * @description * `compression` - compression
+             * @enum {string}
+             */
+            id: "compression";
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        CompressionSettingPatchRequest: {
+            /**
+             * @description * `on` - on
+             *     * `off` - off
+             * @enum {string}
+             */
+            value: "on" | "off";
+        };
+        /** @description A result. */
+        CompressionSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["CompressionSetting"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         Condition: {
@@ -25522,6 +25583,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CiphersSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_compression_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CompressionSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_compression_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompressionSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CompressionSettingResponse"];
                 };
             };
             "4XX": {

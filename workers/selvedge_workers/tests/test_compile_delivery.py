@@ -11,12 +11,15 @@ def change(site, **settings):
 def test_a_zone_has_entries_only_while_it_differs_from_the_defaults(site):
     maintenance = {"enabled": True, "allowed_ips": ["192.0.2.0/24"]}
     page = f"{site.path}/custom_pages/waf_block"
-    site.publish()
+    assert not site.entries().keys() & {DELIVERY_KEY, ERROR_PAGES_KEY}
+    change(site, compression="off")
+    assert pb.Delivery.FromString(site.entries()[DELIVERY_KEY]) == pb.Delivery(skips_compression=True)
+    change(site, compression="on")
     change(site, brotli="on", automatic_https_rewrites="on", pseudo_ipv4="add_header", maintenance=maintenance)
     site.member.call("PUT", page, {"state": "customized", "content": "é ::RAY_ID::::GEO:: a::before ::OTHER::"})
     entries = site.entries()
     assert pb.Delivery.FromString(entries[DELIVERY_KEY]) == pb.Delivery(
-        compresses=True,
+        offers_brotli=True,
         upgrades_links=True,
         pseudo_ipv4="ADD_HEADER",
         maintenance={"allowed": [{"address": bytes([192, 0, 2, 0]), "prefix_length": 24}], "retry_after": 300},

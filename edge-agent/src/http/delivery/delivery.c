@@ -9,10 +9,9 @@ enum http_failure delivery_find(struct exchange *exchange)
     if (!cached)
         return FAILURE_EDGE_BUSY;
     struct stored_delivery *stored = CONTAINER_OF(cached, struct stored_delivery, cached);
-    bool has_settings = stored->settings;
-    if (!has_settings || !(exchange->delivery = arena_allocate(&exchange->arena, sizeof *exchange->delivery))) {
+    if (!(exchange->delivery = arena_allocate(&exchange->arena, sizeof *exchange->delivery))) {
         cached_release(cached);
-        return has_settings ? FAILURE_EDGE_BUSY : FAILURE_NONE;
+        return FAILURE_EDGE_BUSY;
     }
     *exchange->delivery = (struct delivery){
         .stored = stored,
@@ -20,6 +19,8 @@ enum http_failure delivery_find(struct exchange *exchange)
         .accepted = coding_weights_of(&exchange->request.fields),
         .may_change_body = !changes_are_forbidden(&exchange->request.fields),
     };
+    if (!stored->settings->offers_brotli)
+        exchange->delivery->accepted.of[CODING_BROTLI] = 0;
     return FAILURE_NONE;
 }
 

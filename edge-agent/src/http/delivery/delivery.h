@@ -1,4 +1,4 @@
-/* The phases that a zone's Delivery entry turns on. In a zone without one they change nothing. */
+/* The phases that a zone's Delivery entry governs. A zone without one gets only compression. */
 #pragma once
 
 #include "delivery/stored.h"

@@ -6,7 +6,7 @@ import { Page } from '@/ui/Page'
 
 import { ErrorPages } from './ErrorPages'
 import { Maintenance, MaintenanceNotice } from './Maintenance'
-import { Compression, HttpsRewrites, Ipv6, PseudoIpv4 } from './settings'
+import { Brotli, Compression, HttpsRewrites, Ipv6, PseudoIpv4 } from './settings'
 
 export function DeliveryPage() {
   const zone = useZone()
@@ -25,6 +25,7 @@ export function DeliveryPage() {
         <>
           <MaintenanceNotice />
           <Compression />
+          <Brotli />
           <HttpsRewrites />
           <Ipv6 />
           <PseudoIpv4 />

@@ -4,11 +4,11 @@ import { useZoneSetting } from '@/features/settings/useZoneSetting'
 import { Module } from '@/ui/Module'
 
 export function Compression() {
-  const setting = useZoneSetting('brotli')
+  const setting = useZoneSetting('compression')
   return (
     <Module
       title="Compression"
-      description="Send pages, styles, scripts and data as Brotli, Zstandard or gzip, whichever the visitor accepts."
+      description="Send pages, styles, scripts and data as Zstandard or gzip, whichever the visitor accepts."
       control={<SettingSwitch setting={setting} />}
       help={
         <>
@@ -23,6 +23,22 @@ export function Compression() {
           </p>
         </>
       }
+      api={setting.calls}
+    />
+  )
+}
+
+export function Brotli() {
+  const setting = useZoneSetting('brotli')
+  const isIdle = useZoneSetting('compression').saved === 'off'
+  return (
+    <Module
+      title="Brotli"
+      description={
+        isIdle ? 'This has no effect while compression is off.' : 'Also compress with Brotli, for visitors who accept it.'
+      }
+      control={<SettingSwitch setting={setting} />}
+      help={<p>Brotli usually makes cached files the smallest. Without it, visitors still get Zstandard or gzip.</p>}
       api={setting.calls}
     />
   )

@@ -10,11 +10,12 @@ import { type Setting, useSetting } from './useSetting'
 const known = {
   always_use_https: { label: 'Always use HTTPS', needs: 'ssl:edit' },
   automatic_https_rewrites: { label: 'Automatic HTTPS rewrites', needs: 'zone_settings:edit' },
-  brotli: { label: 'Compression', needs: 'zone_settings:edit' },
+  brotli: { label: 'Brotli', needs: 'zone_settings:edit' },
   browser_cache_ttl: { label: 'Browser cache TTL', needs: 'cache_settings:edit' },
   cache_level: { label: 'Caching level', needs: 'cache_settings:edit' },
   challenge_ttl: { label: 'Challenge passage', needs: 'waf:edit' },
   ciphers: { label: 'Cipher suites', needs: 'ssl:edit' },
+  compression: { label: 'Compression', needs: 'zone_settings:edit' },
   development_mode: { label: 'Development mode', needs: 'cache_settings:edit' },
   http2: { label: 'HTTP/2', needs: 'ssl:edit' },
   ipv6: { label: 'IPv6', needs: 'zone_settings:edit' },
