@@ -64,6 +64,11 @@ def test_a_visitor_cannot_steer_a_rewrite_out_of_its_folder_or_its_line(one_site
     assert site.origin.targets == ["/public/a", f"/public/{escaped}?{escaped}", "/cdn-cgi/a"]
 
 
+def test_a_question_about_the_whole_server_is_not_rewritten(one_site):
+    one_site.change(request_rules(new_url("true", query="a")))
+    assert (one_site.status("*", method="OPTIONS"), one_site.origin.targets) == (200, ["*"])
+
+
 def test_the_zones_firewall_sees_the_new_path_and_those_above_it_both(one_site, platform):
     site, words = one_site, b"words of a query"
     site.change(request_rules(UNDER_V2, new_url(on("/find/"), "/", computed('concat("q=", http.request.uri.path)'))))

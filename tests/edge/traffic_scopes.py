@@ -7,7 +7,7 @@ from selvedge.contract import edge_pb2
 from selvedge.contract import traffic_pb2 as pb
 from selvedge.rules.language import NamedList, compile_expression, compile_value
 from selvedge.rules.redirect_items import read_redirect
-from selvedge_workers.compile.redirect_lists import redirect_list_message
+from selvedge.rules.redirect_table import redirect_list_message
 from tests.edge.firewall_scopes import expression
 
 TRAFFIC_KEY = bytes([edge_pb2.TRAFFIC])

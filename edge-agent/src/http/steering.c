@@ -160,8 +160,7 @@ static enum traffic_outcome rewrite(struct exchange *exchange, const struct traf
 
 enum http_failure steering_rewrite(struct exchange *exchange)
 {
-    bool may = is_steerable(exchange->steering) && bytes_start_with(exchange->request.target, BYTES("/"));
-    return may ? run(exchange, TRAFFIC_REWRITES, rewrite) : FAILURE_NONE;
+    return is_steerable(exchange->steering) ? run(exchange, TRAFFIC_REWRITES, rewrite) : FAILURE_NONE;
 }
 
 enum http_failure steering_redirect(struct exchange *exchange)

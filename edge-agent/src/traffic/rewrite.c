@@ -73,6 +73,8 @@ static void write_target(struct writer *target, const struct wishes *wishes, con
 enum traffic_outcome traffic_rewrite(const struct traffic_policy *policy, struct rule_facts *facts, bool merges_slashes,
                                      struct arena *arena, struct normal_target *target)
 {
+    if (!bytes_start_with(facts->target, BYTES("/")))
+        return TRAFFIC_UNCHANGED; /* `OPTIONS *` has neither a path nor a query. */
     struct wishes wishes = gather_wishes(&policy->phases[TRAFFIC_REWRITES], facts);
     if (facts->budget.is_exhausted)
         return TRAFFIC_EXHAUSTED;

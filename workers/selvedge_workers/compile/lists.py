@@ -13,8 +13,8 @@ from selvedge.contract import edge_pb2, rules_pb2
 from selvedge.rules.addresses import read_range
 from selvedge.rules.kinds.lists import LIST_TOPIC
 from selvedge.rules.models.lists import ListKind, RuleList
+from selvedge.rules.redirect_table import redirect_list_message
 from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, TooSlow
-from selvedge_workers.compile.redirect_lists import redirect_list_message
 
 _ITEMS = "SELECT value, includes_base FROM rules_listitem WHERE rule_list_id = %s LIMIT %s"
 _REDIRECTS = "SELECT value, redirect::text FROM rules_listitem WHERE rule_list_id = %s LIMIT %s"

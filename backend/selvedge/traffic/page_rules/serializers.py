@@ -28,7 +28,9 @@ class ForwardingSerializer(Input):
     status_code = OfferedChoiceField([301, 302, 303, 307, 308], lacking={})
 
     def validate_url(self, url: str) -> str:
-        return RedirectTargetSerializer().validate_value(url)
+        # That is how a pattern with `http*://` keeps the visitor's scheme.
+        RedirectTargetSerializer().validate_value(url.replace("http$1://", "http://", 1))
+        return url
 
 
 class PageRuleActionSerializer(Input):
