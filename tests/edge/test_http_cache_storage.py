@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -10,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.edge import scopes
+from tests.edge.cache_scopes import purge
 from tests.edge.cached_site import FRESH, CachedSite, outcome
 from tests.edge.harness import Edge
 from tests.edge.http_fixtures import Proxy
-from tests.edge.http_peers import CHUNKED, LAST_CHUNK, OK, chunk, head
+from tests.edge.http_peers import CHUNKED, HOST, LAST_CHUNK, OK, chunk, head
 from tests.support.stack import is_alive
 from tests.support.waiting import wait_for
 
@@ -82,6 +85,31 @@ def test_objects_are_shared_by_cores_and_outlast_crashes_and_restarts(start_site
     expect_hits()
     assert [path.relative_to(tmp_path) for path in tmp_path.rglob("cache.dat")] == [Path("elsewhere/cache.dat")]
     assert "Seccomp:\t2" in Path(f"/proc/{edge.children()['cache']}/status").read_text()
+
+
+def test_what_was_purged_or_changed_stays_gone_after_a_restart_and_without_the_store(start_site, tmp_path):
+    site = start_site("--cache-dir", tmp_path / "elsewhere")
+    edge, zone = site.proxy.edge, site.proxy.zone_of(HOST)
+    for name in ("kept", "purged", "changed"):
+        site.fetch(f"/{name}.png", b"old", FRESH, f"Cache-Tag: {name}")
+    edge.stop()
+    edge.start()
+    backup = dict(zone.entries)
+    edge.push(zone.delta(purge(1, tags=["purged"])))
+    site.fetch("/changed.png", b"", method="PUT")
+    edge.stop()
+    edge.start()
+    assert outcome(site.get("/kept.png")) == (200, "HIT", b"old")
+    for target in ("/purged.png", "/changed.png"):
+        assert outcome(site.fetch(target, b"new", FRESH)) == (200, "MISS", b"new")
+
+    edge.push(zone.delta(purge(2, tags=["kept"])))
+    edge.stop()
+    shutil.rmtree(edge.store)
+    edge.start()
+    zone.entries = backup
+    edge.push(scopes.platform(allowed=["127.0.0.0/8"]), zone.whole())
+    assert outcome(site.fetch("/kept.png", b"new", FRESH)) == (200, "MISS", b"new")
 
 
 def test_fill_of_a_killed_server_is_neither_waited_for_nor_served(start_site):
