@@ -12,6 +12,7 @@ from selvedge.contract import cache_pb2, edge_pb2
 from selvedge_deploy.processes import Child
 from tests.bench.proxy import UPSTREAM, accepts, nginx
 from tests.edge import scopes
+from tests.edge.delivery_scopes import delivery
 from tests.edge.firewall_scopes import expression
 from tests.edge.harness import LOOPBACK, Edge, free_port
 
@@ -94,7 +95,8 @@ def _edge(folder, host, origin):
             id=bytes(16), expression=expression("true"), cache=cache_pb2.CacheRule.ON, edge_ttl=ttl
         )
         policy = {bytes([edge_pb2.CACHE_POLICY]): cache_pb2.CachePolicy(rules=[rule]).SerializeToString()}
-        zone.delta(scopes.proxied(host, scopes.origin(LOOPBACK, origin)) | policy)
+        plain = delivery(skips_compression=True)  # As in nginx. It would weaken the tags that the suite compares.
+        zone.delta(scopes.proxied(host, scopes.origin(LOOPBACK, origin)) | policy | plain)
         edge.push(scopes.platform(allowed=[f"{LOOPBACK}/32"]), zone)
         processes = edge.children()
         yield edge.http[1]
