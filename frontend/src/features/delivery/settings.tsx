@@ -35,7 +35,9 @@ export function Brotli() {
     <Module
       title="Brotli"
       description={
-        isIdle ? 'This has no effect while compression is off.' : 'Also compress with Brotli, for visitors who accept it.'
+        isIdle
+          ? 'This has no effect while compression is off.'
+          : 'Also compress with Brotli, for visitors who accept it.'
       }
       control={<SettingSwitch setting={setting} />}
       help={<p>Brotli usually makes cached files the smallest. Without it, visitors still get Zstandard or gzip.</p>}
