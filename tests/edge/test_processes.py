@@ -138,7 +138,7 @@ def test_store_truncated_while_serving_is_discarded(edge, shop):
 
 
 def test_children_are_unprivileged_and_servers_are_pinned_apart(edge):
-    names = ("control", "vetter", "prober", "server-0", "server-1")
+    names = ("control", "vetter", "cache", "prober", "server-0", "server-1")
     statuses = {name: status_of(wait_for_sandbox(edge, name)) for name in names}
     for status in statuses.values():
         assert set(status["Uid"].split()) == {str(os.geteuid() or NOBODY.pw_uid)}

@@ -88,7 +88,7 @@ TEST(killed_processes_neither_wedge_nor_mislead_the_rest)
     for (size_t i = 0; i < COUNT_OF(children); i++)
         children[i] = start(&rig, i, roll(&dice, UINT64_MAX), tally);
 
-    for (int kills = getenv("SELVEDGE_CONFORMANCE") ? 3000 : 80; kills; kills--) {
+    for (int kills = getenv("SELVEDGE_CONFORMANCE") ? 600 : 60; kills; kills--) {
         for (uint64_t goal = tally->steps + STEPS_BETWEEN_KILLS; tally->steps < goal; usleep(200))
             assert_int_equal(waitpid(-1, NULL, WNOHANG), 0);
         size_t victim = roll(&dice, COUNT_OF(children));

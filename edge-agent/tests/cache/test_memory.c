@@ -1,4 +1,5 @@
 #include "../support/unit.h"
+#include "cache/storage/shares.h"
 #include "rig.h"
 
 static uint8_t buffer[CACHE_MAX_HEAD];
@@ -226,6 +227,20 @@ TEST(flood_evicts_neither_a_quiet_zone_nor_what_is_in_use)
     assert_int_equal(read_at(rig, rig->cache, &stalled, 0), CACHE_GONE);
 }
 
+TEST(promise_shrinks_with_more_zones_and_lapses_unused)
+{
+    static struct zone_shares shares;
+    for (int i = 0; i < 25; i++)
+        share_take(&shares, 1);
+    share_take(&shares, 2);
+    assert_true(share_is_promised(&shares, 1, 100, 1, PROMISE_MS));
+    assert_false(share_is_promised(&shares, 1, 100, 0, PROMISE_MS));
+    share_take(&shares, 3);
+    assert_false(share_is_promised(&shares, 1, 100, 1, 1));
+    share_return(&shares, 3);
+    assert_true(share_is_promised(&shares, 1, 100, 1, 1));
+}
+
 #define IN_MEMORY(test) cmocka_unit_test_setup_teardown(test, start, destroy)
 
 int main(void)
@@ -238,6 +253,7 @@ int main(void)
         IN_MEMORY(refresh_changes_head_and_stamp_unless_overtaken),
         IN_MEMORY(body_is_refused_where_it_outgrows_the_cache),
         IN_MEMORY(flood_evicts_neither_a_quiet_zone_nor_what_is_in_use),
+        cmocka_unit_test(promise_shrinks_with_more_zones_and_lapses_unused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

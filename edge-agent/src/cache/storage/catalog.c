@@ -82,7 +82,8 @@ static uint64_t worth_of_copy(const struct catalog *catalog, const struct copy *
     if (!index_view(catalog->cache, copy->slot, &view) || view.serial != copy->serial ||
         view_is_spent(catalog->cache, &view))
         return worth_of(STANDING_SPENT, 0);
-    if (share_is_promised(catalog->shares, copy->zone, catalog->free_blocks.capacity))
+    if (share_is_promised(catalog->shares, copy->zone, catalog->free_blocks.capacity, view.used_at,
+                          loop_now(catalog->cache->loop)))
         return worth_of(STANDING_PROMISED, view.used_at);
     return worth_of(view.state == OBJECT_FILLING ? STANDING_IN_TRANSIT : STANDING_ORDINARY, view.used_at);
 }
@@ -204,6 +205,7 @@ bool catalog_append(struct catalog *catalog, struct copy *copy, struct chain *ch
         }
     }
     chain->length += bytes.length;
+    catalog->blocks_written += count;
     return true;
 }
 

@@ -38,6 +38,7 @@ struct catalog {
     uint64_t last_id;
     uint64_t last_sequence;
     uint64_t dice;
+    uint64_t blocks_written;
     bool has_unsynced_writes;
     struct stock free_copies;
     struct stock free_blocks;

@@ -13,6 +13,8 @@ enum {
     /* Reads and writes take turns, so that neither starves the other, nor the signs of life. */
     LOADS_PER_TURN = 16,
     SAVES_PER_TURN = 8,
+    /* The kernel would take gigabytes at once, and a sync would then keep readers waiting for as long as they take. */
+    BLOCKS_PER_BATCH = (8 << 20) / CACHE_BLOCK_SIZE,
     SYNC_INTERVAL_MS = 5000,
     RETRY_INTERVAL_MS = 10000,
     WARNING_INTERVAL_MS = 60 * 1000,
@@ -28,6 +30,7 @@ struct cache_disk {
     uint64_t synced;
     uint32_t next_slot;
     uint32_t next_server;
+    uint64_t batch_start; /* In blocks written. */
     uint64_t next_sync_at;
     uint64_t retry_at; /* 0 unless writing has failed. */
     uint64_t next_warning_at;
@@ -121,6 +124,13 @@ static bool save_changes(struct cache_disk *disk)
     return true;
 }
 
+static void end_batch(struct cache_disk *disk)
+{
+    disk->batch_start = disk->catalog.blocks_written;
+    if (!file_start_syncing(disk->fd))
+        pause_writing(disk);
+}
+
 static void on_turn(struct timer *timer)
 {
     struct cache_disk *disk = CONTAINER_OF(timer, struct cache_disk, turn);
@@ -128,6 +138,8 @@ static void on_turn(struct timer *timer)
     bool has_wishes = grant_wishes(disk);
     if (save_changes(disk) || has_wishes)
         timer_start(disk->cache.loop, &disk->turn, 0);
+    if (disk->catalog.blocks_written - disk->batch_start >= BLOCKS_PER_BATCH)
+        end_batch(disk);
 }
 
 static void on_bell(struct watch *watch, uint32_t events)
@@ -159,12 +171,8 @@ static void resume_writing(struct cache_disk *disk)
             news_tell_disk(&disk->cache, slot);
 }
 
-static void sync_in_time(struct cache_disk *disk, uint64_t now)
+static void sync_file(struct cache_disk *disk, uint64_t now)
 {
-    if (now < disk->next_sync_at) {
-        file_start_syncing(disk->fd);
-        return;
-    }
     disk->next_sync_at = now + SYNC_INTERVAL_MS;
     disk->catalog.has_unsynced_writes = false;
     if (!file_sync(disk->fd, disk->catalog.last_sequence))
@@ -178,8 +186,8 @@ static void on_tick(struct timer *timer)
     disk->cache.region.commons->disk_seen_at = now;
     if (disk->retry_at && now >= disk->retry_at)
         resume_writing(disk);
-    if (disk->catalog.has_unsynced_writes)
-        sync_in_time(disk, now);
+    if (disk->catalog.has_unsynced_writes && now >= disk->next_sync_at)
+        sync_file(disk, now);
     /* A server may have been killed between telling and ringing. */
     disk->cache.region.commons->has_changed_slots = true;
     on_bell(&disk->cache.bell, 0);

@@ -131,9 +131,9 @@ bool file_sync(int fd, uint64_t sequence)
     return fdatasync(fd) == 0 && write_header(fd, sequence);
 }
 
-void file_start_syncing(int fd)
+bool file_start_syncing(int fd)
 {
-    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) == 0 || errno == ENOSYS;
 }
 
 void file_read_tables(int fd, uint32_t segment, struct file_tables *tables)

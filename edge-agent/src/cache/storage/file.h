@@ -55,8 +55,8 @@ bool file_prepare(int fd, uint32_t segments, uint64_t *synced, uint32_t *used_se
 /* Waits for the disk, and notes that it holds all records up to `sequence`. */
 bool file_sync(int fd, uint64_t sequence);
 
-/* Has the kernel start on what a later file_sync would wait for. */
-void file_start_syncing(int fd);
+/* Waits for what the last call started, and has the kernel start on the rest of what file_sync would wait for. */
+bool file_start_syncing(int fd);
 
 /* What cannot be read is zero. */
 void file_read_tables(int fd, uint32_t segment, struct file_tables *tables);

@@ -86,8 +86,9 @@ static uint64_t worth_of_slot(const struct cache *cache, uint32_t slot)
     if (view_is_spent(cache, &view))
         return worth_of(view.head ? STANDING_SPENT : STANDING_EMPTY, 0);
     const struct cache_region *region = &cache->region;
-    bool is_promised = view_is_findable(&view) && share_is_promised(&region->commons->entry_shares,
-                                                                    region->entries[slot].zone, region->slot_count);
+    bool is_promised =
+        view_is_findable(&view) && share_is_promised(&region->commons->entry_shares, region->entries[slot].zone,
+                                                     region->slot_count, view.used_at, loop_now(cache->loop));
     return worth_of(is_promised ? STANDING_PROMISED : STANDING_ORDINARY, view.used_at);
 }
 
@@ -193,7 +194,7 @@ bool index_adopt(struct cache *cache, const struct cache_key *key, uint32_t head
         entry->progress = progress_of(object->length, OBJECT_COMPLETE);
         entry->saved_pages = word_of(object->serial, units_for(object->length, CACHE_PAGE_SIZE));
         entry->saved_as = saved_as;
-        entry->used_at = 0;
+        entry->used_at = loop_now(cache->loop);
         entry->serial = object->serial;
         /* A removal takes no claim, and may have looked just too early. */
         if (was_touched(cache, key))

@@ -111,12 +111,14 @@ static uint64_t worth_of_page(const struct cache *cache, uint32_t place, uint64_
     if (view_is_spent(cache, &view))
         return worth_of(STANDING_SPENT, 0);
     bool is_saved = view_has_saved(&view, tag);
-    bool is_promised = share_is_promised(&cache->region.commons->page_shares, page->zone, cache->region.page_count);
+    /* Without a copy on the disk an object needs all its pages, so they are as young as its last use. */
+    uint64_t used_at = is_saved ? page->used_at : view.used_at;
+    bool is_promised = share_is_promised(&cache->region.commons->page_shares, page->zone, cache->region.page_count,
+                                         used_at, loop_now(cache->loop));
     if (!is_saved && view.state == OBJECT_FILLING && !(view.flags & OBJECT_LOST) &&
         disk_is_saving(cache, DISK_STALL_MS))
         return worth_of(is_promised || need == PAGE_NOW ? STANDING_UNTOUCHABLE : STANDING_IN_TRANSIT, 0);
-    /* Without a copy on the disk an object needs all its pages, so they are as young as its last use. */
-    return worth_of(is_promised ? STANDING_PROMISED : STANDING_ORDINARY, is_saved ? page->used_at : view.used_at);
+    return worth_of(is_promised ? STANDING_PROMISED : STANDING_ORDINARY, used_at);
 }
 
 /* Claims the page that is worth least, unless that one is not to be had. */
@@ -165,7 +167,7 @@ static void evict(struct cache *cache, uint32_t place)
 
 bool pages_add(struct cache *cache, uint32_t slot, uint64_t tag, struct bytes bytes, enum page_need need)
 {
-    uint32_t place;
+    uint32_t place = 0;
     if (!claim_room(cache, tag, need, &place))
         return false;
     evict(cache, place);

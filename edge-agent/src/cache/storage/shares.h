@@ -9,6 +9,8 @@ enum {
     ZONE_BUCKETS = 1 << 18,
     /* What can no longer be found is kept this long after its last read, for the readers that it still has. */
     GRACE_MS = 60 * 1000,
+    /* Or zones that are idle or deleted would keep their part for ever. */
+    PROMISE_MS = 24 * 3600 * 1000,
 };
 
 /* A process that is killed may leave a count off by one, which is why they have a sign. */
@@ -29,9 +31,10 @@ static inline void share_return(struct zone_shares *shares, uint32_t zone)
         shares->zones--;
 }
 
-static inline bool share_is_promised(const struct zone_shares *shares, uint32_t zone, uint32_t capacity)
+static inline bool share_is_promised(const struct zone_shares *shares, uint32_t zone, uint32_t capacity,
+                                     uint64_t used_at, uint64_t now)
 {
-    return (int64_t)shares->held[zone % ZONE_BUCKETS] * shares->zones <= capacity / 2;
+    return used_at + PROMISE_MS > now && (int64_t)shares->held[zone % ZONE_BUCKETS] * shares->zones <= capacity / 2;
 }
 
 enum standing {
