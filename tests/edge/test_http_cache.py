@@ -109,6 +109,16 @@ def test_stale_copy_is_revalidated(site):
     assert outcome(site.fetch("/b.css", b"two", FRESH)) == (200, "MISS", b"two")
 
 
+def test_a_304_about_other_bytes_confirms_nothing(site):
+    site.fetch("/a.css", b"one", FRESH, AGED, 'ETag: "1"')
+    assert site.fetch("/a.css", b"", AGED, 'ETag: W/"1"', line=NOT_MODIFIED).body == b"one"
+    visitor = site.ask("/a.css")
+    site.answer(b"", 'ETag: "2"', line=NOT_MODIFIED)
+    assert site.answer(b"two", FRESH, 'ETag: "2"')["If-None-Match"] is None
+    assert outcome(visitor.read_message()) == (200, "EXPIRED", b"two")
+    assert outcome(site.get("/a.css")) == (200, "HIT", b"two")
+
+
 def test_stale_copy_stands_in_only_where_the_origin_allowed_it(site):
     site.fetch("/updating.css", b"old", FRESH + ", stale-while-revalidate=600", AGED)
     assert [outcome(site.get("/updating.css")) for _ in range(2)] == [(200, "UPDATING", b"old")] * 2

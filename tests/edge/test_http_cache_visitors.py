@@ -70,6 +70,11 @@ def test_authorization_that_a_rule_makes_counts(shop):
     assert shop.body("/a.css", {"Cookie": "alice"}) != shop.body("/a.css")
 
 
+def test_authorization_that_a_rule_removes_counts(shop):
+    shop.change(request_rules(rewrite("true", edit("REMOVE", "Authorization"))))
+    assert shop.body("/a.css", {"Authorization": "Bearer alice"}) != shop.body("/a.css")
+
+
 def test_a_signed_in_visitors_error_page_is_not_stored_for_its_extension(shop):
     page = {"Reply-Status": "404", "Reply-Content-Type": "text/html", "Reply-Cache-Control": "no-transform"}
     own = shop.body("/account/x.css", page | {"Cookie": "session=a"})

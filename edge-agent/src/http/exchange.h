@@ -50,6 +50,7 @@ struct exchange {
     struct body_flow flow;
     struct body_stage origin_stage; /* The flow's source, where that is `fetch`. */
     struct timer next_turn;         /* Runs while the flow rests. */
+    bool came_authorized;           /* With an Authorization, which a header rule may since have moved or removed. */
     bool is_flowing;                /* The response's phases have run, and events now come from the flow. */
     bool has_flow_taken_head;
     uint8_t ray[16 + 1 + MAX_EDGE_NAME];

@@ -181,6 +181,7 @@ enum http_failure steering_edit_request(struct exchange *exchange)
 {
     if (!exchange->steering || !exchange->steering->policies[OF_REQUESTS])
         return FAILURE_NONE;
+    exchange->came_authorized = exchange->request.fields.kinds & FIELD_AUTHORIZATION;
     /* With these, a visitor could have the origin route by another path than rules chose. */
     http_fields_remove(&exchange->request.fields, FIELD_PATH_OVERRIDE);
     return run(exchange, TRAFFIC_REQUEST_HEADERS, edit_request);

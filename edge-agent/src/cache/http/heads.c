@@ -1,5 +1,6 @@
 #include "cache/http/heads.h"
 
+#include "apps/validators.h"
 #include "cache/http/conditions.h"
 #include "cache/http/selector.h"
 
@@ -60,6 +61,14 @@ bool heads_add_validators(struct http_fields *request, const struct http_fields 
     if (modified)
         http_fields_add(request, FIELD_OTHER, BYTES("If-Modified-Since"), modified->value);
     return etag || modified;
+}
+
+bool heads_name_other_bytes(const struct http_fields *not_modified, const struct http_fields *stored)
+{
+    const struct http_field *named = http_fields_named(not_modified, BYTES("ETag"));
+    const struct http_field *held = http_fields_named(stored, BYTES("ETag"));
+    return named && held && !bytes_equal(named->value, held->value) &&
+           !validators_list_holds(named->value, held->value);
 }
 
 /* The stored bytes are what they were, whatever a 304 says of them. */

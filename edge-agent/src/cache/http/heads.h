@@ -14,6 +14,10 @@ bool heads_make_shared_request(struct http_request *to, const struct http_reques
 /* Asks whether `stored` still holds. Tells whether it has anything to ask by. */
 bool heads_add_validators(struct http_fields *request, const struct http_fields *stored);
 
+/* Whether a 304 is about other bytes than the stored ones, as from an origin that went by the date (RFC 9111, 4.3.4).
+ */
+bool heads_name_other_bytes(const struct http_fields *not_modified, const struct http_fields *stored);
+
 /* Makes of a 304 the stored response as it now stands (RFC 9111, 3.2). It points into both. */
 bool heads_merge(struct http_response *not_modified, const struct record *stored, struct arena *arena);
 

@@ -57,7 +57,8 @@ enum http_failure caching_prepare(struct exchange *exchange)
     struct caching *caching = exchange->caching = arena_allocate(&exchange->arena, sizeof *caching);
     if (!caching)
         return FAILURE_EDGE_BUSY;
-    bool has_credentials = request->fields.kinds & FIELD_AUTHORIZATION || exchange->client_verdict == CLIENT_VALID;
+    bool has_credentials = exchange->came_authorized || request->fields.kinds & FIELD_AUTHORIZATION ||
+                           exchange->client_verdict == CLIENT_VALID;
     *caching = (struct caching){
         .is_eligible = may_be_stored,
         .status = may_be_stored ? "BYPASS" : "DYNAMIC",

@@ -1,6 +1,7 @@
 #include "http/caching/fill.h"
 
 #include "base/clock.h"
+#include "cache/http/conditions.h"
 #include "cache/http/heads.h"
 #include "cache/http/selector.h"
 
@@ -156,10 +157,31 @@ static bool complete_head(struct fill *fill, bool is_confirmed)
     return heads_merge(&fill->response, &fill->stale.record, &fill->arena);
 }
 
+static void ask_for_whole(struct fill *fill)
+{
+    struct fetch *fetch = &fill->fetch;
+    fetch_stop(fetch);
+    *fetch = (struct fetch){
+        .proxy = fetch->proxy,
+        .wake = fetch->wake,
+        .arena = fetch->arena,
+        .route = fetch->route,
+        .request = fetch->request,
+        .response = fetch->response,
+    };
+    conditions_remove(&fill->request.fields);
+    fill->is_conditional = false;
+    fetch_start(fetch);
+}
+
 static void take_head(struct fill *fill)
 {
     const struct http_body *body = &fill->response.body;
     bool is_confirmed = fill->response.status == 304 && fill->is_conditional;
+    if (is_confirmed && heads_name_other_bytes(&fill->response.fields, &fill->stale.record.response.fields)) {
+        ask_for_whole(fill);
+        return;
+    }
     fill->occasion.answered_at = clock_milliseconds();
     if (!complete_head(fill, is_confirmed)) {
         fail(fill, FAILURE_EDGE_BUSY);
