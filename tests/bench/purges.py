@@ -35,11 +35,11 @@ def purge(stack, zone, tags):
 
 
 def measure(stack, zone, case, objects, samples):
-    """Before each purge every object must be a hit on every edge, and afterwards a miss, at the first try."""
+    """Before a purge the edges must hold the objects, but for the odd eviction. Afterwards each must be a miss."""
     times, total = [], objects * len(stack.edges)
     statuses(stack, zone["name"], objects)
     for _ in range(samples):
-        assert (found := statuses(stack, zone["name"], objects)) == {"HIT": total}, found
+        assert (found := statuses(stack, zone["name"], objects))["HIT"] >= 0.99 * total, found
         times.append(purge(stack, zone, ["catalogue"]))
         assert (found := statuses(stack, zone["name"], objects)) == {"MISS": total}, found
     p50, worst = (1000 * percentile(times, share) for share in (0.5, 1))

@@ -22,7 +22,7 @@ def test_a_purge_holds_on_every_edge_and_on_one_that_missed_it(stack):
         assert bodies("/a.css") == purged
         with stack.frozen("edge-2"):
             saved = stack.call("POST", f"/zones/{zone['id']}/purge_cache", {"tags": ["a"]}, wait=0)
-            assert stack.change(saved)["status"] != "live"
+            assert stack.edge_states(saved)["edge-2"] != "serving"
         wait_for(lambda: set(stack.edge_states(saved).values()) == {"serving"})
         assert not set(bodies("/a.css")) & set(purged)
         assert bodies("/b.css") == kept
