@@ -53,6 +53,20 @@ for (const [look, options] of looks('dark phone')) {
         await link(page, 'Pools').click()
         await button(page, 'Disable down in web').click()
         await expect(origins).toHaveText([/Healthy/, /Off/])
+
+        await button(page, 'Edit web').click()
+        const pools = await result(team.api.GET('/accounts/{account_id}/load_balancers/pools', { params: team.params }))
+        const params = { path: { ...team.params.path, pool_id: pools[0]?.id ?? '' } }
+        const body = { description: 'By a script' }
+        await result(team.api.PATCH('/accounts/{account_id}/load_balancers/pools/{pool_id}', { params, body }))
+        await button(page, 'Save').click()
+        await expect(page.getByRole('dialog')).toContainText('has been changed since')
+        await button(page, 'Cancel').click()
+        await button(page, 'Edit web').click()
+        await expect(field(page, 'Description')).toHaveValue('By a script')
+        await field(page, 'Description').fill('By hand')
+        await button(page, 'Save').click()
+        await expectLive(page, 'Changed the pool web')
       } finally {
         await result(team.api.DELETE('/accounts/{account_id}', { params: team.params }))
       }

@@ -2,7 +2,7 @@ import { Checkbox, Fieldset, Group, NativeSelect, SimpleGrid, TextInput } from '
 import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 
-import { answer, api } from '@/api/client'
+import { answer, api, versioned } from '@/api/client'
 import { type FormErrors, formErrors } from '@/api/errors'
 import { useSave } from '@/features/changes/useSave'
 import { FormDialog } from '@/ui/FormDialog'
@@ -14,6 +14,7 @@ import { fieldsOf, pointersTo } from './fields'
 import { nameOf } from './monitors'
 import { monitorsQuery, type Origin, POOL, type Pool, type PoolDraft, POOLS, usePoolOwner } from './queries'
 import { useRows } from './useRows'
+import { useUnchanged } from './useUnchanged'
 
 export const originPolicies = {
   random: 'At random, by weight',
@@ -46,14 +47,15 @@ export function PoolDialog({ pool, onClose }: Props) {
   const origins = useRows(draft.origins)
   const body = { ...draft, origins: origins.values }
   const path = { account_id: owner.id }
+  const unchanged = useUnchanged()
   const save = useSave({
     organization: owner,
-    send: () =>
-      answer(
-        pool
-          ? api.PUT(POOL, { params: { path: { ...path, pool_id: pool.id } }, body })
-          : api.POST(POOLS, { params: { path }, body }),
-      ),
+    send: async () => {
+      if (!pool) return answer(api.POST(POOLS, { params: { path }, body }))
+      const params = { path: { ...path, pool_id: pool.id } }
+      const header = await unchanged(pool, versioned(api.GET(POOL, { params })))
+      return answer(api.PUT(POOL, { params: { ...params, header }, body }))
+    },
     summary: ({ name }) => `${pool ? 'Changed' : 'Added'} the pool ${name}`,
     onSaved: onClose,
   })
