@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
@@ -11,6 +12,8 @@ from selvedge.organizations.models import Organization
 from selvedge.spectrum.checks import check_allotment, check_application
 from selvedge.spectrum.models import Allotment, Application, TlsMode
 from selvedge.zones.models import Zone
+
+NO_ORGANIZATION = UUID(int=0)
 
 
 @contextmanager
@@ -71,3 +74,11 @@ def delete_application(zone: Zone, application: Application, *, actor: Actor) ->
     with changing(zone, actor=actor) as change:
         reload(application)
         change.delete(application)
+
+
+def follow_move(zone: Zone, actor: Actor) -> None:
+    """A zone that comes back must not take up its ports again unchecked: another zone may have them by now."""
+    with changing(zone, actor=actor) as change:
+        for application in zone.spectrum_applications.filter(checked_for=zone.organization_id):
+            with change.editing(application):
+                application.checked_for = NO_ORGANIZATION

@@ -3,10 +3,12 @@ from collections.abc import Iterable
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.dns.claims import Claimant, name_topic, register_claimant
+from selvedge.spectrum.actions import follow_move
 from selvedge.spectrum.checks import settle_applications
 from selvedge.spectrum.models import Allotment, Application
 from selvedge.spectrum.ports import Ports
 from selvedge.spectrum.topics import SPECTRUM
+from selvedge.zones.actions.transfers import follow_moves
 
 _CLAIMS = """
     SELECT zone_id, name, id, 1, true,
@@ -49,3 +51,4 @@ register(
     )
 )
 register_claimant(Claimant("SPECTRUM", "a Spectrum application", _CLAIMS, serves_http=False))
+follow_moves(follow_move)

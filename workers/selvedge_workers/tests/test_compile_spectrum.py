@@ -28,3 +28,12 @@ def test_each_port_has_an_entry_until_the_zone_moves_to_another_organization(sit
     offer = owner.call("POST", f"{site.path}/transfer", {"account": {"id": stranger.organization.id.hex}})
     stranger.call("PUT", f"{stranger.account}/zone_transfers/{offer['id']}")
     assert served(site) == {}
+
+    owner.call("POST", f"{owner.add_zone('successor.test')}/spectrum/apps", application("tcp/2001"))
+    offer = stranger.call("POST", f"{site.path}/transfer", {"account": {"id": owner.organization.id.hex}})
+    owner.call("PUT", f"{owner.account}/zone_transfers/{offer['id']}")
+    assert served(site) == {}
+    assert "until it is saved again" in owner.get(path)["problems"][0]
+    assert "is taken" in owner.refusal("PUT", path, application("tcp/2001"))["message"]
+    owner.call("PUT", path, application("tcp/2002"))
+    assert served(site) == {(6, 2002): [22]}
