@@ -237,6 +237,9 @@ static bool dial(struct relay *relay)
     if (status != DIAL_CONNECTED)
         return status == DIAL_WAITING;
     relay->session.reached = relay->origin->destination;
+    /* A review that came while it was connecting had no address to judge. */
+    if (relay->session.reviewed_in != opening->route.generation && !session_is_still_allowed(&relay->session))
+        return false;
     relay_tune_socket(relay->origin->stream.watch.fd, relays_of(relay)->timeout_seconds);
     if (!send_preface(relay))
         return false;

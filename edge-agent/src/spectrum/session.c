@@ -51,6 +51,17 @@ static bool passes_review(struct session *session, const struct store_view *view
     return passes;
 }
 
+bool session_is_still_allowed(struct session *session)
+{
+    struct store *store = session->sessions->proxy->store;
+    const struct store_view *view = store_view_begin(store);
+    if (!view)
+        return false;
+    bool passes = passes_review(session, view);
+    store_view_end(store);
+    return passes;
+}
+
 /* Fails if even the one that has waited longest is up to date. */
 static bool review_next(struct sessions *sessions)
 {

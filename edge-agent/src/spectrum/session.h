@@ -61,6 +61,9 @@ struct arena session_arena(void);
  */
 bool session_enter(struct session *session, struct arena *arena, struct application *application);
 
+/* Reviews it out of turn. If it fails, the owner must end it. */
+bool session_is_still_allowed(struct session *session);
+
 /* From now on it gives way to no other. */
 void session_settle(struct session *session);
 
