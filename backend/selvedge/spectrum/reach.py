@@ -60,5 +60,6 @@ class Reach:
             yield "It came with the zone from another organization, and is not served until it is saved again."
         yield from self._listeners.gaps(application.ports)
         for origin in application.direct_origins:
-            if not self._guard.allows(origin.address, origin.ports.first):
+            reserved = (port for port in self._guard.reserved_ports if port in origin.ports.each)
+            if not all(self._guard.allows(origin.address, port) for port in (origin.ports.first, *reserved)):
                 yield f"Edges do not connect to {origin}, which is private or the platform's own."

@@ -1,3 +1,5 @@
+from ipaddress import ip_network
+
 import pytest
 
 from selvedge.api.errors import Invalid
@@ -106,3 +108,12 @@ def test_the_operator_allots_and_the_api_says_what_cannot_be_reached(owner, stra
     withdrawal = operator.send("DELETE", f"{ALLOTMENTS}/{allotment['id']}")["Selvedge-Change"]
     with pytest.raises(Invalid, match="cannot be taken back"):
         reverse(Change.objects.get(id=withdrawal), actor=owner.actor)
+
+
+def test_a_reserved_port_is_noticed_anywhere_in_an_origins_range(owner, apps, settings):
+    allow_origins(owner.organization, ["192.0.2.0/25"], actor=SYSTEM)
+    settings.OWN_RANGES, settings.RESERVED_PORTS = [ip_network("192.0.2.0/25")], [23]
+    origins = ["tcp://192.0.2.1:20-21", "tcp://192.0.2.1:22-23"]
+    assert owner.call("POST", apps, application("tcp/2000-2001", origin_direct=origins))["problems"] == [
+        "Edges do not connect to tcp://192.0.2.1:22-23, which is private or the platform's own."
+    ]
