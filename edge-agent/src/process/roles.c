@@ -17,6 +17,7 @@
 #include "process/cpus.h"
 #include "process/farewell.h"
 #include "store/check.h"
+#include "store/ports.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -115,6 +116,9 @@ int run_control(const struct config *config, int listening_socket, const struct 
         !filter_start(&filter, &shared->packets, control.store, loop) ||
         !start_hot_answers(config, shared, &control, loop) || !control_service_start(loop, &control, listening_socket))
         return cannot_start();
+    const char *failure = store_sweep_port_claims(control.store);
+    if (failure)
+        log_warning("cannot remove stale claims to ports from the store: %s", failure);
     flood_watch_start(&flood_watch, &shared->floods, loop, control.store, &control.wrapper);
     return serve(config, SANDBOX_CONTROL, loop);
 }

@@ -4,21 +4,29 @@
 #include "firewall/access.h"
 #include "store/lookup.h"
 
+enum {
+    ALLOTMENTS_ROOM = 256 * 1024
+};
+
 static const void *read_message(const ProtobufCMessageDescriptor *descriptor, struct bytes body, struct arena *arena)
 {
     bool lacked_room;
     return unpack(descriptor, body, arena, &lacked_room);
 }
 
-static const Selvedge__SpectrumAllotment *find_allotment(const struct store_view *view, const uint8_t *organization_id,
-                                                         uint16_t port, struct arena *arena)
+/* It is 0 if the port is not allotted. The room is its own, so that a port's former holders use up none of another's.
+ */
+static uint32_t find_reply_factor(const struct store_view *view, const uint8_t *organization_id, uint16_t port)
 {
+    struct arena arena = arena_with_limit(ALLOTMENTS_ROOM);
     struct bytes body = store_read_section(view, organization_id, KIND_SPECTRUM_ALLOTMENTS);
-    const Selvedge__SpectrumAllotments *all = read_message(&selvedge__spectrum_allotments__descriptor, body, arena);
-    for (size_t i = 0; all && i < all->n_allotments; i++)
+    const Selvedge__SpectrumAllotments *all = read_message(&selvedge__spectrum_allotments__descriptor, body, &arena);
+    uint32_t factor = 0;
+    for (size_t i = 0; all && !factor && i < all->n_allotments; i++)
         if (all->allotments[i]->first_port <= port && port <= all->allotments[i]->last_port)
-            return all->allotments[i];
-    return NULL;
+            factor = all->allotments[i]->udp_reply_factor;
+    arena_clear(&arena);
+    return factor;
 }
 
 bool application_find_in_zone(const struct store_view *view, const uint8_t *zone_id, struct port_key port,
@@ -29,13 +37,12 @@ bool application_find_in_zone(const struct store_view *view, const uint8_t *zone
     if (!zone.served || zone.organization_id.length != STORE_ID_SIZE ||
         !store_find_entry(view, zone_id, KIND_SPECTRUM_PORT, bytes_of(port.bytes, PORT_KEY_SIZE), &value))
         return false;
-    const Selvedge__SpectrumAllotment *allotment =
-        find_allotment(view, zone.organization_id.data, load_u16(port.bytes + 1), arena);
-    if (!allotment)
+    uint32_t reply_factor = find_reply_factor(view, zone.organization_id.data, load_u16(port.bytes + 1));
+    if (!reply_factor)
         return false;
     *application = (struct application){
         .port = read_message(&selvedge__spectrum_port__descriptor, entry_body(value), arena),
-        .udp_reply_factor = allotment->udp_reply_factor,
+        .udp_reply_factor = reply_factor,
     };
     memcpy(application->zone_id, zone_id, STORE_ID_SIZE);
     memcpy(application->organization_id, zone.organization_id.data, STORE_ID_SIZE);
@@ -45,10 +52,8 @@ bool application_find_in_zone(const struct store_view *view, const uint8_t *zone
 bool application_find(const struct store_view *view, struct port_key port, struct arena *arena,
                       struct application *application)
 {
-    struct port_claimants claimants;
-    store_find_port_claimants(view, port, &claimants);
-    for (size_t i = 0; i < claimants.count; i++)
-        if (application_find_in_zone(view, claimants.zone_ids[i], port, arena, application))
+    for (const uint8_t *id = store_first_port_claimant(view, port); id; id = store_next_port_claimant(view, port))
+        if (application_find_in_zone(view, id, port, arena, application))
             return true;
     return false;
 }

@@ -1,5 +1,6 @@
 #include "store/ports.h"
 
+#include "store/lookup.h"
 #include "store/tables.h"
 
 /* No label is that long, so these lie between the claims to unserved zones and those to served ones, which are last. */
@@ -24,18 +25,30 @@ bool port_key_is_valid(struct bytes key)
            load_u16(key.data + 1);
 }
 
-void store_find_port_claimants(const struct store_view *view, struct port_key port, struct port_claimants *claimants)
+static bool is_port_claim(struct bytes key)
+{
+    static const uint8_t mark[MARK_SIZE] = {PORT_CLAIM};
+    return key.length == CLAIM_SIZE && memcmp(key.data, mark, MARK_SIZE) == 0;
+}
+
+static const uint8_t *claimant_of(struct bytes key, struct port_key port)
+{
+    bool is_its = is_port_claim(key) && memcmp(key.data + MARK_SIZE, port.bytes, PORT_KEY_SIZE) == 0;
+    return is_its ? key.data + CLAIM_HEAD : NULL;
+}
+
+const uint8_t *store_first_port_claimant(const struct store_view *view, struct port_key port)
 {
     uint8_t head[CLAIM_HEAD] = {PORT_CLAIM};
     memcpy(head + MARK_SIZE, port.bytes, PORT_KEY_SIZE);
-    struct bytes prefix = bytes_of(head, sizeof head);
     struct store_row row;
-    claimants->count = 0;
-    for (bool found = table_first(view, TABLE_CLAIMS, prefix, &row);
-         found && bytes_start_with(row.key, prefix) && claimants->count < MAX_PORT_CLAIMANTS;
-         found = table_next(view, TABLE_CLAIMS, &row))
-        if (row.key.length == CLAIM_SIZE)
-            claimants->zone_ids[claimants->count++] = row.key.data + CLAIM_HEAD;
+    return table_first(view, TABLE_CLAIMS, bytes_of(head, sizeof head), &row) ? claimant_of(row.key, port) : NULL;
+}
+
+const uint8_t *store_next_port_claimant(const struct store_view *view, struct port_key port)
+{
+    struct store_row row;
+    return table_next(view, TABLE_CLAIMS, &row) ? claimant_of(row.key, port) : NULL;
 }
 
 void store_set_port_claim(struct store *store, struct bytes entry_key, bool is_claimed)
@@ -59,4 +72,18 @@ void store_drop_port_claims(struct store *store, const struct store_view *view, 
     for (bool found = table_first(view, TABLE_ENTRIES, prefix, &row); found && bytes_start_with(row.key, prefix);
          found = table_next(view, TABLE_ENTRIES, &row))
         store_set_port_claim(store, row.key, false);
+}
+
+const char *store_sweep_port_claims(struct store *store)
+{
+    const struct store_view *view = store_begin(store);
+    struct store_row row;
+    for (bool found = table_first(view, TABLE_CLAIMS, bytes_of((uint8_t[]){PORT_CLAIM}, MARK_SIZE), &row);
+         found && is_port_claim(row.key); found = table_next(view, TABLE_CLAIMS, &row)) {
+        struct bytes port = bytes_of(row.key.data + MARK_SIZE, PORT_KEY_SIZE);
+        struct bytes value;
+        if (!store_find_entry(view, row.key.data + CLAIM_HEAD, KIND_SPECTRUM_PORT, port, &value))
+            table_delete(store, TABLE_CLAIMS, row.key);
+    }
+    return store_commit(store);
 }

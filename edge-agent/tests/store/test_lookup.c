@@ -3,6 +3,7 @@
 #include "store/check.h"
 #include "store/lookup.h"
 #include "store/memo.h"
+#include "store/ports.h"
 
 static bool is_routed(struct store *store, const char *host)
 {
@@ -122,6 +123,33 @@ TEST(check_notices_a_missing_entry)
     store_close(store);
 }
 
+TEST(sweep_removes_just_the_claims_to_ports_that_have_no_entry)
+{
+    const uint16_t ports = 1000;
+    const uint16_t kept_every = 7;
+    struct store *store = sample_open_filled_store();
+    store_begin(store);
+    for (uint16_t port = 1; port <= ports; port++) {
+        uint8_t room[MAX_KEY_SIZE];
+        struct port_key rest = port_key_of(IPPROTO_TCP, port);
+        struct bytes key =
+            entry_key((const uint8_t *)SAMPLE_ZONE_ID, KIND_SPECTRUM_PORT, bytes_of(rest.bytes, PORT_KEY_SIZE), room);
+        store_set_port_claim(store, key, true);
+        if (port % kept_every == 0)
+            table_put(store, TABLE_ENTRIES, key, BYTES("an application"));
+    }
+    assert_null(store_commit(store));
+    assert_null(store_sweep_port_claims(store));
+
+    const struct store_view *view = store_view_begin(store);
+    for (uint16_t port = 1; port <= ports; port++)
+        assert_int_equal(store_first_port_claimant(view, port_key_of(IPPROTO_TCP, port)) != NULL,
+                         port % kept_every == 0);
+    store_view_end(store);
+    assert_true(is_routed(store, "www.shop.test"));
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +159,7 @@ int main(void)
         cmocka_unit_test(new_zone_takes_over_from_a_remembered_one_above_it),
         cmocka_unit_test(memo_gives_nothing_from_any_earlier_generation_or_other_table),
         cmocka_unit_test(check_notices_a_missing_entry),
+        cmocka_unit_test(sweep_removes_just_the_claims_to_ports_that_have_no_entry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
