@@ -189,15 +189,44 @@ def test_a_port_follows_its_allotment_whoever_else_claims_it_and_outlasts_a_rest
             assert carries(client, link)
 
 
+def test_a_port_is_served_however_many_held_it_before(services):
+    origin = services.serve()
+    entries = port_entry(TCP, services.port, (LOOPBACK, services.origin().getsockname()[1]))
+    former = scopes.organization(["127.0.0.0/8"], b"a former tenant.")
+    former.entries |= allotments(*range(1, 257))
+    zones = [scopes.zone(f"former-{number}.test", entries=entries, organization_id=former.id) for number in range(70)]
+    for number, zone in enumerate(zones, 1):
+        zone.id = number.to_bytes(16)
+    services.edge.push(former, *zones)
+    assert carries(*services.connect(origin))
+
+
+def test_an_origin_that_is_forbidden_while_the_edge_connects_to_it_is_let_go(services):
+    slow = services.serve()
+    slow.listen(0)
+    services.keep(socket.create_connection(slow.getsockname()))
+    waiting = services.dial()
+    witness, _ = services.connect(services.serve(port=services.other_port), services.other_port)
+    services.edge.push(services.organization.delta(scopes.organization().entries))
+    assert is_reset(witness)
+    services.accept(slow)
+    assert is_reset(waiting)
+
+
 @pytest.mark.parametrize("services", [["--http-limit=connections=8"]], indirect=True)
-def test_a_zone_gets_only_its_share_and_a_flood_of_flows_ends_no_conversation(services):
+def test_an_organization_gets_only_its_share_and_a_flood_of_flows_ends_no_conversation(services):
     origin = services.serve()
     held = [services.connect(origin) for _ in range(2)]
     assert all(carries(*pair) for pair in held)
     assert services.refuses()
     neighbour = services.origin()
     entries = port_entry(TCP, services.other_port, neighbour.getsockname())
-    services.edge.push(scopes.zone("other.test", entries=entries))
+    services.edge.push(scopes.zone("sibling.test", entries=entries))
+    assert services.refuses(services.other_port)
+    stranger = scopes.organization(["127.0.0.0/8"], b"another tenant..")
+    stranger.entries |= allotments(services.other_port)
+    other = scopes.zone("other.test", entries=entries, organization_id=stranger.id)
+    services.edge.push(services.organization.delta(allotments(services.port)), stranger, other)
     assert carries(*services.connect(neighbour, services.other_port))
 
     origin, edge = services.serve(UDP), (LOOPBACK, services.port)

@@ -197,8 +197,8 @@ static bool find_origin(struct flow *flow)
         struct store_origin origin = application_origin(&search->application, (search->first_origin + i) % count);
         struct address_set set = {{origin.address}, .count = origin.address.length > 0};
         flow->origin_hash = hash_of(&origin);
-        if (!set.count && names_look_up(&proxy_of(flow)->names, flow->session.share->tenant, origin.hostname,
-                                        &search->waiter, &set) == NAME_PENDING)
+        if (!set.count && names_look_up(&proxy_of(flow)->names, flow->session.tenant, origin.hostname, &search->waiter,
+                                        &set) == NAME_PENDING)
             return true;
         /* As for TCP, IPv6 is used when IPv4 is lacking. */
         size_t preferred = set.ipv4_count ? set.ipv4_count : set.count;

@@ -142,7 +142,7 @@ static void start_dialing(struct relay *relay)
     struct opening *opening = relay->opening;
     opening->route = (struct route){
         .generation = relay->session.reviewed_in,
-        .tenant = relay->session.share->tenant,
+        .tenant = relay->session.tenant,
         .origins = opening->origins,
         .origin_count = opening->application.port->n_origins,
     };

@@ -42,11 +42,10 @@ static bool passes_review(struct session *session, const struct store_view *view
 {
     struct arena arena = session_arena();
     struct application application;
-    bool passes =
-        application_find_in_zone(view, session->share->tenant->zone_id, port_of(session), &arena, &application) &&
-        memcmp(application.port->application_id.data, session->application_id, STORE_ID_SIZE) == 0 &&
-        is_admitted(session, view, &application, &arena) && has_allowed_origin(session, view, &application) &&
-        session->kind->review(session, view, &application);
+    bool passes = application_find_in_zone(view, session->tenant->zone_id, port_of(session), &arena, &application) &&
+                  memcmp(application.port->application_id.data, session->application_id, STORE_ID_SIZE) == 0 &&
+                  is_admitted(session, view, &application, &arena) && has_allowed_origin(session, view, &application) &&
+                  session->kind->review(session, view, &application);
     arena_clear(&arena);
     return passes;
 }
@@ -106,28 +105,27 @@ void sessions_init(struct sessions *sessions, struct proxy *proxy, size_t limit)
     list_init(&sessions->by_review);
 }
 
-static struct share *find_share(struct sessions *sessions, const uint8_t *zone_id)
+static struct share *find_share(struct sessions *sessions, const uint8_t *organization_id)
 {
-    struct table_entry *entry = table_find(&sessions->shares, bytes_of(zone_id, STORE_ID_SIZE));
+    struct table_entry *entry = table_find(&sessions->shares, bytes_of(organization_id, STORE_ID_SIZE));
     return entry ? CONTAINER_OF(entry, struct share, entry) : NULL;
 }
 
-static struct share *add_share(struct sessions *sessions, const uint8_t *zone_id)
+static struct share *add_share(struct sessions *sessions, const uint8_t *organization_id)
 {
     struct share *share = calloc(1, sizeof *share);
-    if (!share || !(share->tenant = tenant_find(&sessions->proxy->tenants, zone_id))) {
-        free(share);
+    if (!share)
         return NULL;
-    }
+    memcpy(share->organization_id, organization_id, STORE_ID_SIZE);
     list_init(&share->unsettled.items);
-    table_add(&sessions->shares, &share->entry, bytes_of(share->tenant->zone_id, STORE_ID_SIZE));
+    table_add(&sessions->shares, &share->entry, bytes_of(share->organization_id, STORE_ID_SIZE));
     return share;
 }
 
-/* A zone that has half of all there may be pushes out only its own. */
-static bool make_room(struct sessions *sessions, const uint8_t *zone_id)
+/* An organization that has half of all there may be pushes out only its own. */
+static bool make_room(struct sessions *sessions, const uint8_t *organization_id)
 {
-    const struct share *share = find_share(sessions, zone_id);
+    const struct share *share = find_share(sessions, organization_id);
     struct session *oldest;
     if (share && share->count >= (sessions->limit + 1) / 2) {
         if (!share->unsettled.count)
@@ -156,13 +154,17 @@ bool session_enter(struct session *session, struct arena *arena, struct applicat
     store_view_end(sessions->proxy->store);
     if (!is_welcome)
         return false;
-    if (!make_room(sessions, application->zone_id)) {
-        session_warn(session, "refused a client, since the zone or the server is at its limit");
+    if (!make_room(sessions, application->organization_id)) {
+        session_warn(session, "refused a client, since the organization or the server is at its limit");
         return false;
     }
-    session->share = find_share(sessions, application->zone_id);
-    if (!session->share && !(session->share = add_share(sessions, application->zone_id)))
+    if (!(session->tenant = tenant_find(&sessions->proxy->tenants, application->zone_id)))
         return false;
+    session->share = find_share(sessions, application->organization_id);
+    if (!session->share && !(session->share = add_share(sessions, application->organization_id))) {
+        tenant_release(session->tenant);
+        return false;
+    }
     memcpy(session->application_id, application->port->application_id.data, STORE_ID_SIZE);
     session->share->count++;
     sessions->count++;
@@ -184,11 +186,11 @@ void session_leave(struct session *session)
     session_settle(session);
     list_remove(&session->among_all);
     session->sessions->count--;
+    tenant_release(session->tenant);
     struct share *share = session->share;
     if (--share->count)
         return;
     table_remove(&session->sessions->shares, &share->entry);
-    tenant_release(share->tenant);
     free(share);
 }
 

@@ -1,14 +1,14 @@
-/* What TCP connections and UDP flows have in common: admission, each zone's share, and review after a change. */
+/* What TCP connections and UDP flows have in common: admission, organizations' shares, and review after a change. */
 #pragma once
 
 #include "http/proxy.h"
 #include "spectrum/application.h"
 #include "spectrum/preface.h"
 
-/* One zone's sessions, of one transport. */
+/* One organization's sessions, of one transport. */
 struct share {
     struct table_entry entry;
-    struct tenant *tenant;
+    uint8_t organization_id[STORE_ID_SIZE];
     size_t count;
     struct holdings unsettled;
 };
@@ -42,6 +42,7 @@ struct session {
     struct passage passage;
 
     uint8_t application_id[STORE_ID_SIZE];
+    struct tenant *tenant;
     struct share *share;
     struct holding among_unsettled;
     struct list among_all;
