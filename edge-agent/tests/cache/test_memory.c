@@ -167,7 +167,8 @@ TEST(refresh_changes_head_and_stamp_unless_overtaken)
     cache_restamp(rig->cache, &before, 3);
     assert_int_equal(find(rig, sample).stored.stamp, 3);
 
-    static uint8_t head[CACHE_MAX_HEAD] = {[CACHE_MAX_HEAD - 1] = 7};
+    static uint8_t head[CACHE_MAX_HEAD];
+    head[CACHE_MAX_HEAD - 1] = 7;
     memcpy(head, &sample, sizeof sample);
     struct cache_fill fill;
     assert_int_equal(claim(rig, (struct sample){.version = 5}, &before, &fill), CACHE_CLAIMED);
