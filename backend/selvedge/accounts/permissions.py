@@ -36,6 +36,8 @@ class Permission(StrEnum):
     BULK_REDIRECTS_WRITE = "bulk_redirects:edit"
     POOLS_READ = "pools:read"
     POOLS_WRITE = "pools:edit"
+    ALERTS_READ = "notifications:read"
+    ALERTS_WRITE = "notifications:edit"
     ZONE_READ = "zone:read"
     ZONE_WRITE = "zone:edit"
     DNS_READ = "dns_records:read"
@@ -123,6 +125,8 @@ GROUPS = {
         Group(_P.BULK_REDIRECTS_WRITE, "Mass URL Redirects Write", Level.ORGANIZATION, (_P.BULK_REDIRECTS_READ,)),
         Group(_P.POOLS_READ, "Load Balancing: Monitors and Pools Read", Level.ORGANIZATION),
         Group(_P.POOLS_WRITE, "Load Balancing: Monitors and Pools Write", Level.ORGANIZATION, (_P.POOLS_READ,)),
+        Group(_P.ALERTS_READ, "Notifications Read", Level.ORGANIZATION),
+        Group(_P.ALERTS_WRITE, "Notifications Write", Level.ORGANIZATION, (_P.ALERTS_READ,)),
         Group(_P.ZONE_READ, "Zone Read", Level.ZONE, (), "c8fed203ed3043cba015a93ad1616f1f"),
         Group(_P.ZONE_WRITE, "Zone Write", Level.ZONE, (_P.ZONE_READ,)),
         Group(_P.DNS_READ, "DNS Read", Level.ZONE, (_P.ZONE_READ,), "82e64a83756745bbbb1c9c2701bf816b"),
