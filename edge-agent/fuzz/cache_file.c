@@ -88,6 +88,16 @@ static void damage(int fd, struct reader *input)
     }
 }
 
+/* The seed forges a record whose lengths are nearly those of the one that it copies. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    const uint8_t forgery[26] = {6, [5] = (uint8_t)(seed >> 8), [23] = (uint8_t)(seed >> 16), [25] = OBJECTS};
+    if (seed % MUTATIONS_PER_SEED || max_size < sizeof forgery)
+        return LLVMFuzzerMutate(data, size, max_size);
+    memcpy(data, forgery, sizeof forgery);
+    return sizeof forgery;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static int fd = -1;
