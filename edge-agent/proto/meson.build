@@ -2,7 +2,7 @@ protobuf_c = dependency('libprotobuf-c')
 
 # One target for all, since a header includes those of the files that it imports.
 names = [
-  'apps', 'balancing',
+  'analytics', 'apps', 'balancing',
   'cache', 'delivery', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
   'spectrum', 'traffic', 'trial',
 ]
