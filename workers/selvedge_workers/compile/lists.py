@@ -25,8 +25,8 @@ def compile_lists(organization_id: UUID, topics: Set[str], compilation: Compilat
     if not compilation.is_complete:
         touched = [UUID(topic.removeprefix(LIST_TOPIC)) for topic in topics if topic.startswith(LIST_TOPIC)]
         # One that was deleted no longer tells its kind.
-        for list_id, kind in product(touched, (edge_pb2.LIST, edge_pb2.REDIRECT_LIST)):
-            compilation.entries[_key(kind, list_id)] = Compiled(None, LIST_TOPIC + list_id.hex)
+        for list_id, either in product(touched, (edge_pb2.LIST, edge_pb2.REDIRECT_LIST)):
+            compilation.entries[_key(either, list_id)] = Compiled(None, LIST_TOPIC + list_id.hex)
         lists = lists.filter(id__in=touched)
     read = 0
     for list_id, kind in lists.values_list("id", "kind"):
