@@ -19,13 +19,17 @@ APPS_WITH_ROUTES = [
     "balancing",
     "marketplace",
     "moving",
+    "batches",
     "history",
+    "analytics",
     "tokens",
     "signup",
     "sso",
     "operators",
     "packets",
     "spectrum",
+    "alerts",
+    "search",
 ]
 
 urlpatterns = [

@@ -1,0 +1,1 @@
+"""Several writes to one zone as one change."""
