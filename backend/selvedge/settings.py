@@ -112,10 +112,12 @@ INSTALLED_APPS = [
     "selvedge.balancing",
     "selvedge.marketplace",
     "selvedge.history",
+    "selvedge.analytics",
     "selvedge.operators",
     "selvedge.packets",
     "selvedge.spectrum",
     "selvedge.sso",
+    "selvedge.alerts",
 ]
 MIDDLEWARE = ["selvedge.api.middleware.conventions"]
 ROOT_URLCONF = "selvedge.urls"

@@ -117,6 +117,7 @@ def test_a_role_on_another_zone_opens_nothing_here(ids, owner, colleague):
     owner.admit(colleague, {"id": owner.role("Super Administrator"), "zones": [elsewhere]})
     # These are narrowed to the other zone rather than refused.
     narrowed = ("/changes", "logs", "logs/audit", "/trace")
+    narrowed += tuple(f"account_id>/analytics/{name}" for name in ("dashboard", "top", "export"))
     among = [found for found in OPERATIONS if of_the_organization(found) and not found.pattern.endswith(narrowed)]
     assert list(faults(colleague, ids, {Permission.ORGANIZATION_READ}, among)) == []
 

@@ -33,20 +33,20 @@ class DatabaseThreads:
 
 
 @cache
-def _redis() -> redis.Redis:
+def shared_redis() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5)
 
 
 def announce(channel: str, message: bytes = b"") -> None:
     try:
-        _redis().publish(channel, message)
+        shared_redis().publish(channel, message)
     except redis.RedisError as error:
         logger.debug("Could not announce on %s: %s", channel, error)
 
 
 def unclaimed_messages(queue: str) -> int:
     """Celery keeps each queue in a list of its name, and workers take all that they find there."""
-    return _redis().llen(queue)
+    return shared_redis().llen(queue)
 
 
 async def listen(channel: str, on_news: Callable[[bytes], None]) -> None:

@@ -61,6 +61,342 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/alerting/v3/available_alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_alert_types"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/destinations/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_webhooks"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/destinations/webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_webhook"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["edit_webhook"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/destinations/webhooks/{webhook_id}/signing_secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["roll_webhook_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/destinations/webhooks/{webhook_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["test_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_alert_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/incidents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that go on come first. */
+        get: operations["list_incidents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/policies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_alert_policies"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_alert_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/policies/{policy_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_alert_policy"];
+        /** @description As at Cloudflare, a field that is left out stays as it is. */
+        put: operations["edit_alert_policy"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["delete_alert_policy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/alerting/v3/policies/{policy_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["test_alert_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/analytics/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The changes that reached the edges, as far as the caller may read them. */
+        get: operations["mark_account_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/analytics/dashboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Exact totals over time, by default of the last 24 hours. */
+        get: operations["chart_account_traffic"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/analytics/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["export_account_traffic"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/analytics/tail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description As a zone's tail. It needs the permission on all the account's zones. */
+        get: operations["tail_account_requests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/analytics/top": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The zones, paths, countries and addresses with the most requests. */
+        get: operations["rank_account_traffic"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/apps": {
         parameters: {
             query?: never;
@@ -219,6 +555,123 @@ export interface paths {
         get: operations["get_change"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/changes/{change_id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The change as a diff, row by row. */
+        get: operations["list_edits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/changes/{change_id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Needs the permissions that making its edits needs. Answers with the new change. */
+        post: operations["undo_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/changes/{change_id}/undo/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["preview_undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/deleted_zones": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that can still be restored, the last deleted first. */
+        get: operations["list_deleted_zones"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/deleted_zones/{deleted_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["restore_deleted_zone"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/deleted_zones/{deleted_id}/restore/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["preview_deleted_zone"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2181,6 +2634,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/progress/{work_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How far the caller's own request has got that was sent with `Selvedge-Progress: <work_id>`. */
+        get: operations["get_progress"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/rules/language": {
         parameters: {
             query?: never;
@@ -2190,6 +2660,28 @@ export interface paths {
         };
         /** @description The fields, functions and operators that expressions can use. */
         get: operations["get_rules_language"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["search"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3023,6 +3515,96 @@ export interface paths {
         get?: never;
         /** @description Looks for the delegation and the TXT record within seconds. The zone's `last_check` gives the outcome. */
         put: operations["check_zone"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/analytics/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those to the zone and to its account's lists, pools and rules, as far as the caller may read them. */
+        get: operations["mark_zone_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/analytics/dashboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Exact totals over time, by default of the last 24 hours. */
+        get: operations["chart_zone_traffic"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/analytics/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["export_zone_traffic"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/analytics/tail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The requests since `cursor`. Ask every second or two: the edges stop sending after 10 seconds without. */
+        get: operations["tail_zone_requests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/analytics/top": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The paths, countries and addresses with the most requests. */
+        get: operations["rank_zone_traffic"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -4103,6 +4685,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Needs the permissions to write all that differs. Answers with the new change. */
+        post: operations["restore_zone"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/restore/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["preview_restore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/rulesets": {
         parameters: {
             query?: never;
@@ -5107,6 +5728,34 @@ export interface paths {
         patch: operations["edit_under_attack_setting"];
         trace?: never;
     };
+    "/zones/{zone_id}/settings/visitor_addresses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_visitor_addresses_setting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_visitor_addresses_setting"];
+        trace?: never;
+    };
     "/zones/{zone_id}/settings/work_budget_action": {
         parameters: {
             query?: never;
@@ -5644,6 +6293,176 @@ export interface components {
             /** @default false */
             require_all_headers?: boolean;
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AlertAddressRequest: {
+            /**
+             * Format: email
+             * @description A member's verified address.
+             */
+            id: string;
+        };
+        /** @description A result. */
+        AlertDelivery: {
+            id: string;
+            name: string;
+            policy_id: string | null;
+            incident_id: string | null;
+            alert_type: string;
+            /**
+             * @description * `start` - start
+             *     * `end` - end
+             *     * `test` - test
+             * @enum {string}
+             */
+            event: "start" | "end" | "test";
+            description: string;
+            alert_body: string;
+            /** @description An address, or a webhook's id. */
+            mechanism: string;
+            /**
+             * @description * `email` - email
+             *     * `webhook` - webhook
+             * @enum {string}
+             */
+            mechanism_type: "email" | "webhook";
+            /**
+             * Format: date-time
+             * @description When it was queued.
+             */
+            sent: string;
+            /**
+             * @description * `queued` - queued
+             *     * `retrying` - retrying
+             *     * `sent` - sent
+             *     * `failed` - failed
+             * @enum {string}
+             */
+            status: "queued" | "retrying" | "sent" | "failed";
+            attempts: number;
+            /** Format: date-time */
+            next_attempt_on: string | null;
+            /** @description The mail server's own words name it, which is the operator's business. */
+            readonly problem: string;
+        };
+        /** @description A result. */
+        AlertDeliveryList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AlertDelivery"][];
+        };
+        /** @description A result. */
+        AlertDeliveryPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AlertDelivery"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        AlertDestination: {
+            id: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AlertFiltersInputRequest: {
+            zones?: string[];
+            pool_id?: string[];
+        };
+        /** @description A result. */
+        AlertPolicy: {
+            id: string;
+            name: string;
+            description: string;
+            enabled: boolean;
+            /**
+             * @description * `real_origin_monitoring` - real_origin_monitoring
+             *     * `load_balancing_health_alert` - load_balancing_health_alert
+             *     * `http_alert_origin_error` - http_alert_origin_error
+             *     * `clickhouse_alert_fw_anomaly` - clickhouse_alert_fw_anomaly
+             *     * `dos_attack_l4` - dos_attack_l4
+             *     * `certificate_expiry_alert` - certificate_expiry_alert
+             *     * `change_refused_alert` - change_refused_alert
+             *     * `change_approval_alert` - change_approval_alert
+             * @enum {string}
+             */
+            alert_type: "real_origin_monitoring" | "load_balancing_health_alert" | "http_alert_origin_error" | "clickhouse_alert_fw_anomaly" | "dos_attack_l4" | "certificate_expiry_alert" | "change_refused_alert" | "change_approval_alert";
+            readonly mechanisms: components["schemas"]["Mechanisms"];
+            readonly filters: {
+                [key: string]: string[];
+            };
+            /** Format: date-time */
+            created: string;
+            /** Format: date-time */
+            modified: string;
+        };
+        /** @description Its validated data are a row's columns. */
+        AlertPolicyInputRequest: {
+            name: string;
+            /** @default  */
+            description?: string;
+            /** @default true */
+            enabled?: boolean;
+            /**
+             * @description * `real_origin_monitoring` - real_origin_monitoring
+             *     * `load_balancing_health_alert` - load_balancing_health_alert
+             *     * `http_alert_origin_error` - http_alert_origin_error
+             *     * `clickhouse_alert_fw_anomaly` - clickhouse_alert_fw_anomaly
+             *     * `dos_attack_l4` - dos_attack_l4
+             *     * `certificate_expiry_alert` - certificate_expiry_alert
+             *     * `change_refused_alert` - change_refused_alert
+             *     * `change_approval_alert` - change_approval_alert
+             * @enum {string}
+             */
+            alert_type: "real_origin_monitoring" | "load_balancing_health_alert" | "http_alert_origin_error" | "clickhouse_alert_fw_anomaly" | "dos_attack_l4" | "certificate_expiry_alert" | "change_refused_alert" | "change_approval_alert";
+            mechanisms: components["schemas"]["MechanismsInputRequest"];
+            filters?: components["schemas"]["AlertFiltersInputRequest"];
+            /** @description Not offered: an alert is sent once for each incident. */
+            alert_interval?: unknown;
+            /** @description Not offered: use filters. */
+            conditions?: unknown;
+        };
+        /** @description A result. */
+        AlertPolicyList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AlertPolicy"][];
+        };
+        /** @description For the OpenAPI document: the body of a PATCH. */
+        AlertPolicyPatchRequest: {
+            name?: string;
+            description?: string;
+            enabled?: boolean;
+            /**
+             * @description * `real_origin_monitoring` - real_origin_monitoring
+             *     * `load_balancing_health_alert` - load_balancing_health_alert
+             *     * `http_alert_origin_error` - http_alert_origin_error
+             *     * `clickhouse_alert_fw_anomaly` - clickhouse_alert_fw_anomaly
+             *     * `dos_attack_l4` - dos_attack_l4
+             *     * `certificate_expiry_alert` - certificate_expiry_alert
+             *     * `change_refused_alert` - change_refused_alert
+             *     * `change_approval_alert` - change_approval_alert
+             * @enum {string}
+             */
+            alert_type?: "real_origin_monitoring" | "load_balancing_health_alert" | "http_alert_origin_error" | "clickhouse_alert_fw_anomaly" | "dos_attack_l4" | "certificate_expiry_alert" | "change_refused_alert" | "change_approval_alert";
+            mechanisms?: components["schemas"]["MechanismsInputRequest"];
+            filters?: components["schemas"]["AlertFiltersInputRequest"];
+            /** @description Not offered: an alert is sent once for each incident. */
+            alert_interval?: unknown;
+            /** @description Not offered: use filters. */
+            conditions?: unknown;
+        };
+        /** @description A result. */
+        AlertPolicyResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AlertPolicy"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        AlertWebhookIdRequest: {
+            id: string;
+        };
         /** @description A result. */
         Allotment: {
             id: string;
@@ -5706,6 +6525,24 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["AlwaysUseHttpsSetting"];
+        };
+        /** @description A result. */
+        Analytics: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            step_seconds: number;
+            totals: components["schemas"]["Figures"];
+            /** @description Every bucket, empty or not. The last may not be over. */
+            timeseries: components["schemas"]["Figures"][];
+        };
+        /** @description A result. */
+        AnalyticsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Analytics"];
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         AnswerRequest: {
@@ -6011,6 +6848,8 @@ export interface components {
              *     * `bulk_redirects:edit` - bulk_redirects:edit
              *     * `pools:read` - pools:read
              *     * `pools:edit` - pools:edit
+             *     * `notifications:read` - notifications:read
+             *     * `notifications:edit` - notifications:edit
              *     * `zone:read` - zone:read
              *     * `zone:edit` - zone:edit
              *     * `dns_records:read` - dns_records:read
@@ -6041,7 +6880,7 @@ export interface components {
              *     * `spectrum:edit` - spectrum:edit
              * @enum {string}
              */
-            key: "user:read" | "user:edit" | "memberships:read" | "memberships:edit" | "platform:operate" | "tokens:read" | "tokens:edit" | "organization:read" | "organization:edit" | "member:read" | "member:edit" | "organization_tokens:read" | "organization_tokens:edit" | "auditlogs:read" | "organization_waf:read" | "organization_waf:edit" | "organization_apps:read" | "organization_apps:edit" | "bulk_redirects:read" | "bulk_redirects:edit" | "pools:read" | "pools:edit" | "zone:read" | "zone:edit" | "dns_records:read" | "dns_records:edit" | "analytics:read" | "cache_purge:edit" | "waf:read" | "waf:edit" | "redirects:read" | "redirects:edit" | "transforms:read" | "transforms:edit" | "ssl:read" | "ssl:edit" | "app:read" | "app:edit" | "cache_settings:read" | "cache_settings:edit" | "page_rules:read" | "page_rules:edit" | "custom_pages:read" | "custom_pages:edit" | "zone_settings:read" | "zone_settings:edit" | "load_balancers:read" | "load_balancers:edit" | "spectrum:read" | "spectrum:edit";
+            key: "user:read" | "user:edit" | "memberships:read" | "memberships:edit" | "platform:operate" | "tokens:read" | "tokens:edit" | "organization:read" | "organization:edit" | "member:read" | "member:edit" | "organization_tokens:read" | "organization_tokens:edit" | "auditlogs:read" | "organization_waf:read" | "organization_waf:edit" | "organization_apps:read" | "organization_apps:edit" | "bulk_redirects:read" | "bulk_redirects:edit" | "pools:read" | "pools:edit" | "notifications:read" | "notifications:edit" | "zone:read" | "zone:edit" | "dns_records:read" | "dns_records:edit" | "analytics:read" | "cache_purge:edit" | "waf:read" | "waf:edit" | "redirects:read" | "redirects:edit" | "transforms:read" | "transforms:edit" | "ssl:read" | "ssl:edit" | "app:read" | "app:edit" | "cache_settings:read" | "cache_settings:edit" | "page_rules:read" | "page_rules:edit" | "custom_pages:read" | "custom_pages:edit" | "zone_settings:read" | "zone_settings:edit" | "load_balancers:read" | "load_balancers:edit" | "spectrum:read" | "spectrum:edit";
             name: string;
         };
         /** @description A result. */
@@ -6563,6 +7402,50 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["AutomaticHttpsRewritesSetting"];
+        };
+        /** @description A result. */
+        AvailableAlert: {
+            /**
+             * @description * `real_origin_monitoring` - real_origin_monitoring
+             *     * `load_balancing_health_alert` - load_balancing_health_alert
+             *     * `http_alert_origin_error` - http_alert_origin_error
+             *     * `clickhouse_alert_fw_anomaly` - clickhouse_alert_fw_anomaly
+             *     * `dos_attack_l4` - dos_attack_l4
+             *     * `certificate_expiry_alert` - certificate_expiry_alert
+             *     * `change_refused_alert` - change_refused_alert
+             *     * `change_approval_alert` - change_approval_alert
+             * @enum {string}
+             */
+            type: "real_origin_monitoring" | "load_balancing_health_alert" | "http_alert_origin_error" | "clickhouse_alert_fw_anomaly" | "dos_attack_l4" | "certificate_expiry_alert" | "change_refused_alert" | "change_approval_alert";
+            display_name: string;
+            description: string;
+            permission: string;
+            /**
+             * @description * `zones` - zones
+             *     * `pool_id` - pool_id
+             * @enum {string}
+             */
+            filter: "zones" | "pool_id";
+        };
+        /** @description A result. */
+        AvailableAlerts: {
+            Origins: components["schemas"]["AvailableAlert"][];
+            Traffic: components["schemas"]["AvailableAlert"][];
+            "SSL/TLS": components["schemas"]["AvailableAlert"][];
+            Changes: components["schemas"]["AvailableAlert"][];
+        };
+        /** @description A result. */
+        AvailableAlertsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["AvailableAlerts"];
+        };
+        /** @description A result. */
+        Bandwidth: {
+            all: number;
+            cached: number;
+            uncached: number;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         BatchDeleteRequest: {
@@ -7322,6 +8205,25 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Dcv"];
         };
+        /** @description Takes the change that deleted it. */
+        DeletedZone: {
+            id: string;
+            readonly name: string;
+            change_id: string;
+            deleted_by: components["schemas"]["Actor"];
+            /** Format: date-time */
+            deleted_on: string;
+            /** Format: date-time */
+            readonly restorable_until: string;
+        };
+        /** @description A result. */
+        DeletedZonePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["DeletedZone"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
         /** @description A result. */
         Deletion: {
             losses: components["schemas"]["Loss"][];
@@ -7405,6 +8307,28 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["DevelopmentModeSetting"];
+        };
+        /** @description One row's edit. Takes what `diffs.diffs` returns. */
+        Diff: {
+            id: string;
+            kind: string;
+            product: string;
+            /** @description create, update, delete, or the name of an event such as purge. */
+            action: string;
+            description: string;
+            differences: components["schemas"]["FieldDiff"][];
+        };
+        /** @description A result. */
+        DiffPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Diff"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        DnsCounts: {
+            queries: number;
         };
         /** @description Takes what `described` gives. */
         Dnssec: {
@@ -7785,6 +8709,26 @@ export interface components {
             messages: components["schemas"]["Message"][];
         };
         /** @description A result. */
+        FieldDiff: {
+            /** @description With the way to it, if it is nested: `origins[0].port`. */
+            name: string;
+            before: unknown;
+            after: unknown;
+        };
+        /** @description A result. */
+        Figures: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            requests: components["schemas"]["RequestCounts"];
+            /** @description Bytes of bodies, as they were sent to visitors. */
+            bandwidth: components["schemas"]["Bandwidth"];
+            threats: components["schemas"]["ThreatCounts"];
+            origin: components["schemas"]["OriginFigures"];
+            dns: components["schemas"]["DnsCounts"];
+        };
+        /** @description A result. */
         Flood: {
             id: string;
             edge: string;
@@ -7845,6 +8789,32 @@ export interface components {
              * @enum {integer}
              */
             status_code: 301 | 302 | 303 | 307 | 308;
+        };
+        /** @description A result. */
+        Found: {
+            zones: components["schemas"]["FoundZone"][];
+            records: components["schemas"]["FoundRecord"][];
+        };
+        /** @description A result. */
+        FoundRecord: {
+            id: string;
+            name: string;
+            type: string;
+            content: string;
+            zone_id: string;
+        };
+        /** @description A result. */
+        FoundResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Found"];
+        };
+        /** @description A result. */
+        FoundZone: {
+            id: string;
+            name: string;
+            account: components["schemas"]["Named"];
         };
         /** @description A result. */
         Grant: {
@@ -8125,6 +9095,39 @@ export interface components {
         ImportWarning: {
             line: number;
             message: string;
+        };
+        /** @description A result. */
+        Incident: {
+            id: string;
+            /**
+             * @description * `real_origin_monitoring` - real_origin_monitoring
+             *     * `load_balancing_health_alert` - load_balancing_health_alert
+             *     * `http_alert_origin_error` - http_alert_origin_error
+             *     * `clickhouse_alert_fw_anomaly` - clickhouse_alert_fw_anomaly
+             *     * `dos_attack_l4` - dos_attack_l4
+             *     * `certificate_expiry_alert` - certificate_expiry_alert
+             *     * `change_refused_alert` - change_refused_alert
+             *     * `change_approval_alert` - change_approval_alert
+             * @enum {string}
+             */
+            alert_type: "real_origin_monitoring" | "load_balancing_health_alert" | "http_alert_origin_error" | "clickhouse_alert_fw_anomaly" | "dos_attack_l4" | "certificate_expiry_alert" | "change_refused_alert" | "change_approval_alert";
+            zone_id: string | null;
+            title: string;
+            text: string;
+            /** @description Of the dashboard's page about it. */
+            path: string;
+            /** Format: date-time */
+            started_on: string;
+            /** Format: date-time */
+            ended_on: string | null;
+        };
+        /** @description A result. */
+        IncidentPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Incident"][];
+            result_info: components["schemas"]["ResultInfo"];
         };
         /** @description A result. */
         Install: {
@@ -8497,6 +9500,30 @@ export interface components {
             lang?: boolean;
         };
         /** @description A result. */
+        KeyedWebhook: {
+            id: string;
+            name: string;
+            readonly type: string;
+            /** @description Without Notifications Write, only up to the host. */
+            readonly url: string;
+            readonly has_secret: boolean;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            last_success: string | null;
+            /** Format: date-time */
+            last_failure: string | null;
+            /** @description Shown only this once. */
+            signing_secret: string;
+        };
+        /** @description A result. */
+        KeyedWebhookResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["KeyedWebhook"];
+        };
+        /** @description A result. */
         Language: {
             fields: components["schemas"]["LanguageField"][];
             functions: components["schemas"]["LanguageFunction"][];
@@ -8567,6 +9594,16 @@ export interface components {
             checked_on: string;
             /** @description Empty if control was proved. */
             problem: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        LeaveOutRequest: {
+            /** @description Products to leave as they are, by the ids that a preview gives. */
+            leave_out?: string[];
+        };
+        /** @description A result. */
+        LeftOut: {
+            description: string;
+            reason: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         LinkSecretRequest: {
@@ -8987,6 +10024,50 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["ManagedSet"][];
+        };
+        /** @description A result. */
+        Mark: {
+            id: string;
+            /** Format: date-time */
+            created_on: string;
+            summary: string;
+            actor: components["schemas"]["MarkAuthor"];
+            zone: components["schemas"]["Named"] | null;
+        };
+        /** @description A result. */
+        MarkAuthor: {
+            /** @description Empty if the platform made the change. */
+            email: string;
+        };
+        /** @description A result. */
+        Marks: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            /** @description More than are listed, if there were too many. */
+            total: number;
+            /** @description Newest first. */
+            changes: components["schemas"]["Mark"][];
+        };
+        /** @description A result. */
+        MarksResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Marks"];
+        };
+        /** @description A result. */
+        Mechanisms: {
+            email: components["schemas"]["AlertDestination"][];
+            webhooks: components["schemas"]["AlertDestination"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        MechanismsInputRequest: {
+            email?: components["schemas"]["AlertAddressRequest"][];
+            webhooks?: components["schemas"]["AlertWebhookIdRequest"][];
+            /** @description Not offered: use a webhook. */
+            pagerduty?: unknown;
         };
         /** @description Needs the organization's `roles` in its context. */
         Member: {
@@ -9654,6 +10735,19 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["OriginCertificate"];
+        };
+        /** @description A result. */
+        OriginFigures: {
+            /** @description How many were timed. */
+            responses: number;
+            /** @description Answers of 520 to 526 and 530: no origin gave one. */
+            failures: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p90_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
         };
         /** @description A result. */
         OriginProbe: {
@@ -10383,6 +11477,7 @@ export interface components {
             minimum_origins: number;
             origin_steering: components["schemas"]["OriginSteering"];
             monitor: string | null;
+            notification_email: string;
         };
         /** @description A result. */
         PoolHealth: {
@@ -10428,9 +11523,12 @@ export interface components {
             monitor_group?: unknown;
             /** @description Not offered: there is one network. */
             networks?: unknown;
-            /** @description Not offered: changes of health send no mail. */
-            notification_email?: unknown;
-            /** @description Not offered: changes of health send no mail. */
+            /**
+             * @description Members to mail about its health, apart by commas.
+             * @default
+             */
+            notification_email?: string;
+            /** @description Not offered: every change of health is told. */
             notification_filter?: unknown;
         };
         /** @description A result. */
@@ -10505,9 +11603,9 @@ export interface components {
             monitor_group?: unknown;
             /** @description Not offered: there is one network. */
             networks?: unknown;
-            /** @description Not offered: changes of health send no mail. */
-            notification_email?: unknown;
-            /** @description Not offered: changes of health send no mail. */
+            /** @description Members to mail about its health, apart by commas. */
+            notification_email?: string;
+            /** @description Not offered: every change of health is told. */
             notification_filter?: unknown;
         };
         /** @description A result. */
@@ -10537,6 +11635,11 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["PoolStatus"][];
+        };
+        /** @description A result. */
+        PreviewRefusal: {
+            code: number;
+            message: string;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         PrioritiesRequest: {
@@ -10590,6 +11693,11 @@ export interface components {
             modes: ("strict" | "full" | "flexible")[];
             redirects_to_https: boolean;
             detail: string;
+        };
+        /** @description A result. */
+        ProductCount: {
+            id: string;
+            count: number;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ProfileRequest: {
@@ -11015,6 +12123,15 @@ export interface components {
         ReferenceRequest: {
             id: string;
         };
+        /** @description A result. */
+        RequestCounts: {
+            all: number;
+            cached: number;
+            uncached: number;
+            http_status: {
+                [key: string]: number;
+            };
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         RequestIp: {
             in?: string[];
@@ -11058,6 +12175,15 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["RequestSamplingSetting"];
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RestoreRequest: {
+            /** @description Products to leave as they are, by the ids that a preview gives. */
+            leave_out?: string[];
+            /** @description The zone becomes what it was just after this change. */
+            change: string;
+            /** @description A preview's. 412 if the zone has changed since. */
+            version?: number;
+        };
         /** @description A result. */
         ResultInfo: {
             page: number;
@@ -11065,6 +12191,30 @@ export interface components {
             count: number;
             total_count: number;
             total_pages: number;
+        };
+        /** @description A result. */
+        ReversalPreview: {
+            /** @description Why it would be refused. */
+            refusal: components["schemas"]["PreviewRefusal"] | null;
+            /** @description For a restore to be refused if the zone changes after this preview. */
+            version: number;
+            summary: string;
+            total_count: number;
+            /** @description The first 200 that the caller may read. */
+            edits: components["schemas"]["Diff"][];
+            /** @description All that differ, also those in `leave_out`. */
+            products: components["schemas"]["ProductCount"][];
+            left_out_count: number;
+            /** @description What a restore cannot set back. */
+            left_out: components["schemas"]["LeftOut"][];
+            warnings: string[];
+        };
+        /** @description A result. */
+        ReversalPreviewResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ReversalPreview"];
         };
         /** @description A result. */
         Revocation: {
@@ -11130,7 +12280,7 @@ export interface components {
         RoleInputRequest: {
             name: string;
             description?: string;
-            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "bulk_redirects:edit" | "bulk_redirects:read" | "cache_purge:edit" | "cache_settings:edit" | "cache_settings:read" | "custom_pages:edit" | "custom_pages:read" | "dns_records:edit" | "dns_records:read" | "load_balancers:edit" | "load_balancers:read" | "member:edit" | "member:read" | "organization:edit" | "organization:read" | "organization_apps:edit" | "organization_apps:read" | "organization_tokens:edit" | "organization_tokens:read" | "organization_waf:edit" | "organization_waf:read" | "page_rules:edit" | "page_rules:read" | "pools:edit" | "pools:read" | "redirects:edit" | "redirects:read" | "spectrum:edit" | "spectrum:read" | "ssl:edit" | "ssl:read" | "transforms:edit" | "transforms:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read" | "zone_settings:edit" | "zone_settings:read")[];
+            permission_keys: ("analytics:read" | "app:edit" | "app:read" | "auditlogs:read" | "bulk_redirects:edit" | "bulk_redirects:read" | "cache_purge:edit" | "cache_settings:edit" | "cache_settings:read" | "custom_pages:edit" | "custom_pages:read" | "dns_records:edit" | "dns_records:read" | "load_balancers:edit" | "load_balancers:read" | "member:edit" | "member:read" | "notifications:edit" | "notifications:read" | "organization:edit" | "organization:read" | "organization_apps:edit" | "organization_apps:read" | "organization_tokens:edit" | "organization_tokens:read" | "organization_waf:edit" | "organization_waf:read" | "page_rules:edit" | "page_rules:read" | "pools:edit" | "pools:read" | "redirects:edit" | "redirects:read" | "spectrum:edit" | "spectrum:read" | "ssl:edit" | "ssl:read" | "transforms:edit" | "transforms:read" | "waf:edit" | "waf:read" | "zone:edit" | "zone:read" | "zone_settings:edit" | "zone_settings:read")[];
         };
         /** @description A result. */
         RolePage: {
@@ -12267,6 +13417,49 @@ export interface components {
             preload?: boolean;
             nosniff?: boolean;
         };
+        /** @description A result. */
+        Tail: {
+            cursor: string;
+            /** @description Fitting requests since the cursor for which there was no room. */
+            skipped: number;
+            /** @description Oldest first. */
+            requests: components["schemas"]["TailLine"][];
+        };
+        /** @description A result. */
+        TailLine: {
+            id: string;
+            /** Format: date-time */
+            occurred_at: string;
+            ray_id: string;
+            zone_id: string;
+            /** @description Truncated or empty, if `visitor_addresses` says so. */
+            client_ip: string;
+            country: string;
+            method: string;
+            host: string;
+            path: string;
+            query: string;
+            is_secure: boolean;
+            version: string;
+            status: number;
+            bytes: number;
+            /** @description As in `CF-Cache-Status`, or empty. */
+            cache_status: string;
+            is_threat: boolean;
+            /** Format: double */
+            duration_ms: number;
+            /** Format: double */
+            origin_ms: number | null;
+            user_agent: string;
+            referer: string;
+        };
+        /** @description A result. */
+        TailResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Tail"];
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         TermsRequest: {
             roles?: components["schemas"]["RoleChoiceRequest"][];
@@ -12280,6 +13473,11 @@ export interface components {
         TestMailRequest: {
             /** Format: email */
             recipient: string;
+        };
+        /** @description A result. */
+        ThreatCounts: {
+            /** @description Requests that were blocked or challenged. */
+            all: number;
         };
         /** @description A result. */
         Tls13Setting: {
@@ -12427,6 +13625,39 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["TokenStatus"];
+        };
+        /** @description A result. */
+        TopEntry: {
+            value: string;
+            requests: number;
+            /** @description Only in the lists of paths and of zones. */
+            zone: components["schemas"]["Named"] | null;
+        };
+        /** @description A result. */
+        TopList: {
+            /** @description If so, it rests on a sample, and rare values are missing. */
+            is_estimate: boolean;
+            entries: components["schemas"]["TopEntry"][];
+        };
+        /** @description A result. */
+        TopLists: {
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+            /** @description All in the period. */
+            requests: number;
+            paths: components["schemas"]["TopList"];
+            countries: components["schemas"]["TopList"];
+            addresses: components["schemas"]["TopList"];
+            zones: components["schemas"]["TopList"];
+        };
+        /** @description A result. */
+        TopListsResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["TopLists"];
         };
         /** @description A result. */
         TotpSeed: {
@@ -12826,6 +14057,84 @@ export interface components {
             reset_options: string[];
         };
         /** @description A result. */
+        VisitorAddressesSetting: {
+            /**
+             * @description * `visitor_addresses` - visitor_addresses
+             * @enum {string}
+             */
+            id: "visitor_addresses";
+            /**
+             * @description * `full` - full
+             *     * `truncated` - truncated
+             *     * `omitted` - omitted
+             * @enum {string}
+             */
+            value: "full" | "truncated" | "omitted";
+            editable: boolean;
+            /** Format: date-time */
+            modified_on: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        VisitorAddressesSettingPatchRequest: {
+            /**
+             * @description * `full` - full
+             *     * `truncated` - truncated
+             *     * `omitted` - omitted
+             * @enum {string}
+             */
+            value: "full" | "truncated" | "omitted";
+        };
+        /** @description A result. */
+        VisitorAddressesSettingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["VisitorAddressesSetting"];
+        };
+        /** @description A result. */
+        Webhook: {
+            id: string;
+            name: string;
+            readonly type: string;
+            /** @description Without Notifications Write, only up to the host. */
+            readonly url: string;
+            readonly has_secret: boolean;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            last_success: string | null;
+            /** Format: date-time */
+            last_failure: string | null;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        WebhookEditRequest: {
+            name: string;
+            url?: string;
+            /** @description Sent in the header `cf-webhook-auth`. It is not the key that signs. */
+            secret?: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        WebhookInputRequest: {
+            name: string;
+            url: string;
+            /** @description Sent in the header `cf-webhook-auth`. It is not the key that signs. */
+            secret?: string;
+        };
+        /** @description A result. */
+        WebhookList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Webhook"][];
+        };
+        /** @description A result. */
+        WebhookResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Webhook"];
+        };
+        /** @description A result. */
         WhatIf: {
             replayed: number;
             changed: number;
@@ -12997,6 +14306,21 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["WorkBudgetActionSetting"];
+        };
+        /** @description A result. */
+        WorkProgress: {
+            /** @description Null until the request has reported anything. */
+            stage: string | null;
+            done: number;
+            /** @description The steps of this stage. */
+            total: number;
+        };
+        /** @description A result. */
+        WorkProgressResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["WorkProgress"];
         };
         /** @description Needs the caller's `rights` in its context, and the zones' `development_modes`. */
         Zone: {
@@ -13273,6 +14597,743 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_alert_types: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AvailableAlertsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyedWebhookResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    roll_webhook_secret: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyedWebhookResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    test_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDeliveryList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_alert_history: {
+        parameters: {
+            query?: {
+                before?: string;
+                page?: number;
+                per_page?: number;
+                since?: string;
+                "webhook.id"?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDeliveryPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_incidents: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description * `ongoing` - ongoing
+                 *     * `over` - over
+                 */
+                status?: "ongoing" | "over";
+                "zone.id"?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IncidentPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_alert_policies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertPolicyList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_alert_policy: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AlertPolicyInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertPolicyResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_alert_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                policy_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertPolicyResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_alert_policy: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                policy_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AlertPolicyPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertPolicyResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_alert_policy: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                policy_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    test_alert_policy: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                policy_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDeliveryList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    mark_account_changes: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarksResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    chart_account_traffic: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnalyticsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_account_traffic: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /**
+                 * @description * `timeseries` - timeseries
+                 *     * `paths` - paths
+                 *     * `countries` - countries
+                 *     * `addresses` - addresses
+                 *     * `zones` - zones
+                 */
+                table?: "timeseries" | "paths" | "countries" | "addresses" | "zones";
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    tail_account_requests: {
+        parameters: {
+            query?: {
+                cache_status?: string;
+                /** @description As the tail shows it. */
+                client_ip?: string;
+                country?: string;
+                /** @description The last answer's. Without it, the tail starts now. */
+                cursor?: string;
+                host?: string;
+                method?: string;
+                only_threats?: boolean;
+                "path.contains"?: string;
+                /** @description As `404` or `5xx`. */
+                status?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TailResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rank_account_traffic: {
+        parameters: {
+            query?: {
+                /** @description At most 100 are given. */
+                limit?: number;
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TopListsResponse"];
                 };
             };
             "4XX": {
@@ -13625,8 +15686,12 @@ export interface operations {
     list_changes: {
         parameters: {
             query?: {
+                before?: string;
                 page?: number;
                 per_page?: number;
+                /** @description In the summary or the author's address. */
+                search?: string;
+                since?: string;
                 "zone.id"?: string;
             };
             header?: never;
@@ -13673,6 +15738,219 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChangeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edits: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    undo_change: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_undo: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReversalPreviewResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_deleted_zones: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletedZonePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    restore_deleted_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                deleted_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LeaveOutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_deleted_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                deleted_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LeaveOutRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReversalPreviewResponse"];
                 };
             };
             "4XX": {
@@ -19120,6 +21398,35 @@ export interface operations {
             };
         };
     };
+    get_progress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                work_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkProgressResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_rules_language: {
         parameters: {
             query?: never;
@@ -19135,6 +21442,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LanguageResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query?: {
+                /** @description Part of a zone's name, or what `dns_records` takes. */
+                search?: string;
+                /** @description This zone's records come first. */
+                "zone.id"?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoundResponse"];
                 };
             };
             "4XX": {
@@ -20971,6 +23310,194 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    mark_zone_changes: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarksResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    chart_zone_traffic: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnalyticsResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_zone_traffic: {
+        parameters: {
+            query?: {
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /**
+                 * @description * `timeseries` - timeseries
+                 *     * `paths` - paths
+                 *     * `countries` - countries
+                 *     * `addresses` - addresses
+                 *     * `zones` - zones
+                 */
+                table?: "timeseries" | "paths" | "countries" | "addresses" | "zones";
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    tail_zone_requests: {
+        parameters: {
+            query?: {
+                cache_status?: string;
+                /** @description As the tail shows it. */
+                client_ip?: string;
+                country?: string;
+                /** @description The last answer's. Without it, the tail starts now. */
+                cursor?: string;
+                host?: string;
+                method?: string;
+                only_threats?: boolean;
+                "path.contains"?: string;
+                /** @description As `404` or `5xx`. */
+                status?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TailResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rank_zone_traffic: {
+        parameters: {
+            query?: {
+                /** @description At most 100 are given. */
+                limit?: number;
+                /** @description A time, or negative minutes from now. */
+                since?: string;
+                /** @description A time, or negative minutes from now. */
+                until?: string;
+            };
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TopListsResponse"];
                 };
             };
             "4XX": {
@@ -24017,6 +26544,82 @@ export interface operations {
             };
         };
     };
+    restore_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestoreRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_restore: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestoreRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReversalPreviewResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_zone_rulesets: {
         parameters: {
             query?: {
@@ -26655,6 +29258,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UnderAttackSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_visitor_addresses_setting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorAddressesSettingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_visitor_addresses_setting: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VisitorAddressesSettingPatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitorAddressesSettingResponse"];
                 };
             };
             "4XX": {

@@ -1,0 +1,1 @@
+"""What the edges count of each zone's traffic: totals, top lists and the live tail."""
