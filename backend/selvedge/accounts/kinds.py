@@ -1,6 +1,9 @@
 from selvedge.accounts.models import ApiKey, ApiToken, AuthenticatorApp, SecurityKey, User
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
+from selvedge.changes.undoing import never
+
+_CREDENTIAL = never("Nothing brings back a token, a key or a second factor as it was. Change it on its own page.")
 
 register(
     Kind(
@@ -10,6 +13,7 @@ register(
         describe=lambda user: f"the user {user['email']}",
         permission=Permission.USER_READ,
         unrecorded=("password_hash",),
+        undo=never("Only its owner changes a user, under their profile."),
     )
 )
 register(
@@ -20,6 +24,7 @@ register(
         describe=lambda token: f"the API token {token['name']}",
         permission=Permission.TOKENS_READ,
         owner_columns=("user_id", "organization_id"),
+        undo=_CREDENTIAL,
     )
 )
 register(
@@ -31,6 +36,7 @@ register(
         permission=Permission.USER_READ,
         owner_columns=("user_id",),
         unrecorded=("sign_count", "last_used_on"),
+        undo=_CREDENTIAL,
     )
 )
 register(
@@ -42,6 +48,7 @@ register(
         permission=Permission.USER_READ,
         owner_columns=("user_id",),
         unrecorded=("last_step",),
+        undo=_CREDENTIAL,
     )
 )
 register(
@@ -52,5 +59,6 @@ register(
         describe=lambda key: "the API key",
         permission=Permission.TOKENS_READ,
         owner_columns=("user_id",),
+        undo=_CREDENTIAL,
     )
 )

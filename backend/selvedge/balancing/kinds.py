@@ -2,7 +2,8 @@ from selvedge.accounts.permissions import Permission
 from selvedge.balancing.models import Balancer, Monitor, Pool
 from selvedge.balancing.settling import refuse_move, settle_balancers, settle_pools
 from selvedge.balancing.topics import CLAIM_TYPE, POOLS_TOPIC
-from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.kinds import Kind, Snapshot, added_columns, register
+from selvedge.changes.undoing import always, needing
 from selvedge.dns.claims import Claimant, name_topic, register_claimant
 from selvedge.zones.actions.transfers import follow_moves
 
@@ -25,6 +26,8 @@ register(
         owner_columns=("organization_id",),
         masked=("header",),
         settle=settle_pools,
+        writers=needing(Permission.POOLS_WRITE),
+        undo=always,
     )
 )
 register(
@@ -32,11 +35,15 @@ register(
         "pool",
         Pool,
         nouns=("pool", "pools"),
+        upgrades=(added_columns(notification_email=""),),
         describe=lambda row: f"the pool {row['name']}",
         permission=Permission.POOLS_READ,
         touches=lambda before, after: [POOLS_TOPIC],
         owner_columns=("organization_id",),
         settle=settle_pools,
+        writers=needing(Permission.POOLS_WRITE),
+        undo=always,
+        refers_to=("monitor",),
     )
 )
 register(
@@ -49,6 +56,9 @@ register(
         touches=lambda before, after: [name_topic(row["name"]) for row in (before, after) if row],
         owner_columns=("zone_id",),
         settle=settle_balancers,
+        writers=needing(Permission.BALANCERS_WRITE),
+        undo=always,
+        refers_to=("pool",),
     )
 )
 register_claimant(

@@ -7,7 +7,9 @@ from selvedge.caching.serializers.rules import CacheParametersSerializer
 from selvedge.caching.topics import CACHE
 from selvedge.changes.kinds import Kind, register
 from selvedge.changes.scopes import ScopeKind
+from selvedge.changes.undoing import always
 from selvedge.rules.phases import Phase, register_phase
+from selvedge.zones.actions.replaying import settle_settings, writers_of_settings
 from selvedge.zones.settings import Feature, register_settings
 
 register_settings(
@@ -29,6 +31,9 @@ register(
         permission=Permission.CACHE_READ,
         touches=lambda before, after: [CACHE],
         owner_columns=("zone_id",),
+        writers=writers_of_settings,
+        undo=always,
+        settle=settle_settings,
     )
 )
 register_phase(

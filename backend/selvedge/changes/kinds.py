@@ -14,6 +14,7 @@ from django.db import models
 from selvedge.api.errors import NotFound
 from selvedge.changes.actors import Actor
 from selvedge.changes.scopes import ScopeKind
+from selvedge.changes.undoing import UNDECIDED, Undo, Writers
 
 Row = TypeVar("Row", bound=models.Model)
 Snapshot = dict[str, Any]
@@ -55,17 +56,34 @@ class Kind:
     secret_columns: tuple[str, ...] = ()
     # Columns that may hold credentials. Edits keep them, so as to restore them, but the audit log does not show them.
     masked: tuple[str, ...] = ()
-    # Set if no edit of it can be taken back, as when its contents are too large to record.
+    # What its edits need when they are applied from storage: `undoing.needing(…)`. Without it, nobody may apply them.
+    writers: Writers | None = None
+    # Every kind decides: `undoing.always`, `undoing.never("The reason, for users.")`, or edit by edit.
+    undo: Undo = UNDECIDED
+    # An edit of nothing but these columns can be undone whatever `undo` says, and whatever became of the others.
+    undone_columns: tuple[str, ...] = ()
+    # Set if its edits do not say enough to be applied from storage, as when its contents are too large to record.
     is_final: bool = False
-    # For rows from which others are derived. Given the open change and the edits that were applied, it checks them and
-    # brings those up to date. The feature's own actions call it themselves.
+    # Set if settling another kind makes and deletes its rows. Its stored edits are then passed over.
+    is_derived: bool = False
+    # Given the open change and the stored edits of the kind's app that are about to be applied. It may refuse them.
+    prepare: Callable[[Any, Any], None] | None = None
+    # The same once they are applied: it checks what they have left, and brings up to date what is derived from it.
     settle: Callable[[Any, Any], None] | None = None
+    # Adds to a snapshot what a reader could not tell from its columns.
+    show: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
+    # The kinds whose ids its columns may hold, so that a diff can name those rows.
+    refers_to: tuple[str, ...] = ()
     # Stored edits are never rewritten. When snapshots change shape, append what turns the last shape into the new.
     upgrades: tuple[Upgrade, ...] = ()
 
     @property
     def format(self) -> int:
         return 1 + len(self.upgrades)
+
+    @property
+    def app(self) -> str:
+        return self.model._meta.app_label
 
     def permission_in(self, scope: ScopeKind) -> str:
         return (scope == ScopeKind.ORGANIZATION and self.organizations_permission) or self.permission

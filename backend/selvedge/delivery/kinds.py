@@ -1,9 +1,11 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
+from selvedge.changes.undoing import always, needing
 from selvedge.delivery import topics
 from selvedge.delivery.models import DeliverySetting, ErrorPage
 from selvedge.delivery.pages import OCCASIONS
 from selvedge.delivery.settings import SETTINGS
+from selvedge.zones.actions.replaying import settle_settings, writers_of_settings
 from selvedge.zones.settings import Feature, register_settings
 
 register_settings(
@@ -20,6 +22,9 @@ register(
         permission=Permission.ZONE_SETTINGS_READ,
         touches=topics.of_setting,
         owner_columns=("zone_id",),
+        writers=writers_of_settings,
+        undo=always,
+        settle=settle_settings,
     )
 )
 register(
@@ -31,5 +36,7 @@ register(
         permission=Permission.CUSTOM_PAGES_READ,
         touches=lambda before, after: [topics.ERROR_PAGES],
         owner_columns=("zone_id",),
+        writers=needing(Permission.CUSTOM_PAGES_WRITE),
+        undo=always,
     )
 )

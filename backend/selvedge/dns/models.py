@@ -1,5 +1,6 @@
 import re
-from collections.abc import Iterator
+from base64 import b64decode
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
@@ -110,3 +111,10 @@ def _columns(draft: RecordDraft) -> dict[str, Any]:
         "comment": draft.comment,
         "tags": list(draft.tags),
     }
+
+
+def draft_of_snapshot(record: Mapping[str, Any]) -> RecordDraft:
+    """Of a record as an edit holds it."""
+    value = Value(record["type"], b64decode(record["rdata"]), record["content"])
+    attributes = {name: record[name] for name in ("name", "ttl", "proxied", "settings", "comment")}
+    return RecordDraft(value=value, tags=tuple(record["tags"]), **attributes)

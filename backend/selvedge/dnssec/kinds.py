@@ -1,11 +1,14 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.changes.undoing import needing, never
 from selvedge.dnssec.actions import KEY_NOUNS
 from selvedge.dnssec.models import Signing, ZoneKey
 from selvedge.dnssec.neighbours import obstacle_to_serving, release_zone, tell_zones_above
 from selvedge.dnssec.topics import KEYS
 from selvedge.zones.actions.proof import follow_serving, guard_serving
+
+_ONLY_FORWARD = never("A step back in DNSSEC would skip the waits that keep the zone valid.")
 
 register(
     Kind(
@@ -32,8 +35,9 @@ register(
             "parent_has_ds",
             "ds_ttl",
         ),
-        # Taking a step back would skip the waits that keep the zone valid.
         is_final=True,
+        writers=needing(Permission.DNS_WRITE),
+        undo=_ONLY_FORWARD,
     )
 )
 register(
@@ -47,6 +51,8 @@ register(
         unrecorded=("awaited_version", "waits_until", "is_at_parent", "ds_cached_until"),
         secret_columns=("secret_id",),
         is_final=True,
+        writers=needing(Permission.DNS_WRITE),
+        undo=_ONLY_FORWARD,
     )
 )
 follow_serving(tell_zones_above)

@@ -1,5 +1,6 @@
 from selvedge.changes.kinds import Kind, register
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.changes.undoing import OPERATORS
 from selvedge.fleet.models import Edge
 
 register(
@@ -30,5 +31,6 @@ register(
             "certified_until",
             "renewal_due_on",
         ),
+        undo=OPERATORS,
     )
 )

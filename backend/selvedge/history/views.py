@@ -6,43 +6,44 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from selvedge.accounts.permissions import GROUPS, Level, Permission
+from selvedge.accounts.permissions import Permission
 from selvedge.api.envelope import success
-from selvedge.api.errors import NotFound
-from selvedge.api.queries import Page
+from selvedge.api.errors import Forbidden, NotFound
+from selvedge.api.queries import Page, PagedQuery
 from selvedge.api.views import route
-from selvedge.changes.kinds import registered
+from selvedge.changes.applying import read_edit
 from selvedge.changes.models import Change
-from selvedge.changes.scopes import ScopeKind
 from selvedge.fleet.models import Arrival
 from selvedge.fleet.receipts import Version, receipts
-from selvedge.history.serializers import ChangeQuery, ChangeSerializer
+from selvedge.history.deleted_zones import deleted_zone_of
+from selvedge.history.diffs import diffs
+from selvedge.history.held import outcomes_of
+from selvedge.history.reading import may_read_all_phases, readable_changes, scope_of
+from selvedge.history.serializers import ChangeQuery, ChangeSerializer, DiffSerializer
 from selvedge.organizations.views.base import OrganizationScopedView
-from selvedge.rules.phases import phases
+
+
+def with_arrivals(changes: QuerySet[Change]) -> QuerySet[Change]:
+    arrivals = Arrival.objects.filter(scope=OuterRef("scope"), version__gte=OuterRef("version")).order_by("version")
+    return changes.annotate(arrived_on=Subquery(arrivals.values("arrived_on")[:1]))
 
 
 class HistoryView(OrganizationScopedView):
     def readable_changes(self, account_id: UUID) -> QuerySet[Change]:
-        """Those whose every edit the caller may read."""
         self.enter(account_id)
-        everyones = Change.objects.all()
-        changes = self.rights.restrict(everyones.filter(organization_id=account_id), self.permission)
-        permissions = {kind.permission_in(scope) for kind in registered().values() for scope in ScopeKind}
-        permissions |= {phase.needs(scope) for phase in phases().values() for scope in ScopeKind}
-        for needed in permissions - {self.permission}:
-            if isinstance(needed, Permission) and GROUPS[needed].level != Level.USER:
-                without = everyones.exclude(permissions__contains=[needed])
-                changes &= without | self.rights.restrict(everyones, needed)
-        if self.actor.record_limits:  # a summary may name any record
-            changes = changes.filter(
-                ~Q(permissions__contains=[Permission.DNS_READ]) | Q(actor_token_id=self.actor.token_id)
-            )
-        arrivals = Arrival.objects.filter(scope=OuterRef("scope"), version__gte=OuterRef("version")).order_by("version")
-        return changes.annotate(arrived_on=Subquery(arrivals.values("arrived_on")[:1]))
+        return with_arrivals(readable_changes(self.rights, account_id))
+
+    def change(self, account_id: UUID, change_id: UUID) -> Change:
+        if change := self.readable_changes(account_id).filter(id=change_id).first():
+            return change
+        raise NotFound("There is no such change.")
 
     def results(self, changes: Sequence[Change]) -> Any:
-        found = receipts([Version(change.scope_id, change.version) for change in changes])
-        return ChangeSerializer(changes, many=True, context={"receipts": found}).data
+        outcomes = outcomes_of([change.id for change in changes])
+        applied = with_arrivals(Change.objects.all()).in_bulk([each.applied_id for each in outcomes.values()])
+        found = receipts([Version(change.scope_id, change.version) for change in (*changes, *applied.values())])
+        context = {"receipts": found, "outcomes": outcomes, "applied": applied}
+        return ChangeSerializer(changes, many=True, context=context).data
 
 
 class ChangesView(HistoryView):
@@ -51,6 +52,12 @@ class ChangesView(HistoryView):
         changes = self.readable_changes(account_id).order_by("-created_on", "-version", "pk")
         if zone_id := self.query.get("zone__id"):
             changes = changes.filter(scope_id=zone_id, zone_id=zone_id).order_by("-version")
+        if since := self.query.get("since"):
+            changes = changes.filter(created_on__gte=since)
+        if before := self.query.get("before"):
+            changes = changes.filter(created_on__lt=before)
+        if text := self.query.get("search"):
+            changes = changes.filter(Q(summary__icontains=text) | Q(actor_email__icontains=text))
         page = Page(changes, self.query)
         return page.respond(self.results(page.rows))
 
@@ -58,6 +65,16 @@ class ChangesView(HistoryView):
 class ChangeView(HistoryView):
     @route("get_change", needs=Permission.ZONE_READ, result=ChangeSerializer)
     def get(self, request: Request, account_id: UUID, change_id: UUID) -> Response:
-        if change := self.readable_changes(account_id).filter(id=change_id).first():
-            return success(self.results([change])[0])
-        raise NotFound("There is no such change.")
+        return success(self.results([self.change(account_id, change_id)])[0])
+
+
+class EditsView(HistoryView):
+    @route("list_edits", needs=Permission.ZONE_READ, query=PagedQuery, result=DiffSerializer)
+    def get(self, request: Request, account_id: UUID, change_id: UUID) -> Response:
+        """The change as a diff, row by row."""
+        change = self.change(account_id, change_id)
+        if deleted_zone_of(change) and not may_read_all_phases(change, self.rights):
+            raise Forbidden("The zone had rules of a kind that you may not read.")
+        page = Page(change.edits.order_by("position"), self.query)
+        shown = diffs([read_edit(edit) for edit in page.rows], scope_of(change), self.rights)
+        return page.respond(DiffSerializer(shown, many=True).data)

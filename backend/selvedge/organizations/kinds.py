@@ -1,6 +1,7 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.changes.scopes import EVERYTHING
+from selvedge.changes.undoing import needing, never
 from selvedge.organizations.models import CustomRole, Membership, Organization
 
 
@@ -8,6 +9,8 @@ def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
     is_served_alike = before and after and before["allowed_origin_ranges"] == after["allowed_origin_ranges"]
     return [] if is_served_alike else [EVERYTHING]
 
+
+_RIGHTS = never("Rights are given and taken only under Members, by someone who may grant them today.")
 
 register(
     Kind(
@@ -17,6 +20,9 @@ register(
         describe=lambda organization: f"the organization {organization['name']}",
         permission=Permission.ORGANIZATION_READ,
         touches=_touches,
+        writers=needing(Permission.ORGANIZATION_WRITE),
+        undo=never("Of an organization, only a new name or abuse contact can be undone."),
+        undone_columns=("name", "abuse_contact_email"),
     )
 )
 register(
@@ -27,6 +33,7 @@ register(
         describe=lambda role: f"the role {role['name']}",
         permission=Permission.MEMBERS_READ,
         owner_columns=("organization_id",),
+        undo=_RIGHTS,
     )
 )
 register(
@@ -38,5 +45,6 @@ register(
         permission=Permission.MEMBERS_READ,
         owner_columns=("organization_id",),
         unrecorded=("last_used_on", "invitation_digest"),
+        undo=_RIGHTS,
     )
 )

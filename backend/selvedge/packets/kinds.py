@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.undoing import OPERATORS
 from selvedge.packets.models import ListedAddress, PacketLimits, Signature
 from selvedge.packets.topics import PACKET_RULES, RANGE_TOPIC
 
@@ -19,6 +20,7 @@ register(
         describe=lambda row: f"{row['value']} in the {row['list']} list",
         permission=Permission.OPERATE,
         touches=_its_range,
+        undo=OPERATORS,
     )
 )
 register(
@@ -29,6 +31,7 @@ register(
         describe=lambda row: f"the signature “{row['name']}”",
         permission=Permission.OPERATE,
         touches=lambda before, after: [PACKET_RULES],
+        undo=OPERATORS,
     )
 )
 register(
@@ -39,5 +42,6 @@ register(
         describe=lambda _: "the packet limits",
         permission=Permission.OPERATE,
         touches=lambda before, after: [PACKET_RULES],
+        undo=OPERATORS,
     )
 )

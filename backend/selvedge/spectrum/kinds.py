@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.undoing import OPERATORS, always, needing
 from selvedge.dns.claims import Claimant, name_topic, register_claimant
 from selvedge.spectrum.actions import follow_move
 from selvedge.spectrum.checks import settle_applications
@@ -36,6 +37,7 @@ register(
         owner_columns=("organization_id",),
         # It lies in the organization's scope, but only the operator may give it or take it.
         is_final=True,
+        undo=OPERATORS,
     )
 )
 register(
@@ -48,6 +50,8 @@ register(
         touches=_touched,
         owner_columns=("zone_id",),
         settle=settle_applications,
+        writers=needing(Permission.SPECTRUM_WRITE),
+        undo=always,
     )
 )
 register_claimant(Claimant("SPECTRUM", "a Spectrum application", _CLAIMS, serves_http=False))

@@ -1,6 +1,9 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
+from selvedge.changes.undoing import never
 from selvedge.sso.models import Connection, Identity
+
+_A_WAY_IN = never("Single sign-on decides who gets in, so it is changed only on its own page.")
 
 register(
     Kind(
@@ -10,6 +13,7 @@ register(
         describe=lambda connection: f"single sign-on through {connection['issuer']}",
         permission=Permission.MEMBERS_READ,
         owner_columns=("organization_id",),
+        undo=_A_WAY_IN,
     )
 )
 register(
@@ -20,5 +24,6 @@ register(
         describe=lambda identity: f"the single sign-on identity {identity['email'] or identity['subject']}",
         permission=Permission.MEMBERS_READ,
         owner_columns=("user_id", "organization_id"),
+        undo=_A_WAY_IN,
     )
 )

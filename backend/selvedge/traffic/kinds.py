@@ -5,6 +5,7 @@ from selvedge.accounts.permissions import Permission
 from selvedge.api.schema import SerializerClass
 from selvedge.changes.kinds import Kind, register
 from selvedge.changes.scopes import ScopeKind
+from selvedge.changes.undoing import always, needing
 from selvedge.rules.phases import Phase, register_phase
 from selvedge.traffic import serializers, topics
 from selvedge.traffic.lowering import BULK_REDIRECTS, REQUEST_RULES, TRAFFIC
@@ -71,5 +72,7 @@ register(
         owner_columns=("zone_id",),
         unrecorded=("lowered",),
         settle=settle,
+        writers=needing(Permission.PAGE_RULES_WRITE),
+        undo=always,
     )
 )

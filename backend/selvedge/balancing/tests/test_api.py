@@ -6,7 +6,7 @@ from selvedge.balancing.models import Balancer, Monitor, Pool
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool, balancer_body, pool_body
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from tests.support.api import policy
 
 BAD_MONITORS = [
@@ -131,7 +131,7 @@ def test_what_is_in_use_neither_goes_nor_is_left_behind(owner, stranger, zone):
     assert f"The pool {pool['name']} uses" in owner.refusal("DELETE", monitor["url"])["message"]
     assert "The load balancer www.shop.test uses" in owner.refusal("DELETE", pool["url"])["message"]
     with pytest.raises(Invalid, match="uses the pool"):
-        reverse(added_pool, actor=SYSTEM)
+        undo(added_pool, actor=SYSTEM)
     offer = owner.call("POST", f"{zone}/transfer", {"account": {"id": stranger.organization.id.hex}})
     acceptance = ("PUT", f"{stranger.account}/zone_transfers/{offer['id']}", {"status": "accepted"})
     assert "www.shop.test uses pools" in stranger.refusal(*acceptance)["message"]
@@ -140,7 +140,7 @@ def test_what_is_in_use_neither_goes_nor_is_left_behind(owner, stranger, zone):
     deleted_balancer = Change.objects.latest("created_on")
     owner.call("DELETE", german["url"])
     with pytest.raises(Invalid, match="has no pool"):
-        reverse(deleted_balancer, actor=SYSTEM)
+        undo(deleted_balancer, actor=SYSTEM)
 
     add_balancer(owner, zone, "www", pool)
     owner.call("DELETE", owner.account)
@@ -193,5 +193,5 @@ def test_the_audit_log_tells_that_a_monitors_headers_changed_but_not_what_they_a
     log = str(owner.get(f"{owner.account}/audit_logs"))
     assert ("-credential" in log, "[masked, changed]" in log) == (False, True)
     assert "-credential" not in str(owner.get(f"{owner.account}/changes"))
-    reverse(edited, actor=SYSTEM)
+    undo(edited, actor=SYSTEM)
     assert owner.get(monitor["url"])["header"] == monitor["header"]

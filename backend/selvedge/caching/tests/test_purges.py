@@ -6,7 +6,7 @@ from selvedge.caching.models import PurgeMark
 from selvedge.caching.subjects import ZONE_SUBJECT, prefix_subject, tag_subject, url_subject
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from tests.support.api import policy
 
 
@@ -40,7 +40,7 @@ def test_a_purge_is_a_change_in_the_audit_log_that_cannot_be_taken_back(owner):
     logged = owner.get(f"{owner.account}/audit_logs")[0]
     assert (logged["action"]["type"], logged["newValueJson"]["tags"]) == ("purge", ["Shoes"])
     with pytest.raises(Invalid, match="cannot be taken back"):
-        reverse(change, actor=SYSTEM)
+        undo(change, actor=SYSTEM)
 
     owner.call("DELETE", zone)
     assert not marks()

@@ -1,18 +1,21 @@
 import random
+from functools import cache
 
 import pytest
 
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import AuthenticatorApp
-from selvedge.api.errors import Invalid
+from selvedge.api import sql
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.kinds import registered
 from selvedge.changes.models import Change, Edit, Secret
-from selvedge.changes.recording import changing, collecting
-from selvedge.changes.reversal import reverse
+from selvedge.changes.recording import changing
+from selvedge.changes.reversal import Irreversible
+from selvedge.changes.undoing import UNDECIDED, always
 from selvedge.dns.actions import import_zone_file
 from selvedge.fleet.actions import remove_edge, set_edge
+from selvedge.history.actions import undo
 from selvedge.marketplace.tests.installing import install, plan, publish, text
 from selvedge.operators.actions.platform import set_sign_up
 from selvedge.organizations.actions import allow_origins, create_organization
@@ -36,10 +39,18 @@ APP = {
 
 
 def all_rows():
-    return {
-        name: {row[0]: row for row in kind.model.objects.values_list("pk", *(field.attname for field in kind.fields))}
-        for name, kind in registered().items()
-    }
+    """In one query. An undo gives a row a new `modified_on`."""
+    return sorted(sql.run(_all_rows_query()))
+
+
+@cache
+def _all_rows_query():
+    def select(kind):
+        columns = ", ".join(f'"{field.column}"' for field in kind.fields if field.name != "modified_on")
+        key, table = kind.model._meta.pk.column, kind.model._meta.db_table
+        return f"SELECT '{kind.name}', ROW({key}, {columns})::text FROM {table}"
+
+    return " UNION ALL ".join(select(kind) for kind in registered().values() if kind.writers)
 
 
 def one_of_everything(owner, app):
@@ -68,6 +79,7 @@ def one_of_everything(owner, app):
     for method in ("PUT", "PUT", "DELETE"):
         yield browser.call(method, "/user/api_key")
     yield owner.call("DELETE", path)
+    yield owner.call("PUT", owner.account, {"name": "Renamed"})
     yield set_sign_up("open", actor=SYSTEM)
     yield set_sign_up("closed", actor=SYSTEM)
     yield owner.call("PUT", f"{owner.account}/operator_access", {"role": role["id"], "hours": 1})
@@ -105,7 +117,6 @@ def one_of_everything(owner, app):
     for page in ({"content": "<p>Soon"}, {"content": "<p>Later"}, {"state": "default"}, {"content": "<p>Again"}):
         yield owner.call("PUT", f"{zone}/custom_pages/maintenance", {"state": "customized"} | page)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
-    yield owner.call("DELETE", zone)
 
 
 def balancing_edits(owner, zone):
@@ -208,33 +219,36 @@ def newest_change():
     return Change.objects.latest("created_on")
 
 
-def test_every_kind_of_edit_reversed_restores_its_rows(owner):
+def test_every_kind_says_whether_it_can_be_undone_and_who_may_write_it():
+    kinds = registered().values()
+    assert [kind.name for kind in kinds if kind.undo is UNDECIDED] == []
+    assert [kind.name for kind in kinds if (kind.undo is always or kind.undone_columns) and not kind.writers] == []
+
+
+def test_every_kind_of_edit_reads_as_a_diff_and_is_undone_and_redone_or_refused(owner):
     app = publish(owner, APP, {"host": text("one.test")})
     give_ports(owner)
-    states, changes = [all_rows()], []
+    before, changes, undone = all_rows(), [], set()
     for _ in one_of_everything(owner, app):
-        states.append(all_rows())
-        changes.append(newest_change())
+        changes.append(change := newest_change())
+        after, path = all_rows(), f"{owner.account}/changes/{change.id.hex}"
+        if change.organization_id == owner.organization.id:
+            assert all(edit["differences"] for edit in owner.get(f"{path}/edits")), change.summary
+            response = owner.send("POST", f"{path}/undo")
+            if response.status_code == 200:
+                assert all_rows() == before, change.summary
+                owner.call("POST", f"{owner.account}/changes/{response.json()['result']['id']}/undo")
+                assert all_rows() == after, change.summary
+                undone.update(change.edits.values_list("kind", flat=True))
+            else:
+                assert response.json()["errors"][0]["code"] == Irreversible.code, (change.summary, response.content)
+        else:
+            with pytest.raises(Irreversible):
+                undo(change, actor=SYSTEM)
+        before = after
     assert len(set(changes)) == len(changes)
-    reversible = {name for name, kind in registered().items() if not (kind.secret_columns or kind.is_final)}
-    assert set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True)) == reversible
-
-    with collecting() as reversals:
-        for change, before in zip(changes[::-1], states[-2::-1], strict=True):
-            reverse(change, actor=SYSTEM)
-            assert all_rows() == before, change.summary
-    for reversal, after in zip(reversals[::-1], states[1:], strict=True):
-        reverse(reversal, actor=SYSTEM)
-        assert all_rows() == after, reversal.summary
-
-
-def test_a_reversal_overwrites_no_later_work(owner):
-    records = f"{owner.add_zone('shop.test')}/dns_records"
-    posts = [{"name": name, "type": "A", "content": "192.0.2.1"} for name in "ab"]
-    first = owner.call("POST", f"{records}/batch", {"posts": posts})["posts"][0]
-    overtaken = newest_change()
-    owner.call("PATCH", f"{records}/{first['id']}", {"content": "192.0.2.2"})
-    before = all_rows()
-    with pytest.raises(Invalid, match=r"A later change touched the A record a\.shop\.test"):
-        reverse(overtaken, actor=SYSTEM)
-    assert all_rows() == before
+    kinds = {name: kind for name, kind in registered().items() if not kind.secret_columns}
+    made = set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True))
+    assert made >= {name for name, kind in kinds.items() if not kind.is_final}
+    undoable = {name for name, kind in kinds.items() if kind.undo is always or kind.undone_columns}
+    assert undone == undoable | {"pull_host", "certificate_pack"}

@@ -1,8 +1,8 @@
 import pytest
 
 from selvedge.changes.models import Change, OutboxItem
-from selvedge.changes.reversal import reverse
 from selvedge.dns.tests.support import Records
+from selvedge.history.actions import undo
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_reversing_a_change_restores_its_records(zone):
     before = zone.listed()
     new = {"name": "c", "type": "A", "content": "192.0.2.2"}
     zone.batch(deletes=[gone], patches=[{"id": edited["id"], "content": "y", "tags": []}], posts=[new])
-    reverse(Change.objects.latest("created_on"), actor=zone.api.actor)
+    undo(Change.objects.latest("created_on"), actor=zone.api.actor)
     assert zone.listed() == before
 
 

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.undoing import always, needing
+from selvedge.firewall.actions.access import refuse_too_many
 from selvedge.firewall.models.access import AccessMode, AccessRule
 from selvedge.firewall.topics import FIREWALL
 
@@ -36,5 +38,8 @@ register(
         organizations_permission=Permission.ORGANIZATION_FIREWALL_READ,
         touches=_touched,
         owner_columns=("owner_id",),
+        writers=needing(Permission.FIREWALL_WRITE, in_organization=Permission.ORGANIZATION_FIREWALL_WRITE),
+        undo=always,
+        settle=refuse_too_many,
     )
 )

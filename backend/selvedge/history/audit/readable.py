@@ -1,7 +1,7 @@
 """Stored edits as people read them: names for ids, and nothing that is secret, binary or another's private business."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -54,15 +54,14 @@ class Reader:
             self._names[organization.id.hex] = organization.name
 
     def entries(self, lines: Sequence[Line]) -> list[Entry]:
-        self._learn_zone_names(lines)
+        self.learn_zone_names(snapshot for line in lines for snapshot in (line.edit.before, line.edit.after))
         return [self._entry(line) for line in lines]
 
-    def _learn_zone_names(self, lines: Sequence[Line]) -> None:
+    def learn_zone_names(self, snapshots: Iterable[Snapshot | None]) -> None:
         ids = {UUID(int=0)}  # so that the number of queries does not depend on the lines
-        for line in lines:
-            for snapshot in filter(None, (line.edit.before, line.edit.after)):
-                if naming := snapshot.get("assignments") or snapshot.get("policies"):
-                    ids.update(map(UUID, re.findall(ID_PATTERN, str(naming))))
+        for snapshot in filter(None, snapshots):
+            if naming := snapshot.get("assignments") or snapshot.get("policies"):
+                ids.update(map(UUID, re.findall(ID_PATTERN, str(naming))))
         self._names |= {key.hex: name for key, name in self._zones.filter(id__in=ids).values_list("id", "name")}
 
     def _entry(self, line: Line) -> Entry:
@@ -70,14 +69,25 @@ class Reader:
         product = kind.model._meta.app_label if kind else ""
         if self._is_personal(line) and self._is_of_another_organization(edit.after or edit.before or {}):
             return Entry(line, product, line.change.summary, None, None)
-        before, after = (self._readable(line, kind, snapshot) for snapshot in (edit.before, edit.after))
-        if before and after:
+        sides = self.sides(kind, line.change.scope_id, edit.before, edit.after, is_personal=self._is_personal(line))
+        return Entry(line, product, _description(line, kind), *sides)
+
+    def sides(
+        self,
+        kind: Kind | None,
+        scope_id: UUID,
+        old: Snapshot | None,
+        new: Snapshot | None,
+        *,
+        is_personal: bool = False,
+    ) -> tuple[Snapshot | None, Snapshot | None]:
+        """A row before and after an edit."""
+        before, after = (self._readable(scope_id, kind, snapshot, is_personal) for snapshot in (old, new))
+        if old and new and after:
             after |= {
-                key: MASKED_AND_CHANGED
-                for key, value in after.items()
-                if value == MASKED and edit.before.get(key) != edit.after[key]
+                key: MASKED_AND_CHANGED for key, value in after.items() if value == MASKED and old.get(key) != new[key]
             }
-        return Entry(line, product, _description(line, kind), before, after)
+        return before, after
 
     def _is_personal(self, line: Line) -> bool:
         return self.organization is not None and line.change.organization_id is None
@@ -85,10 +95,11 @@ class Reader:
     def _is_of_another_organization(self, snapshot: Snapshot) -> bool:
         return snapshot.get("organization_id") not in (None, self.organization and self.organization.id.hex)
 
-    def _readable(self, line: Line, kind: Kind | None, snapshot: Snapshot | None) -> Snapshot | None:
+    def _readable(
+        self, scope_id: UUID, kind: Kind | None, snapshot: Snapshot | None, is_personal: bool
+    ) -> Snapshot | None:
         if snapshot is None:
             return None
-        change, is_personal = line.change, self._is_personal(line)
         hidden, labels = _layout(kind) if kind else (_NOISE, {})
         shown: Snapshot = {}
         for key, value in snapshot.items():
@@ -105,7 +116,7 @@ class Reader:
             elif key in labels:
                 shown[key] = labels[key].get(value, value)
             # The line itself says whose the row is.
-            elif not (key.endswith("_id") and value in (None, change.scope_id.hex)):
+            elif not (key.endswith("_id") and value in (None, scope_id.hex)):
                 shown[key] = value
         return shown
 

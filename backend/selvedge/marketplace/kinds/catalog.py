@@ -1,7 +1,10 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
+from selvedge.changes.undoing import never
 from selvedge.marketplace.actions.publishing import leave_behind
 from selvedge.marketplace.models import App, AppVersion
+
+_NOT_KEPT = never("History does not keep an app's package. Change the app on its own page.")
 
 register(
     Kind(
@@ -12,6 +15,7 @@ register(
         permission=Permission.ORGANIZATION_APPS_READ,
         release=leave_behind,
         is_final=True,
+        undo=_NOT_KEPT,
     )
 )
 register(
@@ -24,5 +28,6 @@ register(
         # The digest stands for these.
         unrecorded=("manifest", "description", "icon_id", "screenshot_ids"),
         is_final=True,
+        undo=_NOT_KEPT,
     )
 )

@@ -1,6 +1,8 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
+from selvedge.changes.undoing import always
 from selvedge.marketplace.effects.rules import installed_rules
+from selvedge.marketplace.installs.replaying import check_installs, writers
 from selvedge.marketplace.installs.settling import settle
 from selvedge.marketplace.installs.topics import APPS
 from selvedge.marketplace.models.installs import Install, InstalledRecord, InstalledRule, ReplacedRecord
@@ -23,6 +25,9 @@ register(
         touches=lambda before, after: [APPS],
         owner_columns=("zone_id",),
         settle=settle,
+        writers=writers,
+        undo=always,
+        prepare=check_installs,
     )
 )
 register(
@@ -36,6 +41,9 @@ register(
         owner_columns=("zone_id",),
         unrecorded=("lowered",),
         settle=settle,
+        writers=writers,
+        undo=always,
+        refers_to=("install",),
     )
 )
 register(
@@ -46,6 +54,9 @@ register(
         describe=lambda link: f"an app's link to the {link['type']} record {link['name']}",
         permission=Permission.APPS_READ,
         owner_columns=("zone_id",),
+        writers=writers,
+        undo=always,
+        refers_to=("install",),
     )
 )
 register(
@@ -56,6 +67,9 @@ register(
         describe=lambda copy: f"the copy of the {copy['type']} record {copy['name']} that an app replaced",
         permission=Permission.DNS_READ,
         owner_columns=("zone_id",),
+        writers=writers,
+        undo=always,
+        refers_to=("install",),
     )
 )
 attach_rules(installed_rules)

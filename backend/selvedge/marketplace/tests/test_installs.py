@@ -3,7 +3,7 @@ import pytest
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from selvedge.marketplace.installs import plans, widgets
 from selvedge.marketplace.installs.pages import BadPattern, check_pattern
 from selvedge.marketplace.installs.withdrawal import clear_zone, zones_to_clear
@@ -146,7 +146,7 @@ def test_a_withdrawn_version_leaves_every_zone_says_why_and_cannot_come_back(own
         assert owner.get(f"{zone}/dns_records") == []
         assert summaries(owner, zone)[1:] == ["The operator withdrew the app Bar 2.0.0: It steals passwords."]
     with pytest.raises(Invalid, match=r"has withdrawn Bar 2\.0\.0"):
-        reverse(Change.objects.latest("created_on"), actor=SYSTEM)
+        undo(Change.objects.latest("created_on"), actor=SYSTEM)
     again = {"app_id": bad["id"], "version_id": bad["version_id"]}
     for refused in (("PATCH", paths[0], {"enabled": True}), ("POST", f"{zones[0]}/apps", again)):
         assert "has withdrawn" in owner.refusal(*refused)["message"]

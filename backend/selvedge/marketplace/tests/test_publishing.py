@@ -5,7 +5,7 @@ import pytest
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from selvedge.marketplace import limits
 from selvedge.marketplace.models import App, AppFile, AppVersion
 from selvedge.marketplace.packages.tests.samples import SVG, files
@@ -129,7 +129,7 @@ def test_only_what_no_site_uses_is_deleted_and_that_is_final(owner):
     installed = install(owner, "shop.test", used)
     owner.call("DELETE", own_version(owner, upload(owner, version="2")))
     with pytest.raises(Invalid, match=r"cannot be taken back: Deleted the app Greeter 2"):
-        reverse(Change.objects.latest("created_on"), actor=SYSTEM)
+        undo(Change.objects.latest("created_on"), actor=SYSTEM)
     for path in (own_version(owner, used), f"{owner.account}/apps/{used['id']}"):
         assert "is installed on 1 site," in owner.refusal("DELETE", path)["message"]
     owner.call("DELETE", installed)

@@ -61,14 +61,18 @@ def describe_list(rule_list: RuleList, description: str, *, actor: Actor) -> Non
         settle(change, change.edits[-1:])
 
 
+def require_unused(rule_list: RuleList) -> None:
+    # A zone's rule is saved under another scope's lock, and holds this row while it does.
+    RuleList.objects.filter(id=rule_list.id).select_for_update().first()
+    if uses := rule_list.uses.count():
+        users = "A rule uses" if uses == 1 else f"{uses:,} rules use"
+        raise Invalid(f"{users} the list {rule_list.name}. Take it out of their expressions first.")
+
+
 def delete_list(rule_list: RuleList, *, actor: Actor) -> None:
     with changing(rule_list.organization, actor=actor) as change:
-        # A zone's rule is saved under another scope's lock, and holds this row while it does.
-        RuleList.objects.filter(id=rule_list.id).select_for_update().first()
         reload(rule_list)
-        if uses := rule_list.uses.count():
-            users = "A rule uses" if uses == 1 else f"{uses:,} rules use"
-            raise Invalid(f"{users} the list {rule_list.name}. Take it out of their expressions first.")
+        require_unused(rule_list)
         change.delete_all(rule_list.items.all())
         change.delete(rule_list)
         settle(change, change.edits)
@@ -100,13 +104,13 @@ def delete_items(rule_list: RuleList, item_ids: Sequence[UUID], *, actor: Actor)
 def _add_items(change: OpenChange, rule_list: RuleList, drafts: Sequence[ItemDraft]) -> None:
     if not drafts:
         return
-    _refuse_excess(rule_list, drafts)
+    refuse_excess(rule_list, drafts)
     now = timezone.now()
     shared = {"organization_id": rule_list.organization_id, "rule_list_id": rule_list.id}
     change.create_all([ListItem(**shared, **draft._asdict(), created_on=now, modified_on=now) for draft in drafts])
 
 
-def _refuse_excess(rule_list: RuleList, drafts: Sequence[ItemDraft]) -> None:
+def refuse_excess(rule_list: RuleList, drafts: Sequence[ItemDraft]) -> None:
     held = ListItem.objects.filter(organization_id=rule_list.organization_id)
     counts = held.aggregate(all=Count("*"), own=Count("id", filter=Q(rule_list=rule_list)))
     if counts["own"] + len(drafts) > MAX_ITEMS:

@@ -2,7 +2,8 @@ from collections.abc import Iterable
 
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, added_columns, register
-from selvedge.rules.actions.lists import settle
+from selvedge.changes.undoing import always
+from selvedge.rules.actions.replaying import refuse_deleting_used_lists, settle_lists, writers_of_lists
 from selvedge.rules.models.lists import ListItem, RuleList
 
 # With the list's id after it. The edge takes a list that it lacks for an empty one, so only items touch it.
@@ -22,7 +23,10 @@ register(
         permission=Permission.ORGANIZATION_FIREWALL_READ,
         owner_columns=("organization_id",),
         unrecorded=("items_modified_on",),
-        settle=settle,
+        settle=settle_lists,
+        writers=writers_of_lists,
+        undo=always,
+        prepare=refuse_deleting_used_lists,
     )
 )
 register(
@@ -34,7 +38,10 @@ register(
         permission=Permission.ORGANIZATION_FIREWALL_READ,
         touches=_its_list,
         owner_columns=("organization_id",),
-        settle=settle,
+        settle=settle_lists,
         upgrades=(added_columns(redirect=None),),
+        writers=writers_of_lists,
+        undo=always,
+        refers_to=("list",),
     )
 )

@@ -1,5 +1,7 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
+from selvedge.changes.undoing import always
+from selvedge.rules.actions.replaying import writers_of_rules
 from selvedge.rules.actions.rulesets import follow_move
 from selvedge.rules.actions.settling import settle
 from selvedge.rules.models.rulesets import Rule, Ruleset, RulesetKind
@@ -18,6 +20,8 @@ register(
         owner_columns=("owner_id",),
         unrecorded=("version", "last_updated"),
         settle=settle,
+        writers=writers_of_rules,
+        undo=always,
     )
 )
 register(
@@ -31,6 +35,9 @@ register(
         owner_columns=("owner_id",),
         unrecorded=("lowered",),
         settle=settle,
+        writers=writers_of_rules,
+        undo=always,
+        refers_to=("ruleset",),
     )
 )
 follow_moves(follow_move)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from selvedge.rules import trials
 from selvedge.rules.actions import settling
 from selvedge.rules.models import ListUse, Rule, Ruleset, RulesetVersion
@@ -253,7 +253,7 @@ def test_an_edit_can_be_taken_back_after_edits_to_other_rules(owner, abc):
     moved = change_of(owner.send("PATCH", f"{abc['path']}/rules/{ids(abc)['a']}", {"position": {"index": 3}}))
     deleted = change_of(owner.send("DELETE", f"{abc['path']}/rules/{ids(abc)['b']}"))
     for change in (moved, added, deleted):
-        reverse(change, actor=SYSTEM)
+        undo(change, actor=SYSTEM)
     now = owner.get(abc["path"])
     assert (now["rules"], now["version"]) == (abc["rules"], "7")
     assert all(Rule.objects.values_list("lowered", flat=True))
@@ -261,7 +261,7 @@ def test_an_edit_can_be_taken_back_after_edits_to_other_rules(owner, abc):
     removal = Change.objects.filter(scope=added.scope).order_by("-version")[1]
     owner.call("DELETE", staff)
     with pytest.raises(Invalid, match="staff"):
-        reverse(removal, actor=SYSTEM)
+        undo(removal, actor=SYSTEM)
 
 
 def test_a_change_says_which_rules_it_concerns(owner, zone):

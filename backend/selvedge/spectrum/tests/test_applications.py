@@ -5,8 +5,8 @@ import pytest
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
 from selvedge.fleet.actions import set_edge
+from selvedge.history.actions import undo
 from selvedge.organizations.actions import allow_origins
 from selvedge.spectrum.reach import note_listening
 from selvedge.spectrum.tests.support import application, give_ports
@@ -78,7 +78,7 @@ def test_a_port_has_one_application_even_after_an_undo(owner, apps):
     deletion = owner.send("DELETE", f"{apps}/{first['id']}")["Selvedge-Change"]
     owner.call("POST", elsewhere, application("tcp/2003"))
     with pytest.raises(Invalid, match="tcp/2003 is taken"):
-        reverse(Change.objects.get(id=deletion), actor=SYSTEM)
+        undo(Change.objects.get(id=deletion), actor=SYSTEM)
 
 
 def test_the_operator_allots_and_the_api_says_what_cannot_be_reached(owner, stranger, operator):
@@ -107,7 +107,7 @@ def test_the_operator_allots_and_the_api_says_what_cannot_be_reached(owner, stra
     stranger.call("POST", f"{stranger.add_zone('other.test')}/spectrum/apps", application("tcp/2003"))
     withdrawal = operator.send("DELETE", f"{ALLOTMENTS}/{allotment['id']}")["Selvedge-Change"]
     with pytest.raises(Invalid, match="cannot be taken back"):
-        reverse(Change.objects.get(id=withdrawal), actor=owner.actor)
+        undo(Change.objects.get(id=withdrawal), actor=owner.actor)
 
 
 def test_a_reserved_port_is_noticed_anywhere_in_an_origins_range(owner, apps, settings):

@@ -18,6 +18,7 @@ from selvedge.tls.models import AdvancedPack, CertificatePack, ManagedCertificat
 from selvedge.tls.settings import UNIVERSAL_SSL
 from selvedge.zones.actions.settings import change_settings
 from selvedge.zones.models import Zone
+from selvedge.zones.settings import read_setting
 
 MAX_ADVANCED_PACKS = 100
 
@@ -34,15 +35,19 @@ def request_review(zone_id: UUID, names: Sequence[str] | None = None, *, retries
 def set_universal_ssl(zone: Zone, is_on: bool, *, actor: Actor) -> None:
     with changing(zone, actor=actor) as change:
         change_settings(zone, {UNIVERSAL_SSL: is_on}, actor=actor)
-        if is_on:
-            request_review(zone.id, retries=True)
-        else:
-            drop_universal_packs(change, zone.packs.all())
+        follow_universal_ssl(change, zone)
+
+
+def follow_universal_ssl(change: OpenChange, zone: Zone) -> None:
+    if read_setting(zone, UNIVERSAL_SSL):
+        request_review(zone.id, retries=True)
+    else:
+        drop_universal_packs(change, zone.packs.all())
 
 
 def drop_universal_packs(change: OpenChange, packs: QuerySet[CertificatePack]) -> None:
     universal = packs.filter(type=PackType.UNIVERSAL)
-    _stop_serving(change, ManagedCertificate.objects.filter(pack__in=universal))
+    stop_serving(change, ManagedCertificate.objects.filter(pack__in=universal))
     universal.delete()
 
 
@@ -68,7 +73,7 @@ def delete_pack(pack: CertificatePack, *, actor: Actor) -> None:
     with changing(pack.zone, actor=actor) as change:
         advanced = AdvancedPack(id=pack.id)
         reload(advanced)
-        _stop_serving(change, ManagedCertificate.objects.filter(pack=pack))
+        stop_serving(change, ManagedCertificate.objects.filter(pack=pack))
         change.delete(advanced)
 
 
@@ -80,7 +85,7 @@ def _clean_host(zone: Zone, text: str, method: str, pointer: str) -> str:
     return host
 
 
-def _stop_serving(change: OpenChange, certificates: QuerySet[ManagedCertificate]) -> None:
+def stop_serving(change: OpenChange, certificates: QuerySet[ManagedCertificate]) -> None:
     for certificate in certificates.only("key", "hosts"):
         change.touch(*topics.of_certificate(certificate))
 

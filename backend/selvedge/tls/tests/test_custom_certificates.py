@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change, Edit, Secret
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from selvedge.tls.keys import reveal_key
 from selvedge.tls.models import CustomCertificate
 from selvedge.tls.uploads import read_upload
@@ -303,7 +303,7 @@ def test_a_deleted_certificate_takes_its_key_along_for_good(owner, path):
     owner.call("DELETE", one, headers={"If-Match": owner.send("GET", one)["ETag"]})
     assert (owner.get(path), Secret.objects.count()) == ([], secrets)
     with pytest.raises(Invalid, match="has been erased"):
-        reverse(Change.objects.latest("created_on"), actor=SYSTEM)
+        undo(Change.objects.latest("created_on"), actor=SYSTEM)
 
 
 def test_the_list_is_by_priority_and_filters_by_status(owner, path):

@@ -7,7 +7,7 @@ from selvedge.accounts.actors import actor_for_token
 from selvedge.accounts.models import ApiToken
 from selvedge.api.errors import Forbidden
 from selvedge.changes.models import Change
-from selvedge.changes.reversal import reverse
+from selvedge.history.actions import undo
 from tests.support.api import Api, policy
 
 EVERY_ZONE = {"com.cloudflare.api.account.zone.*": "*"}
@@ -65,7 +65,7 @@ def test_no_way_of_writing_reaches_another_record(owner, records, certbot):
 def test_an_edit_that_comes_by_no_dns_route_is_held_to_the_limits_too(owner, records, certbot):
     change = Change.objects.get(id=UUID(owner.send("POST", records, PRIVATE)["Selvedge-Change"]))
     with pytest.raises(Forbidden, match="not for TXT records"):
-        reverse(change, actor=actor_for_token(ApiToken.objects.get(name="limited")))
+        undo(change, actor=actor_for_token(ApiToken.objects.get(name="limited")))
 
 
 def test_no_way_of_reading_shows_another_record(owner, records, certbot):

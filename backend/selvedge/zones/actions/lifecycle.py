@@ -14,11 +14,15 @@ LOCAL_SUFFIXES = (".test", ".example", ".localhost")
 
 
 def create_zone(organization: Organization, name: str, zone_type: str = ZoneType.FULL.value, *, actor: Actor) -> Zone:
-    zone = Zone(organization=organization, name=clean_zone_name(name), type=zone_type)
+    return add_zone(Zone(organization=organization, name=clean_zone_name(name), type=zone_type), actor=actor)
+
+
+def add_zone(zone: Zone, *, actor: Actor) -> Zone:
+    """`zone` is unsaved."""
     if is_within(zone.name, settings.PLATFORM_ZONE):
         raise Invalid(f"{settings.PLATFORM_ZONE} belongs to the platform.", code=1002, pointer="/name")
     with changing(zone, actor=actor) as change:
-        keep_from_deletion(organization)
+        keep_from_deletion(zone.organization)
         try:
             zone.save()
         except IntegrityError:
