@@ -110,6 +110,8 @@ def one_of_everything(owner, app):
     yield from install_edits(owner, zone, app)
     for name, value in (("security_level", "high"), ("security_level", "under_attack"), ("request_sampling", "off")):
         yield owner.call("PATCH", f"{zone}/settings/{name}", {"value": value})
+    for value in ("truncated", "omitted"):
+        yield owner.call("PATCH", f"{zone}/settings/visitor_addresses", {"value": value})
     for value in ("on", "off"):
         yield owner.call("PATCH", f"{zone}/settings/development_mode", {"value": value})
     for enabled in (True, False):
