@@ -2,6 +2,7 @@
 
 import gzip
 import mimetypes
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +15,8 @@ POLICY = (
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 COMPRESSIBLE = {".css", ".html", ".js", ".svg"}
+# No name starts with a dot or holds a slash, which leaves no way out of the folder.
+FILE_NAME = re.compile(r"(assets/)?\w[\w.-]{0,200}", re.ASCII)
 
 
 def _policy() -> str:
@@ -21,7 +24,7 @@ def _policy() -> str:
     return f"{POLICY}; frame-src {previews.origin('*')}" if previews else POLICY
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _compressed(file: Path, modified: int) -> bytes:
     return gzip.compress(file.read_bytes())
 
@@ -30,11 +33,13 @@ def _compressed(file: Path, modified: int) -> bytes:
 def dashboard(request: HttpRequest, path: str) -> HttpResponse:
     """Any path that is no file gets index.html, whose router takes it from there."""
     root = settings.DASHBOARD_DIR
-    # Looking the path up among the files, rather than joining it to the root, leaves no way out of the folder.
-    files = {file.relative_to(root).as_posix(): file for file in root.rglob("*.*")}
     is_hashed = path.startswith("assets/")
-    if not (file := files.get(path if is_hashed or path in files else "index.html")):
-        return HttpResponseNotFound("Not found." if files else "The dashboard is not built.", content_type="text/plain")
+    is_file = FILE_NAME.fullmatch(path) and (root / path).is_file()
+    file = root / (path if is_file else "index.html")
+    if not is_file and not file.is_file():
+        return HttpResponseNotFound("The dashboard is not built.", content_type="text/plain")
+    if not is_file and is_hashed:
+        return HttpResponseNotFound("Not found.", content_type="text/plain")
     headers = {
         "Content-Type": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
         "Cache-Control": "public, max-age=31536000, immutable" if is_hashed else "no-cache",

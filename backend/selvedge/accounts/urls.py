@@ -1,4 +1,4 @@
-from selvedge.accounts.views import factors, passwords, sessions
+from selvedge.accounts.views import factors, passwords, progress, sessions
 from selvedge.api.routing import path
 
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("session/second_factor/challenge", sessions.SecondFactorChallengeView.as_view()),
     path("session/proof", sessions.ProofView.as_view()),
     path("session/proof/challenge", sessions.ProofChallengeView.as_view()),
+    path("progress/<id:work_id>", progress.ProgressView.as_view()),
     path("user/sign_ins", sessions.SignInsView.as_view()),
     path("user/sign_ins/<id:sign_in_id>", sessions.SignInView.as_view()),
     path("password_reset/link", passwords.ResetLinkView.as_view()),

@@ -6,6 +6,8 @@ from typing import Any
 from django.db import connection, models
 from psycopg.types.json import Jsonb
 
+from selvedge.api.progress import counted
+
 
 def copy_values(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """`rows` must make no query of its own: the connection is busy until the last one is written."""
@@ -30,6 +32,6 @@ def copy_rows(rows: Sequence[models.Model]) -> None:
     """Saves new rows of one model, whose primary keys are already set."""
     model = type(rows[0])
     names = [field.attname for field in model._meta.concrete_fields if not field.generated]
-    copy_values(model, names, ([getattr(row, name) for name in names] for row in rows))
+    copy_values(model, names, ([getattr(row, name) for name in names] for row in counted(rows, "Saving")))
     for row in rows:
         row._state.adding = False

@@ -1,4 +1,6 @@
+import re
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -13,7 +15,9 @@ from selvedge.accounts.authentication.tokens import api_caller
 from selvedge.accounts.models import Factor, SignIn, User
 from selvedge.accounts.permissions import BROWSER, GROUPS, Level, Permission
 from selvedge.accounts.policies import allows_on_user
-from selvedge.api.errors import Forbidden
+from selvedge.api import progress
+from selvedge.api.errors import Forbidden, Invalid
+from selvedge.api.fields import ID_PATTERN
 from selvedge.api.views import ApiView
 from selvedge.changes.actors import Actor, Via
 from selvedge.changes.recording import collecting
@@ -72,6 +76,7 @@ class AuthenticatedView(ApiView):
         self.caller = api_caller(request) or browser_caller(request)
         self.actor = self.caller.actor
         count_request(self.caller)
+        self._follow_progress(request)
         needs = self.route.needs
         if needs == BROWSER and not self.caller.sign_in:
             raise Forbidden("This can be done only in a signed-in browser, not with an API token or key.")
@@ -85,6 +90,12 @@ class AuthenticatedView(ApiView):
         elif needs == BROWSER:
             self._refuse_if_confined(request)
             self.require_proof()
+
+    def _follow_progress(self, request: Request) -> None:
+        if work_id := request.headers.get(progress.HEADER):
+            if not re.fullmatch(ID_PATTERN, work_id):
+                raise Invalid(f"{progress.HEADER} takes 32 hexadecimal digits, in lower case.")
+            self._reporter.address(self.actor.user_id or self.actor.token_id, UUID(work_id))
 
     def require_proof(self) -> None:
         """Called once the permission is settled, so that nobody is asked for proof only to be refused."""
@@ -105,7 +116,7 @@ class AuthenticatedView(ApiView):
         return allows_on_user(policies, permission, user.id)
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        with collecting() as changes:
+        with collecting() as changes, progress.reporting() as self._reporter:
             response = super().dispatch(request, *args, **kwargs)
         served = [change for change in changes if change.reaches_edges]
         if served and response.status_code < 300:

@@ -23,4 +23,5 @@ def test_assets_are_compressed_and_cached_and_a_missing_one_is_not_the_page(buil
     response = client.get("/assets/app-1a2b.js", headers={"Accept-Encoding": "gzip, br"})
     assert gzip.decompress(response.content) == b"the script"
     assert "immutable" in response["Cache-Control"]
-    assert client.get("/assets/app-old.js").status_code == 404
+    for path in ("app-old.js", "../../secret.txt", "..", "%00", "a" * 300):
+        assert client.get(f"/assets/{path}").status_code == 404

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from selvedge.api.progress import counted
 from selvedge.dns import limits
 from selvedge.dns.values.text import QUOTED
 from selvedge.dns.zonefile.notes import LineFault, Warnings
@@ -42,7 +43,7 @@ def entries(lines: Sequence[str], warnings: Warnings) -> Iterator[Entry]:
     words: list[str] = []
     first = opened = depth = length = 0
     is_indented = False
-    for number, written in enumerate(lines, 1):
+    for number, written in enumerate(counted(lines, "Reading the file"), 1):
         line = written.removeprefix(margin).lstrip("\ufeff\u200b").removeprefix(HIDDEN_RECORD)
         if not depth:
             if not line:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from selvedge.api.progress import counted
 from selvedge.dns import advice, limits, names
 from selvedge.dns.advice import Advice
 from selvedge.dns.faults import Clash
@@ -16,7 +17,7 @@ def fit(records: list[FileRecord], nodes: Nodes, warnings: Warnings, *, proxied:
     if proxied:
         _proxy_web_hosts(records, nodes)
     added: list[FileRecord] = []
-    for record in sorted(records, key=_turn):
+    for record in counted(sorted(records, key=_turn), "Checking the records"):
         name, value = record.draft.name, record.draft.value
         node = nodes[name]
         if node and node.holds(value):
