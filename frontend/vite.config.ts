@@ -10,6 +10,7 @@ export default defineConfig({
   build: {
     // The Content-Security-Policy allows no data: URLs.
     assetsInlineLimit: 0,
+    cssCodeSplit: false,
     // Libraries change less often than the dashboard, so browsers keep them across upgrades.
     rolldownOptions: {
       output: {
@@ -19,6 +20,10 @@ export default defineConfig({
             // What only `import()` reaches stays out, and is loaded on use.
             { name: 'mantine', test: /node_modules\/@mantine\//, tags: ['$initial'] },
             { name: 'libraries', test: /node_modules/, tags: ['$initial'] },
+            { name: 'shell', tags: ['$initial'] },
+            // Otherwise a page would take dozens of requests, one for each icon or control that it shares.
+            { name: 'common', test: /node_modules\/lucide-react\// },
+            { name: 'common', minShareCount: 6 },
           ],
         },
       },

@@ -30,12 +30,14 @@ BENCHMARKS = (
     "traffic_rules",
     "operator_rule",
     "events",
+    "analytics",
     "owasp",
     "injection",
     "compression",
     "install",
     "imports",
     "reads",
+    "dashboard",
 )
 
 

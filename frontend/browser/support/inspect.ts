@@ -14,6 +14,8 @@ const desktop = { width: 1280, height: 800 }
 const phone = { width: 360, height: 740 }
 const isThorough = process.env.SELVEDGE_CONFORMANCE === '1' || !!process.env.SCREENSHOTS
 
+const chosenLooks = process.env.LOOKS?.split(',')
+
 const everyLook = {
   light: { colorScheme: 'light', viewport: desktop },
   dark: { colorScheme: 'dark', viewport: desktop },
@@ -23,10 +25,13 @@ const everyLook = {
 
 /**
  * The looks to walk through some pages in: all of them for `make conformance` and screenshots, or else the usual ones.
- * A walk that only looks at pages may name none. Phones are usual, since that is where pages overflow.
+ * A walk that only looks at pages may name none. Phones are usual, since that is where pages overflow. LOOKS, such as
+ * `light,dark phone`, overrules both.
  */
 export const looks = (...usual: (keyof typeof everyLook)[]): [string, Look][] =>
-  Object.entries(everyLook).filter(([name]) => isThorough || usual.some((one) => one === name))
+  Object.entries(everyLook).filter(
+    ([name]) => chosenLooks?.includes(name) ?? (isThorough || usual.some((one) => one === name)),
+  )
 
 async function accessibilityFaults(page: Page) {
   if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(axeSource)

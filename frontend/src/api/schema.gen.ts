@@ -3698,6 +3698,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/zones/{zone_id}/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Runs the writes in order as one change: all of them or none. Each needs its own permission instead. */
+        post: operations["batch_zone_writes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/zones/{zone_id}/certificate_authorities/hostname_associations": {
         parameters: {
             query?: never;
@@ -4718,6 +4735,23 @@ export interface paths {
          *     looks that up.
          */
         post: operations["preview_restore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/revision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Read it before the things on which a batch depends. */
+        get: operations["get_zone_revision"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -7829,6 +7863,8 @@ export interface components {
             readonly status: "awaiting_approval" | "publishing" | "live" | "refused";
             readonly live_after_ms: number | null;
             readonly edges: components["schemas"]["EdgeReceipt"][];
+            /** @description If it asked for approval, the status of that proposal. */
+            readonly approval: string | null;
         };
         /** @description A result. */
         ChangePage: {
@@ -12217,6 +12253,18 @@ export interface components {
             result: components["schemas"]["ReversalPreview"];
         };
         /** @description A result. */
+        Revision: {
+            /** @description Grows with each change but purges and the system's upkeep. */
+            revision: number;
+        };
+        /** @description A result. */
+        RevisionResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Revision"];
+        };
+        /** @description A result. */
         Revocation: {
             id: string;
             /** Format: date-time */
@@ -14149,6 +14197,7 @@ export interface components {
         WhatIfCaveat: {
             /**
              * @description * `size` - size
+             *     * `address` - address
              *     * `body` - body
              *     * `credentials` - credentials
              *     * `tls` - tls
@@ -14158,7 +14207,7 @@ export interface components {
              *     * `rate` - rate
              * @enum {string}
              */
-            kind: "size" | "body" | "credentials" | "tls" | "connection" | "threat_score" | "response" | "rate";
+            kind: "size" | "address" | "body" | "credentials" | "tls" | "connection" | "threat_score" | "response" | "rate";
             message: string;
             /** @description How many of the replayed requests it concerns. */
             requests: number;
@@ -14397,6 +14446,25 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ZoneBatchRequest: {
+            writes: components["schemas"]["ZoneWriteRequest"][];
+            /** @description Answer 412 unless the zone is still at this one. */
+            revision?: number;
+        };
+        /** @description A result. */
+        ZoneBatchResult: {
+            /** @description Of the change. Empty if nothing changed. */
+            summary: string;
+            writes: components["schemas"]["ZoneWriteOutcome"][];
+        };
+        /** @description A result. */
+        ZoneBatchResultResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["ZoneBatchResult"];
+        };
         /** @description A result. */
         ZonePage: {
             success: boolean;
@@ -14426,6 +14494,27 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Zone"];
+        };
+        /** @description A result. */
+        ZoneWriteOutcome: {
+            /** @description Of the write's result. */
+            id: string | null;
+            /** @description 0 if the zone was already as the write would have it. */
+            edits: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ZoneWriteRequest: {
+            /**
+             * @description * `POST` - POST
+             *     * `PUT` - PUT
+             *     * `PATCH` - PATCH
+             *     * `DELETE` - DELETE
+             * @enum {string}
+             */
+            method: "POST" | "PUT" | "PATCH" | "DELETE";
+            /** @description Beneath the zone, as in `/dns_records`. */
+            path: string;
+            body?: unknown;
         };
     };
     responses: never;
@@ -23757,6 +23846,47 @@ export interface operations {
             };
         };
     };
+    batch_zone_writes: {
+        parameters: {
+            query?: {
+                /** @description Answer as the batch would, and save nothing. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ZoneBatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ZoneBatchResultResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_client_certificate_hosts: {
         parameters: {
             query?: never;
@@ -26608,6 +26738,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReversalPreviewResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_zone_revision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RevisionResponse"];
                 };
             };
             "4XX": {

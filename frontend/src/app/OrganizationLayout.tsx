@@ -28,7 +28,7 @@ export function OrganizationLayout() {
   }
   const description = `Your ${roles.length === 1 ? 'role' : 'roles'} here: ${list(roles)}`
   return (
-    <TabbedPage title={name} description={description} tabs={tabs}>
+    <TabbedPage title={name} description={description} tabs={tabs} inColumn>
       <Outlet />
     </TabbedPage>
   )

@@ -4,6 +4,7 @@ import { queryString } from '@/api/curl'
 
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
+import { analytics, organizationAnalytics } from './routes/analytics'
 import { organizationLog, userLog } from './routes/audit'
 import { balancing } from './routes/balancing'
 import { caching } from './routes/caching'
@@ -37,11 +38,12 @@ const routeTree = root.addChildren([
       ...organizationFirewall,
       ...bulkRedirects,
       ...ownApps,
+      organizationAnalytics,
       organizationLog,
       organizationTokens,
       ssoSettings,
     ]),
-    zone.addChildren([...zonePages, tls, firewall, caching, traffic, balancing, marketplace]),
+    zone.addChildren([...zonePages, analytics, tls, firewall, caching, traffic, balancing, marketplace]),
     notFound,
   ]),
 ])
@@ -53,6 +55,9 @@ export const router = createRouter({
   stringifySearch: queryString,
   // Nothing typed for one site may carry over to another.
   defaultRemountDeps: ({ routeId, params }) => routeId.includes('$') && params,
+  // A page's code is fetched while the pointer rests on its link. What a loader read is React Query's to keep.
+  defaultPreload: 'intent',
+  defaultPreloadStaleTime: 0,
   defaultPendingComponent: LoadingPage,
   defaultPendingMs: 300,
   defaultPendingMinMs: 0,

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query'
-import { Fragment, type ReactNode } from 'react'
+import { type ComponentProps, Fragment, type ReactNode } from 'react'
 
 import type { PageInfo } from '@/api/types'
 
@@ -12,7 +12,7 @@ interface Props<Item> {
   noun: string
   row: (item: Item) => ReactNode
   empty: ReactNode
-  onPage: (page: number) => void
+  onPage: ComponentProps<typeof Pager>['onChange']
 }
 
 /** One page of an API list, in all its states. */

@@ -1,10 +1,10 @@
-import { Link, type LinkProps, useMatches } from '@tanstack/react-router'
+import { type LinkProps, useMatches } from '@tanstack/react-router'
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 
+import { LinkRow } from './LinkRow'
 import { Page } from './Page'
 import classes from './TabbedPage.module.css'
-import { useRowAtCurrent } from './useRowAtCurrent'
 
 export interface Tab {
   name: string
@@ -19,6 +19,8 @@ interface Props {
   description?: ReactNode
   aside?: ReactNode
   tabs: readonly Tab[]
+  /** For more tabs than a row has room for: a wide screen lists them beside the content. */
+  inColumn?: boolean
   /** The open tab's modules: usually an `<Outlet />`. */
   children: ReactNode
 }
@@ -30,11 +32,13 @@ export function useOpenTab<Item extends Tab>(tabs: readonly Item[]): Item | unde
 }
 
 /** A heading and a row of tabs, each with an address of its own. */
-export function TabbedPage({ tabs, children, ...page }: Props) {
+export function TabbedPage({ tabs, inColumn, children, ...page }: Props) {
   return (
     <Page {...page} section={useOpenTab(tabs)?.name}>
-      <TabRow label="Sections" tabs={tabs} className={classes.tabs} />
-      {children}
+      <div className={classes.sections} data-column={inColumn}>
+        <TabRow label="Sections" tabs={tabs} className={classes.tabs} />
+        <div className={classes.section}>{children}</div>
+      </div>
     </Page>
   )
 }
@@ -51,19 +55,6 @@ export function InnerTabs(props: RowProps) {
 
 function TabRow({ label, tabs, className }: RowProps & { className?: string }) {
   const open = useOpenTab(tabs)
-  const row = useRowAtCurrent(open?.to)
-  return (
-    <nav ref={row} className={className} aria-label={label}>
-      {tabs.map(({ name, icon: Icon, to }) => (
-        <Link
-          key={name}
-          className={classes.tab}
-          to={to}
-          activeOptions={{ exact: to !== open?.to, includeSearch: false }}
-        >
-          <Icon size={16} /> {name}
-        </Link>
-      ))}
-    </nav>
-  )
+  const links = tabs.map(({ name, icon: Icon, to }) => ({ id: to, name, icon: <Icon size={16} />, target: { to } }))
+  return <LinkRow label={label} links={links} openId={open?.to} className={className} linkClassName={classes.tab} />
 }

@@ -1,13 +1,7 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
-import { InvitationPage } from '@/features/accounts/InvitationPage'
-import { ProfileLayout, ProfilePage } from '@/features/accounts/profile/ProfilePage'
-import { ResetPasswordPage } from '@/features/accounts/ResetPasswordPage'
 import { factorsQuery } from '@/features/accounts/security/queries'
-import { SecurityPage } from '@/features/accounts/security/SecurityPage'
 import { SignInPage } from '@/features/accounts/SignInPage'
-import { SignUpPage } from '@/features/accounts/SignUpPage'
-import { VerifyEmailPage } from '@/features/accounts/VerifyEmailPage'
 import { textParam } from '@/ui/search'
 
 import { preload } from '../queryClient'
@@ -20,22 +14,46 @@ export const signedOutPages = [
     validateSearch: (params: Params): { next?: string } => ({ next: textParam(params.next) }),
     component: SignInPage,
   }),
-  createRoute({ getParentRoute: () => root, path: 'sign-up', component: SignUpPage }),
-  createRoute({ getParentRoute: () => root, path: 'invitation', component: InvitationPage }),
-  createRoute({ getParentRoute: () => root, path: 'reset-password', component: ResetPasswordPage }),
-  createRoute({ getParentRoute: () => root, path: 'verify-email', component: VerifyEmailPage }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'sign-up',
+    component: lazyRouteComponent(() => import('@/features/accounts/SignUpPage'), 'SignUpPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'invitation',
+    component: lazyRouteComponent(() => import('@/features/accounts/InvitationPage'), 'InvitationPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'reset-password',
+    component: lazyRouteComponent(() => import('@/features/accounts/ResetPasswordPage'), 'ResetPasswordPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'verify-email',
+    component: lazyRouteComponent(() => import('@/features/accounts/VerifyEmailPage'), 'VerifyEmailPage'),
+  }),
 ] as const
 
-const layout = createRoute({ getParentRoute: () => signedIn, path: 'profile', component: ProfileLayout })
+const layout = createRoute({
+  getParentRoute: () => signedIn,
+  path: 'profile',
+  component: lazyRouteComponent(() => import('@/features/accounts/profile/ProfilePage'), 'ProfileLayout'),
+})
 
 // Written inside `addChildren`, their paths would be typed as `any`.
 const tabs = [
-  createRoute({ getParentRoute: () => layout, path: '/', component: ProfilePage }),
+  createRoute({
+    getParentRoute: () => layout,
+    path: '/',
+    component: lazyRouteComponent(() => import('@/features/accounts/profile/ProfilePage'), 'ProfilePage'),
+  }),
   createRoute({
     getParentRoute: () => layout,
     path: 'security',
     loader: () => preload(factorsQuery),
-    component: SecurityPage,
+    component: lazyRouteComponent(() => import('@/features/accounts/security/SecurityPage'), 'SecurityPage'),
   }),
 ] as const
 

@@ -1,7 +1,6 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
 import { readFilter } from '@/features/audit/filter'
-import { OrganizationLogPage, UserLogPage } from '@/features/audit/pages'
 
 import { organization, signedIn } from './parents'
 
@@ -9,12 +8,12 @@ export const organizationLog = createRoute({
   getParentRoute: () => organization,
   path: 'audit-log',
   validateSearch: readFilter,
-  component: OrganizationLogPage,
+  component: lazyRouteComponent(() => import('@/features/audit/pages'), 'OrganizationLogPage'),
 })
 
 export const userLog = createRoute({
   getParentRoute: () => signedIn,
   path: 'activity',
   validateSearch: readFilter,
-  component: UserLogPage,
+  component: lazyRouteComponent(() => import('@/features/audit/pages'), 'UserLogPage'),
 })

@@ -1,10 +1,12 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
-import { TrafficLayout } from '@/features/balancing/TrafficLayout'
-
 import { zone } from './parents'
 
-const layout = createRoute({ getParentRoute: () => zone, path: 'traffic', component: TrafficLayout })
+const layout = createRoute({
+  getParentRoute: () => zone,
+  path: 'traffic',
+  component: lazyRouteComponent(() => import('@/features/balancing/TrafficLayout'), 'TrafficLayout'),
+})
 const getParentRoute = () => layout
 const pages = () => import('@/features/balancing/pages')
 

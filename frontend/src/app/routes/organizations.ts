@@ -1,12 +1,8 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
-import { MembersPage, statusParam } from '@/features/members/MembersPage'
-import type { MemberFilter } from '@/features/members/queries'
-import { OrganizationsPage } from '@/features/organizations/OrganizationsPage'
+import { type MemberFilter, statusParam } from '@/features/members/queries'
 import { membershipsQuery, organizationQuery } from '@/features/organizations/queries'
-import { SettingsPage } from '@/features/organizations/SettingsPage'
 import { grantableQuery, rolesQuery } from '@/features/roles/queries'
-import { RolesPage } from '@/features/roles/RolesPage'
 import { pageParam, textParam } from '@/ui/search'
 
 import { FirstTab } from '../OrganizationLayout'
@@ -16,7 +12,7 @@ import { organization, type Params, signedIn } from './parents'
 export const organizations = createRoute({
   getParentRoute: () => signedIn,
   path: 'organizations',
-  component: OrganizationsPage,
+  component: lazyRouteComponent(() => import('@/features/organizations/OrganizationsPage'), 'OrganizationsPage'),
 })
 
 export const teamPages = [
@@ -36,13 +32,17 @@ export const teamPages = [
         preload(grantableQuery),
         preload(membershipsQuery('accepted')),
       ]),
-    component: MembersPage,
+    component: lazyRouteComponent(() => import('@/features/members/MembersPage'), 'MembersPage'),
   }),
   createRoute({
     getParentRoute: () => organization,
     path: 'roles',
     loader: () => preload(grantableQuery),
-    component: RolesPage,
+    component: lazyRouteComponent(() => import('@/features/roles/RolesPage'), 'RolesPage'),
   }),
-  createRoute({ getParentRoute: () => organization, path: 'settings', component: SettingsPage }),
+  createRoute({
+    getParentRoute: () => organization,
+    path: 'settings',
+    component: lazyRouteComponent(() => import('@/features/organizations/SettingsPage'), 'SettingsPage'),
+  }),
 ] as const

@@ -1,7 +1,6 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
-import { CallbackPage, readCallback } from '@/features/sso/CallbackPage'
-import { SsoSettingsPage } from '@/features/sso/SsoSettingsPage'
+import { readCallback } from '@/features/sso/callback'
 import { SsoSignInPage } from '@/features/sso/SsoSignIn'
 import { textParam } from '@/ui/search'
 
@@ -21,8 +20,12 @@ export const ssoDoorways = [
     getParentRoute: () => root,
     path: 'sso/callback/$accountId',
     validateSearch: readCallback,
-    component: CallbackPage,
+    component: lazyRouteComponent(() => import('@/features/sso/CallbackPage'), 'CallbackPage'),
   }),
 ] as const
 
-export const ssoSettings = createRoute({ getParentRoute: () => organization, path: 'sso', component: SsoSettingsPage })
+export const ssoSettings = createRoute({
+  getParentRoute: () => organization,
+  path: 'sso',
+  component: lazyRouteComponent(() => import('@/features/sso/SsoSettingsPage'), 'SsoSettingsPage'),
+})

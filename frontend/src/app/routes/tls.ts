@@ -1,22 +1,36 @@
-import { createRoute } from '@tanstack/react-router'
-
-import { ClientsPage } from '@/features/tls/clients/ClientsPage'
-import { EdgePage } from '@/features/tls/edge/EdgePage'
-import { ModePage } from '@/features/tls/mode/ModePage'
-import { OriginPage } from '@/features/tls/origin/OriginPage'
-import { TlsLayout } from '@/features/tls/TlsLayout'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
 import { zone } from './parents'
 
-const layout = createRoute({ getParentRoute: () => zone, path: 'ssl-tls', component: TlsLayout })
+const layout = createRoute({
+  getParentRoute: () => zone,
+  path: 'ssl-tls',
+  component: lazyRouteComponent(() => import('@/features/tls/TlsLayout'), 'TlsLayout'),
+})
 
 const getParentRoute = () => layout
 
 const tabs = [
-  createRoute({ getParentRoute, path: '/', component: ModePage }),
-  createRoute({ getParentRoute, path: 'edge-certificates', component: EdgePage }),
-  createRoute({ getParentRoute, path: 'origin', component: OriginPage }),
-  createRoute({ getParentRoute, path: 'client-certificates', component: ClientsPage }),
+  createRoute({
+    getParentRoute,
+    path: '/',
+    component: lazyRouteComponent(() => import('@/features/tls/mode/ModePage'), 'ModePage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'edge-certificates',
+    component: lazyRouteComponent(() => import('@/features/tls/edge/EdgePage'), 'EdgePage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'origin',
+    component: lazyRouteComponent(() => import('@/features/tls/origin/OriginPage'), 'OriginPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'client-certificates',
+    component: lazyRouteComponent(() => import('@/features/tls/clients/ClientsPage'), 'ClientsPage'),
+  }),
 ] as const
 
 export const tls = layout.addChildren(tabs)

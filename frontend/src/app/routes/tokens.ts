@@ -1,18 +1,22 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
 import { groupsQuery } from '@/features/tokens/queries'
-import { OrganizationTokensPage, TokensPage } from '@/features/tokens/TokensPage'
 
 import { preload } from '../queryClient'
 import { organization, signedIn } from './parents'
 
 const loader = () => preload(groupsQuery)
 
-export const tokens = createRoute({ path: 'api-tokens', loader, getParentRoute: () => signedIn, component: TokensPage })
+export const tokens = createRoute({
+  path: 'api-tokens',
+  loader,
+  getParentRoute: () => signedIn,
+  component: lazyRouteComponent(() => import('@/features/tokens/TokensPage'), 'TokensPage'),
+})
 
 export const organizationTokens = createRoute({
   path: 'api-tokens',
   loader,
   getParentRoute: () => organization,
-  component: OrganizationTokensPage,
+  component: lazyRouteComponent(() => import('@/features/tokens/TokensPage'), 'OrganizationTokensPage'),
 })

@@ -1,11 +1,6 @@
-import { createRoute } from '@tanstack/react-router'
+import { createRoute, lazyRouteComponent } from '@tanstack/react-router'
 
-import { DeliveryPage } from '@/features/delivery/DeliveryPage'
-import { DnsPage } from '@/features/dns/DnsPage'
 import { readFilter } from '@/features/dns/filter'
-import { AddSitePage } from '@/features/onboarding/AddSitePage'
-import { SetupPage } from '@/features/onboarding/SetupPage'
-import { OverviewPage } from '@/features/overview/OverviewPage'
 import { ZonesPage } from '@/features/zones/ZonesPage'
 import { choiceParam, pageParam, textParam } from '@/ui/search'
 
@@ -26,19 +21,32 @@ export const zones = createRoute({
 export const addSite = createRoute({
   getParentRoute: () => signedIn,
   path: 'add-site',
-  component: AddSitePage,
+  component: lazyRouteComponent(() => import('@/features/onboarding/AddSitePage'), 'AddSitePage'),
 })
 
 export const zonePages = [
-  createRoute({ getParentRoute: () => zone, path: '/', component: OverviewPage }),
-  createRoute({ getParentRoute: () => zone, path: 'dns', validateSearch: readFilter, component: DnsPage }),
-  createRoute({ getParentRoute: () => zone, path: 'delivery', component: DeliveryPage }),
+  createRoute({
+    getParentRoute: () => zone,
+    path: '/',
+    component: lazyRouteComponent(() => import('@/features/overview/OverviewPage'), 'OverviewPage'),
+  }),
+  createRoute({
+    getParentRoute: () => zone,
+    path: 'dns',
+    validateSearch: readFilter,
+    component: lazyRouteComponent(() => import('@/features/dns/DnsPage'), 'DnsPage'),
+  }),
+  createRoute({
+    getParentRoute: () => zone,
+    path: 'delivery',
+    component: lazyRouteComponent(() => import('@/features/delivery/DeliveryPage'), 'DeliveryPage'),
+  }),
   createRoute({
     getParentRoute: () => zone,
     path: 'setup',
     validateSearch: (params: Params): { step?: 'encryption' | 'activate' } => ({
       step: choiceParam(params.step, ['encryption', 'activate']),
     }),
-    component: SetupPage,
+    component: lazyRouteComponent(() => import('@/features/onboarding/SetupPage'), 'SetupPage'),
   }),
 ] as const

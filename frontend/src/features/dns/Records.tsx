@@ -12,10 +12,11 @@ import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Pager } from '@/ui/Pager'
 import { SearchBox } from '@/ui/SearchBox'
+import { useListing } from '@/ui/useListing'
 
 import { AddRecord } from './AddRecord'
 import { ExportButton } from './ExportButton'
-import { listQuery, type RecordFilter } from './filter'
+import { listQuery, readFilter, type RecordFilter } from './filter'
 import { ImportDialog } from './ImportDialog'
 import { recordsQuery } from './queries'
 import { RecordTable } from './RecordTable'
@@ -45,17 +46,12 @@ function apiCalls(zone: Zone, filter: RecordFilter): ApiCall[] {
   ]
 }
 
-interface Props {
-  zone: Zone
-  filter: RecordFilter
-  onFilter: (filter: RecordFilter) => void
-}
-
-export function Records({ zone, filter, onFilter }: Props) {
+export function Records({ zone }: { zone: Zone }) {
+  const { params, narrow, turnTo } = useListing()
+  const filter = readFilter(params)
   const records = useQuery(recordsQuery(zone, filter))
   const [isAdding, adding] = useDisclosure()
   const [isImporting, importing] = useDisclosure()
-  const narrow = (part: RecordFilter) => onFilter({ ...filter, page: undefined, ...part })
   const mayEdit = may(zone, 'dns_records:edit')
   const isFiltered = Boolean(filter.search ?? filter.type)
   const isZoneEmpty = !isFiltered && !records.isPlaceholderData && records.data?.result_info.total_count === 0
@@ -113,9 +109,11 @@ export function Records({ zone, filter, onFilter }: Props) {
                   : 'They will be listed here.'}
               </Empty>
             )}
-            {isFiltered && result_info.total_count === 0 && <NoMatch onClear={() => onFilter({})} />}
+            {isFiltered && result_info.total_count === 0 && (
+              <NoMatch onClear={() => narrow({ search: undefined, type: undefined })} />
+            )}
             {result.length > 0 && <RecordTable zone={zone} records={result} sort={filter} onSort={narrow} />}
-            <Pager info={result_info} noun="record" onChange={(page) => narrow({ page })} />
+            <Pager info={result_info} noun="record" onChange={turnTo} />
           </>
         )}
       </Loaded>

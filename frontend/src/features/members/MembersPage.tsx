@@ -13,12 +13,11 @@ import { Empty } from '@/ui/Empty'
 import { Locked } from '@/ui/Locked'
 import { Module, ModuleBody } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
-import { choiceParam } from '@/ui/search'
 import { SearchBox } from '@/ui/SearchBox'
 
 import { InviteMember } from './InviteMember'
 import { MemberRow } from './MemberRow'
-import { type MemberFilter, membersQuery } from './queries'
+import { type MemberFilter, membersQuery, statusParam } from './queries'
 
 const route = getRouteApi('/signed-in/organizations/$accountId/members')
 
@@ -40,8 +39,6 @@ const statuses = [
   { value: 'accepted', label: 'Joined' },
   { value: 'pending', label: 'Invited' },
 ]
-
-export const statusParam = (value: unknown) => choiceParam(value, ['accepted', 'pending'])
 
 export function MembersPage() {
   const organization = useOrganization()

@@ -4,6 +4,7 @@ import { api, body, versioned } from '@/api/client'
 import type { Member, Zone } from '@/api/types'
 import { accountPath, LARGEST_PAGE } from '@/features/organizations/queries'
 import { zoneQuery, zonesQuery } from '@/features/zones/queries'
+import { choiceParam } from '@/ui/search'
 
 export interface MemberFilter {
   search?: string
@@ -59,3 +60,5 @@ export function useKnownZones(accountId: string, ids: string[], lookups: number)
   }
   return first.isPending ? undefined : known
 }
+
+export const statusParam = (value: unknown) => choiceParam(value, ['accepted', 'pending'])

@@ -1,11 +1,9 @@
 import { Group } from '@mantine/core'
 import { getRouteApi } from '@tanstack/react-router'
 import { ArrowRight } from 'lucide-react'
-import { useState } from 'react'
 
 import { may } from '@/api/permissions'
 import type { Zone } from '@/api/types'
-import type { RecordFilter } from '@/features/dns/filter'
 import { Records } from '@/features/dns/Records'
 import { OriginProbe } from '@/features/moving/OriginProbe'
 import { EncryptionMode } from '@/features/tls/mode/EncryptionMode'
@@ -31,7 +29,6 @@ export function SetupPage() {
 }
 
 function RecordsStep({ zone }: { zone: Zone }) {
-  const [filter, setFilter] = useState<RecordFilter>({})
   return (
     <StepPage
       step="Records"
@@ -45,7 +42,7 @@ function RecordsStep({ zone }: { zone: Zone }) {
         )
       }
     >
-      <Records zone={zone} filter={filter} onFilter={setFilter} />
+      <Records zone={zone} />
       <Group>
         <Continue zone={zone} step="encryption" />
       </Group>

@@ -7,8 +7,9 @@ import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { Row } from '@/ui/Rows'
 import { TimeAgo } from '@/ui/TimeAgo'
+import { useListing } from '@/ui/useListing'
 
-import { auditQuery, useListing } from './queries'
+import { auditQuery } from './queries'
 
 const help = (
   <p>

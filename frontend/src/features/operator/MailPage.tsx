@@ -15,11 +15,13 @@ import { Module, ModuleBody } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
 import { PagedRows } from '@/ui/PagedRows'
 import { Row } from '@/ui/Rows'
+import { choiceParam } from '@/ui/search'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status, type StatusLook } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
+import { useListing } from '@/ui/useListing'
 
-import { type Mail, mailQuery, settingsQuery, useListing } from './queries'
+import { type Mail, mailQuery, settingsQuery } from './queries'
 
 const statuses: Record<Mail['status'], StatusLook> = {
   queued: { tone: 'neutral', label: 'Queued' },
@@ -96,7 +98,8 @@ function TestMail() {
 }
 
 function Deliveries() {
-  const { search, page, show, narrow, turnTo } = useListing()
+  const { search, page, params, narrow, turnTo } = useListing()
+  const show = choiceParam(params.show, ['problems'])
   const mail = useQuery({
     ...mailQuery({ search, page, show }),
     refetchInterval: ({ state }) => (state.data?.result.some(({ status }) => status === 'queued') ? 1000 : 15_000),

@@ -15,9 +15,10 @@ import { PagedRows } from '@/ui/PagedRows'
 import { Row } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
+import { useListing } from '@/ui/useListing'
 
 import { InviteOwner } from './InviteOwner'
-import { consentTerms, type HostedOrganization, hostedOrganizationsQuery, useListing } from './queries'
+import { consentTerms, type HostedOrganization, hostedOrganizationsQuery } from './queries'
 
 const help = (
   <>

@@ -14,8 +14,9 @@ import { Notice } from '@/ui/Notice'
 import { PagedRows } from '@/ui/PagedRows'
 import { Row } from '@/ui/Rows'
 import { Status } from '@/ui/Status'
+import { useListing } from '@/ui/useListing'
 
-import { edgesQuery, settingsQuery, useListing } from './queries'
+import { edgesQuery, settingsQuery } from './queries'
 
 const modes = [
   { value: 'open', label: 'Open', description: 'Anyone with a mailbox can sign up and create an organization.' },

@@ -10,8 +10,9 @@ import { Row } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status, type StatusLook } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
+import { useListing } from '@/ui/useListing'
 
-import { type HostedUser, hostedUsersQuery, useListing } from './queries'
+import { type HostedUser, hostedUsersQuery } from './queries'
 
 const help = (
   <p>

@@ -1,5 +1,4 @@
 import { keepPreviousData, queryOptions } from '@tanstack/react-query'
-import { useNavigate, useSearch } from '@tanstack/react-router'
 
 import { api, body, result } from '@/api/client'
 import type { components } from '@/api/schema.gen'
@@ -15,17 +14,6 @@ export interface Listing {
   search?: string
   page?: number
   show?: 'problems'
-}
-
-/** What the address says about the open tab's list, and the ways to change it. */
-export function useListing() {
-  const listing = useSearch({ from: '/signed-in/operator' })
-  const navigate = useNavigate()
-  return {
-    ...listing,
-    narrow: (to: Listing) => void navigate({ to: '.', search: { ...listing, ...to, page: undefined }, replace: true }),
-    turnTo: (page: number) => void navigate({ to: '.', search: { ...listing, page } }),
-  }
 }
 
 const paged = <Data>(name: string, filter: object, read: () => Promise<Data>) =>

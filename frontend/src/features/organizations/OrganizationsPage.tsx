@@ -3,7 +3,6 @@ import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { Link } from '@tanstack/react-router'
 import { Building2, SearchX } from 'lucide-react'
-import { useState } from 'react'
 
 import { api, result } from '@/api/client'
 import type { Membership } from '@/api/types'
@@ -17,6 +16,7 @@ import { Pager, pageOf } from '@/ui/Pager'
 import { Row, Rows } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
+import { useListing } from '@/ui/useListing'
 
 import { CreateOrganization } from './CreateOrganization'
 import { Invitations } from './Invitations'
@@ -57,14 +57,14 @@ export function OrganizationsPage() {
 }
 
 function Memberships({ all }: { all: Membership[] }) {
-  const [{ search, page }, show] = useState<{ search?: string; page?: number }>({})
+  const { search, page, narrow, turnTo } = useListing()
   const named = all.map((membership) => ({ ...membership, name: membership.account.name }))
   const { items, info } = pageOf(withName(named, search), page)
   return (
     <>
       <ModuleBody>
         <div>
-          <SearchBox label="Search organizations" value={search} onChange={(text) => show({ search: text })} />
+          <SearchBox label="Search organizations" value={search} onChange={(text) => narrow({ search: text })} />
         </div>
       </ModuleBody>
       {info.total_count === 0 ? (
@@ -78,7 +78,7 @@ function Memberships({ all }: { all: Membership[] }) {
           ))}
         </Rows>
       )}
-      <Pager info={info} noun="organization" onChange={(to) => show({ search, page: to })} />
+      <Pager info={info} noun="organization" onChange={turnTo} />
     </>
   )
 }

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
 
-import { useListing } from '@/features/operator/queries'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { NoRows } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { Drops } from './Drops'
 import { EdgeModes } from './EdgeModes'

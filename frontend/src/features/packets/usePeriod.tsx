@@ -1,5 +1,7 @@
 import { NativeSelect } from '@mantine/core'
-import { useState } from 'react'
+
+import { choiceParam, textParam } from '@/ui/search'
+import { useListing } from '@/ui/useListing'
 
 import type { Period } from './queries'
 
@@ -7,19 +9,27 @@ const spans = { '-60': 'Last hour', '-1440': 'Last 24 hours', '-10080': 'Last 7 
 
 type Span = keyof typeof spans
 
+function timeParam(value: unknown) {
+  const time = new Date(textParam(value) ?? NaN)
+  return Number.isNaN(time.getTime()) ? undefined : time.toISOString()
+}
+
 /** A chart's period: one of `offered`, at first the first, or what has been zoomed into. */
 export function usePeriod(...offered: [Span, ...Span[]]) {
-  const [period, setPeriod] = useState<Period>({ since: offered[0] })
+  const { params, narrow } = useListing()
+  const [from, to] = [timeParam(params.since), timeParam(params.until)]
+  const period: Period =
+    from && to && from < to ? { since: from, until: to } : { since: choiceParam(params.since, offered) ?? offered[0] }
   const choices = offered.map((value) => ({ value, label: spans[value] }))
   return {
     period,
-    zoom: (since: Date, until: Date) => setPeriod({ since: since.toISOString(), until: until.toISOString() }),
+    zoom: (since: Date, until: Date) => narrow({ since: since.toISOString(), until: until.toISOString() }),
     select: (
       <NativeSelect
         aria-label="Period"
         data={period.until ? [...choices, { value: period.since, label: 'Zoomed in' }] : choices}
         value={period.since}
-        onChange={(event) => setPeriod({ since: event.currentTarget.value })}
+        onChange={(event) => narrow({ since: event.currentTarget.value, until: undefined })}
       />
     ),
   }

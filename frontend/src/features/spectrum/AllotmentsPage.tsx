@@ -5,12 +5,12 @@ import { useState } from 'react'
 
 import { answer, api } from '@/api/client'
 import { ConfirmedButton } from '@/features/changes/ConfirmedButton'
-import { useListing } from '@/features/operator/queries'
 import { Empty } from '@/ui/Empty'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { RowButton } from '@/ui/RowButton'
 import { Row } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { AllotmentDialog } from './AllotmentDialog'
 import { Problems } from './Problems'

@@ -14,6 +14,7 @@ import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { RowButton } from '@/ui/RowButton'
 import { Row } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { ApplicationDialog } from './ApplicationDialog'
 import { originsOf, proxyProtocols } from './draft'
@@ -48,7 +49,7 @@ const detailOf = (application: Application) =>
 
 export function ApplicationsPage() {
   const zone = useZone()
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const [open, setOpen] = useState<{ application?: Application }>()
   const applications = useQuery(applicationsQuery(zone.id, page))
   const allotments = useQuery(portsQuery(zone.id)).data
@@ -81,7 +82,7 @@ export function ApplicationsPage() {
       <PagedRows
         query={applications}
         noun="application"
-        onPage={setPage}
+        onPage={turnTo}
         empty={
           <Empty icon={Cable} title="No applications yet">
             Web sites need none: a proxied DNS record serves those.

@@ -8,18 +8,10 @@ import { Doorway } from '@/features/accounts/Doorway'
 import { returnPath } from '@/features/accounts/returnPath'
 import { useSession } from '@/features/accounts/session'
 import { Notice } from '@/ui/Notice'
-import { textParam } from '@/ui/search'
+
+import type { Callback } from './callback'
 
 const route = getRouteApi('/sso/callback/$accountId')
-
-type Callback = Partial<Record<'code' | 'state' | 'iss' | 'error', string>>
-
-export const readCallback = ({ code, state, iss, error }: Record<string, unknown>): Callback => ({
-  code: textParam(code),
-  state: textParam(state),
-  iss: textParam(iss),
-  error: textParam(error),
-})
 
 async function finish(account_id: string, { code, state, iss, error = '' }: Callback) {
   if (!code || !state) {

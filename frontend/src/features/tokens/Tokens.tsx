@@ -2,12 +2,13 @@ import { Button } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { KeyRound, Plus } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode } from 'react'
 
 import { Empty } from '@/ui/Empty'
 import { Locked } from '@/ui/Locked'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
+import { useListing } from '@/ui/useListing'
 
 import { type Owner, tokensQuery } from './queries'
 import { TokenDialog } from './TokenDialog'
@@ -22,7 +23,7 @@ interface Props {
 }
 
 export function Tokens({ owner, mayEdit, help, ...texts }: Props) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const tokens = useQuery(tokensQuery(owner, page))
   const [isCreating, creating] = useDisclosure()
   return (
@@ -55,7 +56,7 @@ export function Tokens({ owner, mayEdit, help, ...texts }: Props) {
       <PagedRows
         query={tokens}
         noun="token"
-        onPage={setPage}
+        onPage={turnTo}
         row={(token) => <TokenRow owner={owner} token={token} mayEdit={mayEdit} />}
         empty={
           <Empty icon={KeyRound} title="No tokens yet">

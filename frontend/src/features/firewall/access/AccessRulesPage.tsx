@@ -15,6 +15,7 @@ import { choiceParam } from '@/ui/search'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
+import { useListing } from '@/ui/useListing'
 
 import { type Owner, useOwner } from '../owner'
 import { AccessRuleDialog } from './AccessRuleDialog'
@@ -40,7 +41,8 @@ const help = (
 export function AccessRulesPage() {
   const owner = useOwner()
   const { mayEdit } = owner
-  const [filter, setFilter] = useState<AccessFilter>({})
+  const { search, page, params, narrow, turnTo } = useListing()
+  const filter: AccessFilter = { search, page, mode: choiceParam(params.mode, keysOf(modes)) }
   const [editing, setEditing] = useState<{ rule?: AccessRule }>()
   const rules = useQuery(accessRulesQuery(owner, filter))
   const isFiltered = !!(filter.search ?? filter.mode)
@@ -73,7 +75,7 @@ export function AccessRulesPage() {
             <SearchBox
               label="Search values and notes"
               value={filter.search}
-              onChange={(search) => setFilter({ mode: filter.mode, search })}
+              onChange={(text) => narrow({ search: text })}
             />
             <NativeSelect
               aria-label="Filter by action"
@@ -82,9 +84,7 @@ export function AccessRulesPage() {
                 ...keysOf(modes).map((value) => ({ value, label: modes[value].label })),
               ]}
               value={filter.mode ?? ''}
-              onChange={({ currentTarget: { value } }) =>
-                setFilter({ search: filter.search, mode: choiceParam(value, keysOf(modes)) })
-              }
+              onChange={({ currentTarget: { value } }) => narrow({ mode: choiceParam(value, keysOf(modes)) })}
             />
           </Group>
         </ModuleBody>
@@ -92,7 +92,7 @@ export function AccessRulesPage() {
       <PagedRows
         query={rules}
         noun="access rule"
-        onPage={(page) => setFilter({ ...filter, page })}
+        onPage={turnTo}
         row={(rule) => <RuleRow owner={owner} rule={rule} onEdit={mayEdit ? () => setEditing({ rule }) : undefined} />}
         empty={
           isFiltered ? (

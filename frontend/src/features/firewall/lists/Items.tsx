@@ -14,6 +14,7 @@ import { ModuleBody } from '@/ui/Module'
 import { RowButton } from '@/ui/RowButton'
 import { NoRows } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
+import { useListing } from '@/ui/useListing'
 
 import { describeRedirect, kinds, type ListItem, type RuleList, valueOf } from './kinds'
 import classes from './Lists.module.css'
@@ -27,8 +28,11 @@ interface Props {
 }
 
 export function Items({ organization, list, mayEdit }: Props) {
+  const { search, narrow } = useListing()
   // The API pages forwards only, so the way back is remembered.
-  const [{ search, cursors }, setPlace] = useState<{ search?: string; cursors: string[] }>({ cursors: [] })
+  const [place, setPlace] = useState<{ search?: string; cursors: string[] }>({ search, cursors: [] })
+  if (place.search !== search) setPlace({ search, cursors: [] })
+  const { cursors } = place
   const [edited, edit] = useState<ListItem>()
   const items = useQuery(itemsQuery(organization.id, list.id, { search, cursor: cursors.at(-1) }))
   const back = () => setPlace({ search, cursors: cursors.slice(0, -1) })
@@ -47,11 +51,7 @@ export function Items({ organization, list, mayEdit }: Props) {
     <>
       <ModuleBody>
         <div>
-          <SearchBox
-            label={kinds[list.kind].search}
-            value={search}
-            onChange={(text) => setPlace({ search: text, cursors: [] })}
-          />
+          <SearchBox label={kinds[list.kind].search} value={search} onChange={(text) => narrow({ search: text })} />
         </div>
       </ModuleBody>
       <Loaded query={items} what="the items">

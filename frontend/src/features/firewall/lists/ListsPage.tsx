@@ -3,7 +3,7 @@ import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { Link } from '@tanstack/react-router'
 import { List, Plus } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode } from 'react'
 
 import { may } from '@/api/permissions'
 import { useOrganization } from '@/features/organizations/useOrganization'
@@ -16,6 +16,7 @@ import { pageOf, Pager } from '@/ui/Pager'
 import { NoRows, Row, Rows } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
+import { useListing } from '@/ui/useListing'
 
 import { kinds, type RuleList } from './kinds'
 import { NewList } from './listDialogs'
@@ -92,7 +93,7 @@ export function ListsModule({ shelf, hint, ...texts }: Props) {
 }
 
 function Lists({ accountId, all }: { accountId: string; all: RuleList[] }) {
-  const [{ search, page }, setFilter] = useState<{ search?: string; page?: number }>({})
+  const { search, page, narrow, turnTo } = useListing()
   const wanted = search?.toLowerCase().replace(/^\$/, '') ?? ''
   const found = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(wanted))
   const { items, info } = pageOf(found, page)
@@ -100,7 +101,7 @@ function Lists({ accountId, all }: { accountId: string; all: RuleList[] }) {
     <>
       <ModuleBody>
         <div>
-          <SearchBox label="Search lists" value={search} onChange={(text) => setFilter({ search: text })} />
+          <SearchBox label="Search lists" value={search} onChange={(text) => narrow({ search: text })} />
         </div>
       </ModuleBody>
       {found.length === 0 && <NoRows>No list matches.</NoRows>}
@@ -127,7 +128,7 @@ function Lists({ accountId, all }: { accountId: string; all: RuleList[] }) {
           />
         ))}
       </Rows>
-      <Pager info={info} noun="list" onChange={(next) => setFilter({ search, page: next })} />
+      <Pager info={info} noun="list" onChange={turnTo} />
     </>
   )
 }

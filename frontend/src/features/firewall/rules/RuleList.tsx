@@ -8,6 +8,7 @@ import { pageOf, Pager } from '@/ui/Pager'
 import { NoRows } from '@/ui/Rows'
 import { SearchBox } from '@/ui/SearchBox'
 import { showFailure } from '@/ui/toasts'
+import { useListing } from '@/ui/useListing'
 
 import { positionAfter, predecessorAt, type Rule } from './draft'
 import { deleteRule, hitsQuery, type Listing, patchRule, type Place } from './queries'
@@ -29,8 +30,7 @@ export function RuleList({ label, place, listing }: Props) {
   const { rules } = listing
   const hintId = useId()
   const hits = useQuery({ ...hitsQuery(owner), enabled: !place.guest }).data
-  const [search, setSearch] = useState<string>()
-  const [page, setPage] = useState(1)
+  const { search, page = 1, narrow, turnTo } = useListing()
   const [dragged, setDragged] = useState<Rule>()
   const [doomed, setDoomed] = useState<{ id: string; name: string }>()
   const moving = useSave({
@@ -56,7 +56,7 @@ export function RuleList({ label, place, listing }: Props) {
     <>
       {(rules.length >= SEARCHED_FROM || search) && (
         <Group px="var(--gutter)" pb="md">
-          <SearchBox label="Search the rules" value={search} onChange={setSearch} />
+          <SearchBox label="Search the rules" value={search} onChange={(text) => narrow({ search: text })} />
         </Group>
       )}
       <VisuallyHidden id={hintId}>The up and down arrow keys move the rule.</VisuallyHidden>
@@ -79,7 +79,7 @@ export function RuleList({ label, place, listing }: Props) {
         ))}
       </ol>
       {found.length === 0 && <NoRows>No rule has this in its name or expression.</NoRows>}
-      {(info.total_pages > 1 || page > 1) && <Pager info={info} noun="rule" onChange={setPage} />}
+      {(info.total_pages > 1 || page > 1) && <Pager info={info} noun="rule" onChange={turnTo} />}
       {doomed && <DeleteRule {...doomed} place={place} listing={listing} onClose={() => setDoomed(undefined)} />}
     </>
   )

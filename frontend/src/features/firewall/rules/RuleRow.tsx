@@ -101,7 +101,7 @@ export function RuleRow(props: Props) {
         <span className={classes.place}>{index + 1}</span>
       )}
       <div className={classes.text}>
-        <Link className={classes.name} to="." search={{ ruleset, edit: rule.id }}>
+        <Link className={classes.name} to="." search={(kept) => ({ ...kept, ruleset, edit: rule.id })}>
           {name}
         </Link>
         <div className={classes.expression}>

@@ -1,6 +1,7 @@
 import { useNavigate, useSearch } from '@tanstack/react-router'
 
 import { textParam } from '@/ui/search'
+import { useListing } from '@/ui/useListing'
 
 export const NEW = 'new'
 
@@ -31,8 +32,9 @@ export const useRuleSearch = () => readRuleSearch(useSearch({ strict: false }))
 
 export function useBackToList(ruleset: string | undefined) {
   const navigate = useNavigate()
+  const { search, page } = useListing()
   return async (options?: { ignoreBlocker: boolean }) => {
-    await navigate({ to: '.', search: { ruleset }, ...options })
+    await navigate({ to: '.', search: { ruleset, search, page }, ...options })
     // The button that had the focus is gone, and the keyboard would start again in the header.
     if (document.activeElement === document.body) document.querySelector('main')?.focus({ preventScroll: true })
   }

@@ -3,7 +3,6 @@ import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { useNavigate, useParams } from '@tanstack/react-router'
 import { ArrowLeft } from 'lucide-react'
-import { useState } from 'react'
 
 import { api, result } from '@/api/client'
 import { may } from '@/api/permissions'
@@ -16,6 +15,7 @@ import { Loaded } from '@/ui/Loaded'
 import { Module } from '@/ui/Module'
 import { pageOf, Pager } from '@/ui/Pager'
 import { Rows } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { categories } from '../categories'
 import { appPath, type OwnApp, ownAppQuery } from './queries'
@@ -65,7 +65,7 @@ function Versions({ app }: { app: OwnApp }) {
   const accountId = organization.id
   const navigate = useNavigate()
   const leave = () => navigate({ to: '/organizations/$accountId/apps', params: { accountId } })
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const { items, info } = pageOf(app.versions, page)
   const mayEdit = may(organization, 'organization_apps:edit')
   const path = `/accounts/${accountId}/apps/${app.id}`
@@ -103,7 +103,7 @@ function Versions({ app }: { app: OwnApp }) {
           <VersionRow key={version.id} {...{ accountId, app, version, mayEdit }} onAppDeleted={leave} />
         ))}
       </Rows>
-      <Pager info={info} noun="version" onChange={setPage} />
+      <Pager info={info} noun="version" onChange={turnTo} />
     </Module>
   )
 }

@@ -30,8 +30,8 @@ const help = (
 const choices = shownStatuses.map((value) => ({ value, label: value === 'all' ? 'All' : statuses[value].label }))
 
 export function QueuePage() {
-  const filter = useSearch({ from: '/signed-in/operator/apps' })
-  const { search, page, status = 'in_review' } = filter
+  const { search, page, narrow, turnTo } = useListing()
+  const { status = 'in_review' } = useSearch({ from: '/signed-in/operator/apps' })
   const navigate = useNavigate({ from: '/operator/apps' })
   const narrow = (to: typeof filter) => void navigate({ search: { ...filter, ...to, page: undefined }, replace: true })
   const versions = useQuery(queueQuery({ search, page, status }))

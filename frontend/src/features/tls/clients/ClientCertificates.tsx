@@ -1,7 +1,6 @@
 import { Group } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { IdCard } from 'lucide-react'
-import { useState } from 'react'
 
 import { api, result } from '@/api/client'
 import type { Zone } from '@/api/types'
@@ -9,6 +8,7 @@ import { zonePath } from '@/features/zones/queries'
 import { Empty } from '@/ui/Empty'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { RootButton } from '../RootButton'
@@ -25,7 +25,7 @@ const help = (
 )
 
 export function ClientCertificates({ zone }: { zone: Zone }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const certificates = useQuery(clientCertificatesQuery(zone, page))
   const path = `/zones/${zone.id}/client_certificates`
   return (
@@ -55,7 +55,7 @@ export function ClientCertificates({ zone }: { zone: Zone }) {
       <PagedRows
         query={certificates}
         noun="client certificate"
-        onPage={setPage}
+        onPage={turnTo}
         row={(certificate) => <ClientRow zone={zone} certificate={certificate} />}
         empty={
           <Empty icon={IdCard} title="No client certificates yet">

@@ -1,5 +1,4 @@
 import { useQuery } from '@tanstack/react-query'
-import { useState } from 'react'
 
 import { answer, api } from '@/api/client'
 import type { Zone } from '@/api/types'
@@ -8,6 +7,7 @@ import { some } from '@/ui/format'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { NoRows } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { UploadDialog, uploadExample } from '../UploadDialog'
@@ -28,7 +28,7 @@ const help = (
 )
 
 export function CustomCertificates({ zone }: { zone: Zone }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing('custom-page')
   const certificates = useQuery(customCertificatesQuery(zone, page))
   const first = useQuery(customCertificatesQuery(zone, 1)).data?.result[0]
   const path = `/zones/${zone.id}/custom_certificates`
@@ -61,7 +61,7 @@ export function CustomCertificates({ zone }: { zone: Zone }) {
       <PagedRows
         query={certificates}
         noun="custom certificate"
-        onPage={setPage}
+        onPage={turnTo}
         row={(certificate) => <CustomRow zone={zone} certificate={certificate} first={first} />}
         empty={<NoRows>No custom certificates. Most sites need none.</NoRows>}
       />

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query'
 import { FileBadge } from 'lucide-react'
-import { useState } from 'react'
 
 import type { Zone } from '@/api/types'
 import { Empty } from '@/ui/Empty'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { OrderPack } from './OrderPack'
@@ -37,7 +37,7 @@ function whyNone(zone: Zone, isUniversal: boolean) {
 }
 
 export function Packs({ zone }: { zone: Zone }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const isUniversal = useQuery(universalQuery(zone)).data?.enabled ?? true
   const packs = useQuery({
     ...packsQuery(zone, page),
@@ -63,7 +63,7 @@ export function Packs({ zone }: { zone: Zone }) {
       <PagedRows
         query={packs}
         noun="pack"
-        onPage={setPage}
+        onPage={turnTo}
         row={(pack) => <PackRow zone={zone} pack={pack} />}
         empty={
           <Empty icon={FileBadge} title="No managed certificates yet">

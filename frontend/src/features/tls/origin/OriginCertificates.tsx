@@ -1,7 +1,6 @@
 import { Group } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { ShieldCheck } from 'lucide-react'
-import { useState } from 'react'
 
 import { answer, api, result } from '@/api/client'
 import { may } from '@/api/permissions'
@@ -14,6 +13,7 @@ import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { RowButton } from '@/ui/RowButton'
 import { Row } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { Expiry } from '../Expiry'
@@ -32,7 +32,7 @@ const help = (
 )
 
 export function OriginCertificates({ zone }: { zone: Zone }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing()
   const certificates = useQuery(originCertificatesQuery(zone, page))
   const example = { csr: 'PEM', hostnames: [zone.ascii_name], request_type: 'origin-ecc', requested_validity: 365 }
   return (
@@ -62,7 +62,7 @@ export function OriginCertificates({ zone }: { zone: Zone }) {
       <PagedRows
         query={certificates}
         noun="origin certificate"
-        onPage={setPage}
+        onPage={turnTo}
         row={(certificate) => <CertificateRow zone={zone} certificate={certificate} />}
         empty={
           <Empty icon={ShieldCheck} title="No origin certificates yet">

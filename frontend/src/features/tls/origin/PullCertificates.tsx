@@ -1,7 +1,6 @@
 import { Group } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { FileKey } from 'lucide-react'
-import { useState } from 'react'
 
 import { answer, api } from '@/api/client'
 import { may } from '@/api/permissions'
@@ -11,6 +10,7 @@ import { zonePath } from '@/features/zones/queries'
 import { PagedRows } from '@/ui/PagedRows'
 import { NoRows, Row } from '@/ui/Rows'
 import { Status } from '@/ui/Status'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { Expiry } from '../Expiry'
@@ -40,7 +40,7 @@ export function UploadPullCertificate({ zone, reach }: Props) {
 }
 
 export function PullCertificates({ zone, reach, inUse }: Props & { inUse?: string }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing(`${reach}-certificates-page`)
   const certificates = useQuery(pullCertificatesQuery(zone, reach, { page }))
   const remove = (certificate_id: string) =>
     answer(
@@ -50,7 +50,7 @@ export function PullCertificates({ zone, reach, inUse }: Props & { inUse?: strin
     <PagedRows
       query={certificates}
       noun={reach === 'zone' ? 'pull certificate' : 'host certificate'}
-      onPage={setPage}
+      onPage={turnTo}
       row={({ id, common_name, issuer, expires_on }) => (
         <Row
           icon={<FileKey size={17} />}

@@ -2,7 +2,6 @@ import { Group } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { Server } from 'lucide-react'
-import { useState } from 'react'
 
 import { may } from '@/api/permissions'
 import type { PullHost, Zone } from '@/api/types'
@@ -12,6 +11,7 @@ import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
 import { RowButton } from '@/ui/RowButton'
 import { NoRows, Row } from '@/ui/Rows'
+import { useListing } from '@/ui/useListing'
 
 import { AddButton } from '../AddButton'
 import { Expiry } from '../Expiry'
@@ -27,7 +27,7 @@ const help = (
 )
 
 export function PullHosts({ zone }: { zone: Zone }) {
-  const [page, setPage] = useState(1)
+  const { page = 1, turnTo } = useListing('hosts-page')
   const hosts = useQuery(pullHostsQuery(zone, page))
   const path = `/zones/${zone.id}/origin_tls_client_auth/hostnames`
   const config = [{ hostname: `api.${zone.ascii_name}`, cert_id: 'ID', enabled: true }]
@@ -52,7 +52,7 @@ export function PullHosts({ zone }: { zone: Zone }) {
       <PagedRows
         query={hosts}
         noun="host"
-        onPage={setPage}
+        onPage={turnTo}
         row={(host) => <HostRow zone={zone} host={host} />}
         empty={<NoRows>Every host follows the site’s choice.</NoRows>}
       />
