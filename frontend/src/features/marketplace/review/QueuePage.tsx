@@ -1,6 +1,6 @@
 import { Group, NativeSelect, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import { Link, useNavigate, useSearch } from '@tanstack/react-router'
+import { Link, useSearch } from '@tanstack/react-router'
 import { Inbox, SearchX } from 'lucide-react'
 
 import { Empty } from '@/ui/Empty'
@@ -11,6 +11,7 @@ import { choiceParam } from '@/ui/search'
 import { SearchBox } from '@/ui/SearchBox'
 import { Status } from '@/ui/Status'
 import { TimeAgo } from '@/ui/TimeAgo'
+import { useListing } from '@/ui/useListing'
 
 import { AppIcon } from '../AppIcon'
 import { onSites, statuses } from '../publishing/statuses'
@@ -32,8 +33,6 @@ const choices = shownStatuses.map((value) => ({ value, label: value === 'all' ? 
 export function QueuePage() {
   const { search, page, narrow, turnTo } = useListing()
   const { status = 'in_review' } = useSearch({ from: '/signed-in/operator/apps' })
-  const navigate = useNavigate({ from: '/operator/apps' })
-  const narrow = (to: typeof filter) => void navigate({ search: { ...filter, ...to, page: undefined }, replace: true })
   const versions = useQuery(queueQuery({ search, page, status }))
   return (
     <Module
@@ -68,7 +67,7 @@ export function QueuePage() {
             </Empty>
           )
         }
-        onPage={(next) => void navigate({ search: { ...filter, page: next } })}
+        onPage={turnTo}
       />
     </Module>
   )
