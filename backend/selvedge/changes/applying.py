@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from selvedge.api import sql
 from selvedge.api.errors import Invalid
+from selvedge.api.progress import counted
 from selvedge.changes.bulk import copy_rows
 from selvedge.changes.edits import RowEdit
 from selvedge.changes.kinds import Kind, Snapshot, registered
@@ -80,7 +81,8 @@ def needs_of(scope: ScopeRef, edits: Sequence[RowEdit]) -> list[Need]:
 def apply(change: OpenChange, edits: Sequence[RowEdit]) -> None:
     """Makes each row its edit's `after`, provided that it is still its `before`. All of them, or it raises."""
     edits, rows = _rebased(net(edit for edit in edits if not edit.kind.is_derived))
-    for edit in edits:  # first, since a token's limits must speak before any clash does
+    # First, since a token's limits must speak before any clash does.
+    for edit in counted(edits, "Checking the edits"):
         change.add(edit)
     _require_secrets(edits)
     apps = _by_app(edits)
@@ -133,7 +135,7 @@ def _rebased(edits: Sequence[RowEdit]) -> tuple[list[RowEdit], dict[UUID, models
         if kind.is_final:
             raise Invalid(f"A change to {of_kind[0].subject} can be made only through its own route.")
         rows |= (present := present_rows(kind, (edit.object_id for edit in of_kind)))
-        for edit in of_kind:
+        for edit in counted(of_kind, f"Comparing {kind.nouns[1]}"):
             before = kind.snapshot(present[edit.object_id]) if edit.object_id in present else None
             if not alike(before, edit.before):
                 raise Overtaken(edit)

@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -27,7 +28,7 @@ class ActorSerializer(Output):
 
 
 class ChangeSerializer(Output):
-    """Needs `receipts` in its context, and changes annotated with `arrived_on`."""
+    """Needs `receipts` and `irreversible` in its context, and changes annotated with `arrived_on`."""
 
     id = IdField()
     zone = serializers.SerializerMethodField()
@@ -37,6 +38,7 @@ class ChangeSerializer(Output):
     status = serializers.SerializerMethodField()
     live_after_ms = serializers.SerializerMethodField()
     edges = serializers.SerializerMethodField()
+    irreversible = serializers.SerializerMethodField(help_text="Why changes like this one are never undone.")
     approval = serializers.SerializerMethodField(help_text="If it asked for approval, the status of that proposal.")
 
     def to_representation(self, instance: Change) -> dict[str, Any]:
@@ -64,6 +66,10 @@ class ChangeSerializer(Output):
     @extend_schema_field(serializers.ChoiceField(["awaiting_approval", "publishing", "live", "refused"]))
     def get_status(self, change: Change) -> str:
         return self.receipt(change).status if change.reaches_edges else "live"
+
+    def get_irreversible(self, change: Change) -> str | None:
+        reasons: dict[UUID, str] = self.context["irreversible"]
+        return reasons[change.id] or None
 
     def get_live_after_ms(self, change: Any) -> int | None:
         if not change.reaches_edges or change.arrived_on is None:

@@ -18,6 +18,7 @@ from selvedge.fleet.receipts import Version, receipts
 from selvedge.history.deleted_zones import deleted_zone_of
 from selvedge.history.diffs import diffs
 from selvedge.history.held import outcomes_of
+from selvedge.history.obstacles import evident_obstacles
 from selvedge.history.reading import may_read_all_phases, readable_changes, scope_of
 from selvedge.history.serializers import ChangeQuery, ChangeSerializer, DiffSerializer
 from selvedge.organizations.views.base import OrganizationScopedView
@@ -42,7 +43,12 @@ class HistoryView(OrganizationScopedView):
         outcomes = outcomes_of([change.id for change in changes])
         applied = with_arrivals(Change.objects.all()).in_bulk([each.applied_id for each in outcomes.values()])
         found = receipts([Version(change.scope_id, change.version) for change in (*changes, *applied.values())])
-        context = {"receipts": found, "outcomes": outcomes, "applied": applied}
+        context = {
+            "receipts": found,
+            "irreversible": evident_obstacles([*changes, *applied.values()]),
+            "outcomes": outcomes,
+            "applied": applied,
+        }
         return ChangeSerializer(changes, many=True, context=context).data
 
 

@@ -1,0 +1,31 @@
+"""Whether to offer an undo at all. Only a preview can say that one would succeed."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from selvedge.api.errors import Invalid
+from selvedge.changes.applying import read_edit
+from selvedge.changes.models import Change, Edit
+from selvedge.changes.reversal import NO_ROW_EDITED, obstacle_to_undoing
+
+_LAST_EDITS = """
+    SELECT last.* FROM unnest(%s::uuid[]) AS wanted (id),
+    LATERAL (SELECT * FROM changes_edit WHERE change_id = wanted.id ORDER BY position DESC LIMIT 1) last
+"""
+
+
+def evident_obstacles(changes: Sequence[Change]) -> dict[UUID, str]:
+    """Judges each by its last edit alone, so that a change of any size costs the same."""
+    return {edit.change_id: _obstacle(edit) for edit in Edit.objects.raw(_LAST_EDITS, [[each.id for each in changes]])}
+
+
+def _obstacle(stored: Edit) -> str:
+    try:
+        edit = read_edit(stored)
+    except Invalid as refusal:
+        return refusal.message
+    if edit.event:
+        return NO_ROW_EDITED
+    if edit.kind.is_derived or (stored.kind, stored.action) == ("zone", "delete"):
+        return ""
+    return obstacle_to_undoing(edit)
