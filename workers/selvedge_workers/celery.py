@@ -13,10 +13,13 @@ from selvedge.api.tasks import CERTIFICATE_QUEUE, LOOKUP_QUEUE, MAIL_QUEUE, PUBL
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
 MANAGED_SETS_SECONDS = 30
+ANALYTICS_SECONDS = 60
+ALERTS_SECONDS = 10
+UNHURRIED_ALERTS_SECONDS = 60
 QUEUES = {
-    SLOW_QUEUE: ["publish_slowly", "reseal", "prune_logbooks", "refresh_managed_sets", "tidy"],
+    SLOW_QUEUE: ["publish_slowly", "reseal", "prune_logbooks", "tend_analytics", "refresh_managed_sets", "tidy"],
     LOOKUP_QUEUE: ["check_zone", "advance_move", "tend_signing", "look_up_and_publish", "refresh_lookups"],
-    MAIL_QUEUE: ["send_mail"],
+    MAIL_QUEUE: ["send_mail", "watch", "watch_unhurriedly", "send_alerts"],
     CERTIFICATE_QUEUE: ["certify", "clear_orphans", "revoke_certificates", "audit_certificates"],
 }
 
@@ -38,6 +41,17 @@ def make_app(*task_modules: str) -> Celery:
                 "task": "refresh_managed_sets",
                 "schedule": MANAGED_SETS_SECONDS,
                 "options": {"expires": MANAGED_SETS_SECONDS},
+            },
+            "watch": {"task": "watch", "schedule": ALERTS_SECONDS, "options": {"expires": ALERTS_SECONDS}},
+            "watch_unhurriedly": {
+                "task": "watch_unhurriedly",
+                "schedule": UNHURRIED_ALERTS_SECONDS,
+                "options": {"expires": UNHURRIED_ALERTS_SECONDS},
+            },
+            "tend_analytics": {
+                "task": "tend_analytics",
+                "schedule": ANALYTICS_SECONDS,
+                "options": {"expires": ANALYTICS_SECONDS},
             },
             "tidy": {"task": "tidy", "schedule": TIDY_SECONDS},
             "audit_certificates": {"task": "audit_certificates", "schedule": TIDY_SECONDS},

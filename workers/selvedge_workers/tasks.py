@@ -7,7 +7,13 @@ from celery import signals
 from django.utils import timezone
 
 from selvedge.accounts.actions.sign_ins import forget_expired_sign_ins
+from selvedge.alerts import rounds
+from selvedge.alerts.incidents import forget_old_alerts
+from selvedge.analytics import top_lists
+from selvedge.analytics.retention import forget_old_counts
+from selvedge.analytics.scrubbing import scrub_due
 from selvedge.api.tasks import CERTIFICATE_QUEUE, SLOW_QUEUE
+from selvedge.approvals.actions.proposals import close_expired_proposals
 from selvedge.firewall.actions import challenge_keys
 from selvedge.fleet.background import unclaimed_messages
 from selvedge.fleet.models import Lookup
@@ -22,6 +28,9 @@ from selvedge.tls.actions.tidying import erase_orphaned_authorities
 from selvedge.tls.models import SealingKey
 from selvedge.zones.models import Zone
 from selvedge_workers import lookups, mailing, moves, proof, publishing
+from selvedge_workers.alerts.due import organizations_with_due_alerts
+from selvedge_workers.alerts.mails import mail_due_alerts
+from selvedge_workers.alerts.webhooks import post_due_alerts
 from selvedge_workers.celery import SWEEP_SECONDS, app
 from selvedge_workers.certificates import leftovers, schedule
 from selvedge_workers.collect import pruning
@@ -102,6 +111,24 @@ def send_mail(mail_id: str) -> None:
     mailing.deliver(UUID(mail_id))
 
 
+@app.task(name="watch")
+def watch() -> None:
+    rounds.make_round(rounds.URGENT)
+    for organization_id in organizations_with_due_alerts():
+        send_alerts.apply_async((organization_id.hex,), expires=EXPIRY_SECONDS)
+
+
+@app.task(name="watch_unhurriedly")
+def watch_unhurriedly() -> None:
+    rounds.make_round(rounds.UNHURRIED)
+
+
+@app.task(name="send_alerts")
+def send_alerts(organization_id: str) -> None:
+    mail_due_alerts(UUID(organization_id))
+    post_due_alerts(UUID(organization_id))
+
+
 @app.task(name="rotate_ticket_seeds")
 def rotate_ticket_seeds() -> None:
     ticket_seeds.rotate_ticket_seeds()
@@ -120,6 +147,12 @@ def refresh_managed_sets() -> None:
 @app.task(name="prune_logbooks")
 def prune_logbooks() -> None:
     pruning.prune_due()
+
+
+@app.task(name="tend_analytics")
+def tend_analytics() -> None:
+    top_lists.fold_fresh()
+    scrub_due()
 
 
 @app.task(name="reseal")
@@ -208,10 +241,13 @@ def _sweep_certificates() -> None:
 def tidy() -> None:
     publishing.forget_removed_entries()
     forget_retired_files()
+    forget_old_alerts()
     mailing.forget_old_mail()
     forget_old_reports()
+    forget_old_counts()
     forget_expired_sign_ins()
     remove_ended_memberships()
+    close_expired_proposals()
     renew_due_pull_certificates()
     forget_expired_certificates()
     erase_orphaned_authorities()

@@ -10,12 +10,13 @@ from uuid import UUID
 from django.core.exceptions import EmptyResultSet
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from selvedge.analytics.models import Topic, TopList
 from selvedge.analytics.periods import SPANS, Period
 from selvedge.analytics.rollups import Minute, Subject, requests_by_zone
 from selvedge.api import sql
-from selvedge.firewall.events.figures import floor
+from selvedge.firewall.events.figures import MINUTE, floor
 from selvedge.zones.names import to_unicode
 
 MAX_VALUES = 100
@@ -25,6 +26,8 @@ ZONES = "zones"
 # The span of a minute's list until it is folded into the roll-ups, which are too large to rewrite each second.
 FRESH = timedelta(0)
 FOLDED_AT_ONCE = 100
+# The slow queue has other work too.
+FOLDING_TURN = timedelta(seconds=20)
 
 # For each value: its requests since it entered the list, and its weight, by which it stays there.
 Entries = dict[str, list[int]]
@@ -88,9 +91,16 @@ def add_tops(news: Iterable[tuple[Minute, Topic, Mapping[str, int]]]) -> None:
         _add(addends)
 
 
+def fold_fresh() -> None:
+    """Moves the lists of minutes that are over into their minute, hour and day."""
+    now = timezone.now()
+    while _fold_some(floor(now, MINUTE)) and timezone.now() < now + FOLDING_TURN:
+        pass
+
+
 @transaction.atomic
-def fold_some(before: datetime) -> bool:
-    """Moves fresh lists into their minute, hour and day. Returns whether there may be more."""
+def _fold_some(before: datetime) -> bool:
+    """Returns whether there may be more."""
     lock_top_lists()
     fresh = list(TopList.objects.filter(span=FRESH, start__lt=before).order_by("start")[:FOLDED_AT_ONCE])
     addends = defaultdict[Key, list[Entries]](list)

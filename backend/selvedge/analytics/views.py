@@ -20,13 +20,13 @@ from selvedge.api.envelope import success
 from selvedge.api.errors import Forbidden
 from selvedge.api.views import route
 from selvedge.firewall.events.filters import PeriodQuery
-from selvedge.history.views import HistoryView
+from selvedge.history.reading import readable_changes
 from selvedge.zones.views import ZoneScopedView
 
 READ = Permission.ANALYTICS_READ
 
 
-class AnalyticsView(ZoneScopedView, HistoryView):
+class AnalyticsView(ZoneScopedView):
     def of_zone(self, zone_id: UUID) -> Subject:
         zone = self.zone(zone_id)
         return Subject(zone.organization_id, {zone.id: zone.name})
@@ -48,7 +48,7 @@ class AnalyticsView(ZoneScopedView, HistoryView):
         return success(shapes.TopListsSerializer(lists).data)
 
     def changes(self, subject: Subject, whose: Q) -> Response:
-        readable = self.readable_changes(subject.organization_id).filter(whose)
+        readable = self.rights.restrict(readable_changes(self.rights, subject.organization_id), READ).filter(whose)
         return success(shapes.MarksSerializer(marks(readable, period_of(self.query))).data)
 
     def export(self, subject: Subject) -> HttpResponse:

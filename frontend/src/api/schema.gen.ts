@@ -1047,6 +1047,163 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/proposals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The caller's drafts, and changes that await approval or have done so. Newest first. */
+        get: operations["list_proposals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_proposal"];
+        put?: never;
+        post?: never;
+        /** @description Discards a draft, or withdraws a change that awaits approval. */
+        delete: operations["withdraw_proposal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["approve_proposal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["get_approval_challenge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The diff that publishing or approving it applies. */
+        get: operations["list_proposed_edits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/publish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Its status is then `applied` or, under the two-person rule, `awaiting_approval`. */
+        post: operations["publish_draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["reject_proposal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/proposals/{proposal_id}/unstage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes one step out of a draft. */
+        post: operations["unstage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/request-tracer/trace": {
         parameters: {
             query?: never;
@@ -1560,6 +1717,29 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/accounts/{account_id}/two_person_rule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_two_person_rule"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description While any zone is under the rule, all but adding zones and ending exemptions waits for approval. */
+        patch: operations["edit_two_person_rule"];
         trace?: never;
     };
     "/accounts/{account_id}/zone_transfers": {
@@ -4158,6 +4338,23 @@ export interface paths {
         put?: never;
         /** @description Begins replacing a key. A new key-signing key needs a new DS record at the parent. */
         post: operations["roll_dnssec_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/zones/{zone_id}/drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Send its id as `Selvedge-Draft` with the zone's requests, to stage writes and to read what they leave. */
+        post: operations["start_draft"];
         delete?: never;
         options?: never;
         head?: never;
@@ -7228,6 +7425,28 @@ export interface components {
             result: components["schemas"]["AppVersion"];
         };
         /** @description A result. */
+        Approval: {
+            email: string;
+            /** Format: date-time */
+            approved_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        ApprovalInputRequest: {
+            /** @description The browser's PublicKeyCredential, as JSON. */
+            credential: {
+                [key: string]: unknown;
+            };
+        };
+        /** @description A result. */
+        Approver: {
+            /** @description The member's. */
+            id: string;
+            email: string;
+            /** @description If not, they no longer count. */
+            is_member: boolean;
+            has_security_key: boolean;
+        };
+        /** @description A result. */
         Area: {
             read: boolean;
             write: boolean;
@@ -7845,7 +8064,7 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["ChallengeTtlSetting"];
         };
-        /** @description Needs `receipts` in its context, and changes annotated with `arrived_on`. */
+        /** @description Needs `receipts` and `irreversible` in its context, and changes annotated with `arrived_on`. */
         Change: {
             id: string;
             readonly zone: components["schemas"]["Named"] | null;
@@ -7863,6 +8082,8 @@ export interface components {
             readonly status: "awaiting_approval" | "publishing" | "live" | "refused";
             readonly live_after_ms: number | null;
             readonly edges: components["schemas"]["EdgeReceipt"][];
+            /** @description Why changes like this one are never undone. */
+            readonly irreversible: string | null;
             /** @description If it asked for approval, the status of that proposal. */
             readonly approval: string | null;
         };
@@ -8575,6 +8796,8 @@ export interface components {
             phase: string | null;
             /** @description As it is afterwards. Null if there is no exception. */
             rule: components["schemas"]["ExceptionRule"] | null;
+            /** @description Because no whole addresses are kept. */
+            is_only_for_everyone?: boolean;
         };
         /** @description A result. */
         EventExceptionResponse: {
@@ -8659,6 +8882,15 @@ export interface components {
             expression: string;
             action: string;
             action_parameters: components["schemas"]["RuleActionParameters"] | null;
+        };
+        /** @description A result. */
+        ExemptToken: {
+            id: string;
+            name: string;
+            /** @description All that it could change when it was exempted. */
+            reach: string;
+            /** @description It has since been edited, rolled or deleted, and is not exempt. */
+            has_lapsed: boolean;
         };
         /** @description A result. */
         ExpressionCheck: {
@@ -11743,6 +11975,62 @@ export interface components {
             telephone?: string | null;
             zipcode?: string | null;
         };
+        /** @description Needs the caller's `rights` and the organization's `approver_ids` in its context. */
+        Proposal: {
+            id: string;
+            readonly zone: components["schemas"]["Named"] | null;
+            author: components["schemas"]["ProposalAuthor"];
+            /**
+             * @description * `draft` - draft
+             *     * `awaiting_approval` - awaiting_approval
+             *     * `applied` - applied
+             *     * `rejected` - rejected
+             *     * `withdrawn` - withdrawn
+             *     * `expired` - expired
+             * @enum {string}
+             */
+            status: "draft" | "awaiting_approval" | "applied" | "rejected" | "withdrawn" | "expired";
+            summary: string;
+            /** @description The requests from which a draft was made. */
+            steps: components["schemas"]["Step"][];
+            approvals: components["schemas"]["Approval"][];
+            readonly approvals_needed: number;
+            /** @description Why the caller cannot approve it. Empty if they can. */
+            readonly obstacle: string;
+            readonly may_withdraw: boolean;
+            closed_by: string;
+            /** @description Given with a rejection. */
+            reason: string;
+            /** @description The change that applied it. */
+            change_id: string | null;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A result. */
+        ProposalAuthor: {
+            id: string | null;
+            /** @description Empty for an organization's token. */
+            email: string;
+            token_id: string | null;
+            token_name: string;
+        };
+        /** @description A result. */
+        ProposalPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Proposal"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        ProposalResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Proposal"];
+        };
         /** @description A result. */
         PseudoIpv4Setting: {
             /**
@@ -12158,6 +12446,11 @@ export interface components {
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         ReferenceRequest: {
             id: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RejectionRequest: {
+            /** @default  */
+            reason?: string;
         };
         /** @description A result. */
         RequestCounts: {
@@ -13447,6 +13740,11 @@ export interface components {
             /** @description Seconds. 0 always revalidates, and -1 stores nothing. */
             value: number;
         };
+        /** @description A result. */
+        Step: {
+            number: number;
+            summary: string;
+        };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         StrictTransportSecurity: {
             enabled?: boolean;
@@ -13938,6 +14236,28 @@ export interface components {
             result: components["schemas"]["TrustedProxiesSetting"];
         };
         /** @description A result. */
+        TwoPersonRule: {
+            zones: components["schemas"]["Named"][];
+            approvers: components["schemas"]["Approver"][];
+            exempt_tokens: components["schemas"]["ExemptToken"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        TwoPersonRuleInputRequest: {
+            /** @description The ids of all zones under the rule. */
+            zones?: string[];
+            /** @description The ids of all members who count as one of the two. */
+            approvers?: string[];
+            /** @description The ids of all narrow tokens whose changes do not wait. */
+            exempt_tokens?: string[];
+        };
+        /** @description A result. */
+        TwoPersonRuleResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["TwoPersonRule"];
+        };
+        /** @description A result. */
         UncompiledRule: {
             number: number;
             description: string;
@@ -14001,6 +14321,10 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["UniversalSettings"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        UnstageRequest: {
+            step: number;
         };
         /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
         UrlNormalization: {
@@ -17185,6 +17509,330 @@ export interface operations {
             };
         };
     };
+    list_proposals: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+                /**
+                 * @description * `draft` - draft
+                 *     * `awaiting_approval` - awaiting_approval
+                 *     * `closed` - closed
+                 */
+                status?: "draft" | "awaiting_approval" | "closed";
+                "zone.id"?: string;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_proposal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    withdraw_proposal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    approve_proposal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApprovalInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_approval_challenge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChallengeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_proposed_edits: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    publish_draft: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reject_proposal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RejectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    unstage: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+                proposal_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UnstageRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     trace_request: {
         parameters: {
             query?: never;
@@ -18757,6 +19405,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TokenStatusResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_two_person_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TwoPersonRuleResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_two_person_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TwoPersonRuleInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TwoPersonRuleResponse"];
                 };
             };
             "4XX": {
@@ -25218,6 +25933,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DnssecResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    start_draft: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalResponse"];
                 };
             };
             "4XX": {

@@ -5,11 +5,13 @@ import logging
 
 from django.db import Error as DatabaseError
 
+from selvedge.analytics import tail
 from selvedge.contract import edge_pb2, events_pb2
-from selvedge.fleet.background import DatabaseThreads
+from selvedge.fleet.background import DatabaseThreads, listen
 from selvedge_workers.collect.health import Surveyor
 from selvedge_workers.collect.meter import Meter
 from selvedge_workers.collect.storing import read_bookmark, store
+from selvedge_workers.collect.watching import Watches
 from selvedge_workers.push.connection import Connection, ProtocolError
 from selvedge_workers.push.dialer import Dialer
 from selvedge_workers.push.older_edges import Release
@@ -26,10 +28,17 @@ class Collector:
         self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
         self._meter = Meter(self._edge_id, self._name, database) if release.knows_packets else None
         self._surveyor = Surveyor(self._edge_id, database) if release.newest_kind >= edge_pb2.POOL else None
+        self._watches, self._has_tail = Watches(), release.newest_kind >= edge_pb2.PRIVACY
         self._pause: float = INTERVAL_SECONDS
 
     async def run(self) -> None:
         """Until cancelled. None of its failures ends it, since pushing matters more."""
+        async with asyncio.TaskGroup() as tasks:
+            if self._has_tail:
+                tasks.create_task(listen(tail.CHANNEL, self._watches.on_announcement))
+            await self._keep_following()
+
+    async def _keep_following(self) -> None:
         while True:
             await asyncio.sleep(self._pause)
             try:
@@ -45,9 +54,10 @@ class Collector:
         """While there is no news, it writes nothing to the database."""
         bookmark = await self._database.run(read_bookmark, self._edge_id)
         while True:
-            collected = await _collect(connection, bookmark)
+            asked = events_pb2.Collect(run=bookmark.run, positions=bookmark.positions, watches=self._watches.current())
+            collected = await _collect(connection, asked)
             if collected.records:
-                bookmark = await self._database.run(store, self._edge_id, self._name, bookmark, collected)
+                bookmark = await self._database.run(store, self._edge_id, self._name, asked, collected)
             if self._meter:
                 await self._meter.read_if_due(connection)
             if self._surveyor:
@@ -56,9 +66,9 @@ class Collector:
             await asyncio.sleep(0 if collected.records and collected.has_more else INTERVAL_SECONDS)
 
 
-async def _collect(connection: Connection, bookmark: events_pb2.Collect) -> events_pb2.Collected:
+async def _collect(connection: Connection, asked: events_pb2.Collect) -> events_pb2.Collected:
     async with asyncio.timeout(REPLY_SECONDS):
-        reply = await connection.exchange(edge_pb2.Request(collect=bookmark).SerializeToString())
+        reply = await connection.exchange(edge_pb2.Request(collect=asked).SerializeToString())
     if not reply.HasField("collected"):
         raise ProtocolError("it sent no records")
     return reply.collected

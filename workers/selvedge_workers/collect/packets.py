@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import add
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
+from selvedge.analytics.counts import DNS_QUERIES, Counts
+from selvedge.analytics.rollups import Minute, add_counts
 from selvedge.api import sql
 from selvedge.contract.packet_report_pb2 import InterfaceState, PacketReport
 from selvedge.firewall.events.figures import HOUR, floor
@@ -38,6 +41,7 @@ _ADD_ZONE_TALLIES = """
     JOIN zones_zone zone ON zone.id = addend.zone_id ORDER BY zone.id
     ON CONFLICT (zone_id, organization_id, start) DO UPDATE SET
         by_xdp = least(tally.by_xdp + excluded.by_xdp, %s), by_socket = least(tally.by_socket + excluded.by_socket, %s)
+    RETURNING organization_id, zone_id
 """
 
 
@@ -103,7 +107,9 @@ def store_zone_counts(edge_id: UUID, packed: bytes) -> None:
             by_xdp.append(gains[0])
             by_socket.append(gains[1])
     if ids:
-        sql.run(_ADD_ZONE_TALLIES, floor(timezone.now(), HOUR), ids, by_xdp, by_socket, MAX_COUNT, MAX_COUNT)
+        now, queries = timezone.now(), dict(zip(ids, map(add, by_xdp, by_socket), strict=True))
+        owners = sql.run(_ADD_ZONE_TALLIES, floor(now, HOUR), ids, by_xdp, by_socket, MAX_COUNT, MAX_COUNT)
+        add_counts((Minute(owner, key, now), Counts({DNS_QUERIES: queries[key]})) for owner, key in politely(owners))
     EdgeReading.objects.filter(edge_id=edge_id).update(zone_counts=packed)
 
 

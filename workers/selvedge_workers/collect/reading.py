@@ -12,14 +12,24 @@ from uuid import UUID
 from django.utils import timezone
 from google.protobuf.message import DecodeError
 
-from selvedge.contract import events_pb2, firewall_pb2
+from selvedge.api.fields import TimeField
+from selvedge.contract import analytics_pb2, events_pb2, firewall_pb2
 from selvedge.firewall.events.drafting import CUT_AT
 from selvedge.firewall.events.figures import EPOCH, MINUTE, floor
 from selvedge.firewall.events.texts import to_text
 from selvedge.firewall.models.events import Outcome, Passage, Source
+from selvedge_workers.collect.usage import read_tops, read_usage
 
 logger = logging.getLogger(__name__)
-Record = TypeVar("Record", events_pb2.Tally, events_pb2.Event, events_pb2.Sample)
+Record = TypeVar(
+    "Record",
+    events_pb2.Tally,
+    events_pb2.Event,
+    events_pb2.Sample,
+    analytics_pb2.Usage,
+    analytics_pb2.Tops,
+    analytics_pb2.RequestLine,
+)
 Row = dict[str, Any]
 
 MAX_MATCHES = 16
@@ -32,6 +42,7 @@ RECORDS_PER_TURN = 8
 _SOURCES = {events_pb2.Verdict.Source.Value(each.name): each.value for each in Source}
 _OUTCOMES = {firewall_pb2.Action.Value(each.name): each.value for each in Outcome}
 _PASSAGES = {events_pb2.Verdict.Passage.Value(each.name): each.value for each in Passage}
+_iso_time = TimeField().to_representation
 
 
 class Owner(NamedTuple):
@@ -44,6 +55,13 @@ class Batch:
     tallies: list[tuple[Owner, Row]] = field(default_factory=list)
     events: list[tuple[Owner, Row]] = field(default_factory=list)
     samples: list[tuple[Owner, Row]] = field(default_factory=list)
+    usages: list[tuple[Owner, Row]] = field(default_factory=list)
+    tops: list[tuple[Owner, Row]] = field(default_factory=list)
+    lines: list[tuple[Owner, Row]] = field(default_factory=list)
+
+    @property
+    def zone_ids(self) -> set[UUID]:
+        return {owner.zone_id for rows in vars(self).values() for owner, _ in rows}
 
 
 def politely(items: Iterable[Any]) -> Iterator[Any]:
@@ -65,8 +83,12 @@ def read_batch(edge_name: str, packed: Iterable[bytes]) -> Batch:
         batch.tallies += reader.rows(records.tallies, reader.tally)
         batch.events += reader.rows(records.events, reader.event)
         batch.samples += reader.rows(records.samples, reader.sample)
-        if lost := sum(records.lost_hits):
-            logger.warning("%s could not count %d hits while nobody collected from it", edge_name, lost)
+        batch.usages += reader.rows(records.usages, reader.usage)
+        batch.tops += reader.rows(records.tops, reader.tops)
+        batch.lines += reader.rows(records.lines, reader.line)
+        for noun, lost in (("hits", sum(records.lost_hits)), ("requests", sum(records.lost_requests))):
+            if lost:
+                logger.warning("%s could not count %d %s while nobody collected from it", edge_name, lost, noun)
     if reader.faults:
         logger.warning("Left out %d malformed records from %s", reader.faults, edge_name)
     return batch
@@ -97,11 +119,34 @@ class _Reader:
         """An edge's clock may be ahead, and what lies in the future would be neither shown nor pruned."""
         return min(EPOCH + timedelta(microseconds=microseconds), self._now)
 
+    def _minute(self, since_1970: int) -> datetime:
+        return floor(self._time(since_1970 * 60_000_000), MINUTE)
+
+    def usage(self, usage: analytics_pb2.Usage) -> Row:
+        return {"start": self._minute(usage.minute), "counts": read_usage(usage)}
+
+    def tops(self, tops: analytics_pb2.Tops) -> Row:
+        return {"start": self._minute(tops.minute), "lists": read_tops(tops)}
+
+    def line(self, line: analytics_pb2.RequestLine) -> Row:
+        shown = {
+            "zone_id": line.zone_id.hex(),
+            "occurred_at": _iso_time(self._time(line.microseconds)),
+            "ray_id": _text(line.ray),
+            "client_ip": str(ip_address(line.client_address)) if line.client_address else "",
+            **{name: _text(getattr(line, name)) for name in ("country", "method", "host", "version", "cache_status")},
+            **{name: _text(getattr(line, name), CUT_AT) for name in ("path", "query", "user_agent", "referer")},
+            **{name: getattr(line, name) for name in ("is_secure", "status", "bytes", "is_threat")},
+            "duration_ms": line.duration_microseconds / 1000,
+            "origin_ms": line.origin_microseconds / 1000 or None,
+        }
+        return {"watch_id": line.watch_id, "skipped": min(line.skipped, MAX_COUNT), "line": shown}
+
     def tally(self, tally: events_pb2.Tally) -> Row:
         if not tally.dropped <= tally.verdicts <= tally.hits <= MAX_COUNT:
             raise ValueError
         return {
-            "occurred_at": floor(self._time(tally.minute * 60_000_000), MINUTE),
+            "occurred_at": self._minute(tally.minute),
             "source": _SOURCES[tally.source],
             "action": _OUTCOMES[tally.action] if tally.action else "",
             "rule_id": _id(tally.rule_id) or NO_RULE,

@@ -1,12 +1,15 @@
 """Stores one collection and moves the edge's bookmark past it: both or neither."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
 
+from selvedge.analytics.rollups import Minute, add_counts
+from selvedge.analytics.settings import addresses_kept
+from selvedge.analytics.top_lists import add_tops
 from selvedge.api import sql
 from selvedge.changes.bulk import copy_values
 from selvedge.contract import events_pb2
@@ -14,7 +17,9 @@ from selvedge.firewall.events.figures import MINUTE, floor
 from selvedge.firewall.events.retention import MAX_UNPRUNED_ROWS, PRUNE_AFTER_ROWS, PRUNE_INTERVAL
 from selvedge.firewall.events.samples import IS_UNSAMPLED
 from selvedge.firewall.models.events import Bookmark, Record, Sample, SecurityEvent, Source
+from selvedge_workers.collect.privacy import mask_addresses
 from selvedge_workers.collect.reading import NO_RULE, Batch, Owner, Row, politely, read_batch
+from selvedge_workers.collect.watching import pass_on
 from selvedge_workers.push.connection import ProtocolError
 
 MAX_POSITIONS = 10_000
@@ -68,7 +73,12 @@ def store(edge_id: UUID, name: str, asked: events_pb2.Collect, collected: events
         unmoved = Bookmark.objects.filter(edge_id=edge_id, run=asked.run, positions=list(asked.positions))
         if not unmoved.update(run=collected.run, positions=positions):
             return read_bookmark(edge_id)
-        _store_batch(batch)
+        owners = addresses_kept(batch.zone_ids)
+        mask_addresses(batch, owners)
+        if batch.tallies or batch.events or batch.samples:
+            _store_security_records(batch)
+        _store_traffic(batch, owners)
+    pass_on([(owner, row) for owner, row in batch.lines if owner in owners], asked.watches)
     return events_pb2.Collect(run=collected.run, positions=positions)
 
 
@@ -90,7 +100,7 @@ def as_dropped(event: Row, count: int = 1) -> Row:
     }
 
 
-def _store_batch(batch: Batch) -> None:
+def _store_security_records(batch: Batch) -> None:
     logbooks = _open_logbooks(Counter(owner for owner, _ in (*batch.tallies, *batch.events, *batch.samples)))
     full = {owner: logbook for owner, logbook in logbooks.items() if logbook.is_full}
     roomy = {owner: logbook for owner, logbook in logbooks.items() if not logbook.is_full}
@@ -100,6 +110,18 @@ def _store_batch(batch: Batch) -> None:
         unsampled = {zone_id for (zone_id,) in sql.run(_UNSAMPLED, [owner.zone_id for owner in logbooks])}
         sampled = {owner: logbook for owner, logbook in roomy.items() if owner.zone_id not in unsampled}
         _copy(Sample, _filed(batch.samples, sampled))
+
+
+def _store_traffic(batch: Batch, owners: Container[Owner]) -> None:
+    """What was counted for a zone that has gone, or is now another organization's, is left out."""
+
+    def by_minute(rows: Sequence[tuple[Owner, Row]]) -> Iterator[tuple[Minute, Row]]:
+        for owner, row in politely(rows):
+            if owner in owners:
+                yield Minute(owner.organization_id, owner.zone_id, row["start"]), row
+
+    add_counts((minute, row["counts"]) for minute, row in by_minute(batch.usages))
+    add_tops((minute, *each) for minute, row in by_minute(batch.tops) for each in row["lists"].items() if each[1])
 
 
 def _open_logbooks(counts: Counter[Owner]) -> dict[Owner, _OpenLogbook]:

@@ -16,6 +16,7 @@ from selvedge.organizations.models import Organization
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.access import compile_access_rules
+from selvedge_workers.compile.analytics import compile_privacy
 from selvedge_workers.compile.caching import compile_caching
 from selvedge_workers.compile.challenges import compile_challenges
 from selvedge_workers.compile.delivery import compile_delivery
@@ -67,6 +68,7 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_apps(zone_id, topics, compilation, quick=quick)
         compile_caching(zone, topics, compilation, quick=quick)
         compile_delivery(zone, topics, compilation)
+        compile_privacy(zone, topics, compilation)
         compile_traffic(zone.scope, topics, compilation)
         has_balancers = any(key[0] == edge_pb2.BALANCER for key in compilation.entries)
         if has_balancers or compilation.entries.keys() & {FIREWALL_KEY, *TRAFFIC_KEYS, CACHE_POLICY_KEY}:

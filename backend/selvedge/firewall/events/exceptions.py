@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
+from selvedge.firewall.events.addresses import is_whole, kept_by
 from selvedge.firewall.events.drafting import CONDITIONS, MASK, exactly_at
 from selvedge.firewall.events.texts import to_bytes
 from selvedge.firewall.models.events import Outcome, SecurityEvent, Source
@@ -33,6 +34,10 @@ class NoException(Exception):
     """Its text says why."""
 
 
+class OnlyForEveryone(NoException):
+    pass
+
+
 @dataclass(frozen=True)
 class Proposal:
     summary: str
@@ -58,6 +63,8 @@ def _choose(zone: Zone, event: SecurityEvent, for_everyone: bool) -> Proposal:
         raise NoException(reason)
     if event.source == Source.MANAGED_RULE:
         return _unless_present(zone, _skip_managed_rules(zone, event))
+    if not for_everyone and not is_whole(event.client_ip, kept_by(zone)):
+        raise OnlyForEveryone("The zone keeps no whole addresses, so an exception can only be for everyone.")
     who = "everyone" if for_everyone else event.client_ip
     condition = _condition(event, *(() if for_everyone else ("client_ip",)))
     if event.source == Source.SECURITY_LEVEL:

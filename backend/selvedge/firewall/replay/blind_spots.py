@@ -26,6 +26,7 @@ _FORWARDING = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"true-client-ip", b
 
 class Gap(StrEnum):
     SIZE = "size"
+    ADDRESS = "address"
     BODY = "body"
     CREDENTIALS = "credentials"
     TLS = "tls"

@@ -11,6 +11,7 @@ from uuid import UUID, uuid4
 
 from selvedge.contract.events_pb2 import Verdict, Visit
 from selvedge.contract.trial_pb2 import Refusal, TrialOutcome
+from selvedge.firewall.events.addresses import Kept, kept_by
 from selvedge.firewall.events.samples import is_sampled, recent_visits
 from selvedge.firewall.lowering import Draft
 from selvedge.firewall.managed import ManagedRule, find_rule, managed_sets
@@ -172,6 +173,9 @@ class WhatIf:
     def caveats(self) -> Iterator[Caveat]:
         if message := self._about_size():
             yield Caveat(Gap.SIZE, message, self.replayed)
+        if self._visits and (kept := kept_by(self._zone)) is not Kept.FULL:
+            message = f"Visitors' addresses are {kept}, so rules, lists and rate limits saw zeros for what is missing."
+            yield Caveat(Gap.ADDRESS, message, self.replayed)
         yield from caveats_for(self._rules, self._positions, self._visits, heeds_threat_score=self._heeds_threat_score)
 
     def _about_size(self) -> str:

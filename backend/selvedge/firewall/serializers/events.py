@@ -145,3 +145,4 @@ class EventExceptionSerializer(Output):
     summary = serializers.CharField(help_text="What it does, or why there is none.")
     phase = serializers.CharField(allow_null=True)
     rule = ExceptionRuleSerializer(allow_null=True, help_text="As it is afterwards. Null if there is no exception.")
+    is_only_for_everyone = serializers.BooleanField(required=False, help_text="Because no whole addresses are kept.")

@@ -15,7 +15,7 @@ from selvedge.api.queries import Page
 from selvedge.api.views import route, tagged
 from selvedge.firewall.actions.exceptions import make_exception
 from selvedge.firewall.events import filters
-from selvedge.firewall.events.exceptions import NoException, Proposal, propose
+from selvedge.firewall.events.exceptions import NoException, OnlyForEveryone, Proposal, propose
 from selvedge.firewall.events.naming import name_rules
 from selvedge.firewall.events.retention import EVENTS
 from selvedge.firewall.models.events import SecurityEvent, of_zone
@@ -80,7 +80,8 @@ class ExceptionView(EventsBase):
         try:
             return success(_shown_exception(propose(zone, self.event(zone, event_id), **self.query)))
         except NoException as reason:
-            return success({"summary": str(reason), "phase": None, "rule": None})
+            refusal = {"summary": str(reason), "phase": None, "rule": None}
+            return success(refusal | {"is_only_for_everyone": isinstance(reason, OnlyForEveryone)})
 
     @route(
         "make_event_exception",

@@ -11,6 +11,7 @@ from selvedge.api.envelope import success
 from selvedge.api.views import route
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 from selvedge.firewall.events import figures, filters
+from selvedge.firewall.events.addresses import Kept, condition_for, kept_by
 from selvedge.firewall.events.drafting import CONDITIONS
 from selvedge.firewall.events.naming import name_rules
 from selvedge.firewall.models.events import Logbook, Source, of_zone
@@ -20,10 +21,12 @@ from selvedge.rules.models.rulesets import Rule
 from selvedge.rules.views.levels import LevelView, operation
 
 
-def _completed(group: Mapping[str, Any], column: str) -> dict[str, Any]:
+def _completed(group: Mapping[str, Any], column: str, kept: Kept) -> dict[str, Any]:
     value = group["value"]
     if column == "rule_id":
         return {**group, "value": value.hex if value else "", "rule_id": value, "expression": None}
+    if column == "client_ip":
+        return {**group, "rule_id": None, "expression": condition_for(value, kept)}
     # Having no user agent is a fact about a request. Having no country is one about the edge.
     expression = CONDITIONS[column](value) if value or column == "user_agent" else None
     return {**group, "value": value or "", "rule_id": None, "expression": expression}
@@ -37,7 +40,8 @@ class GroupsView(EventsBase):
         """The most frequent values of one column, by default in the last 24 hours."""
         zone, column, (since, until) = self.zone(zone_id), self.query["by"], filters.period(self.query)
         events, limit = self.events(zone, since, until), min(self.query["limit"], filters.MAX_GROUPS)
-        groups = [_completed(group, column) for group in figures.count_groups(events, column, limit)]
+        kept = kept_by(zone)
+        groups = [_completed(group, column, kept) for group in figures.count_groups(events, column, limit)]
         tallies = figures.tallies_between(of_zone(zone) & filters.tallied_conditions(self.query), since, until)
         dropped = tallies.aggregate(total=Sum("dropped", default=0))["total"]
         result = {"since": since, "until": until, "total": events.count(), "dropped": dropped, "groups": groups}
