@@ -2,9 +2,10 @@ import { Anchor, Group, Skeleton, Table, Text } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { lazy, Suspense } from 'react'
 
-import { moment, number } from './format'
+import { moment } from './format'
 import classes from './TimeChart.module.css'
-import type { Timeline } from './TimePlot'
+import { type Marking, type Timeline, totalOf } from './timeline'
+import { written } from './units'
 
 const TimePlot = lazy(async () => ({ default: (await import('./TimePlot')).TimePlot }))
 
@@ -13,36 +14,39 @@ interface Props {
   label: string
   /** It is drawn anew whenever this is another object. */
   timeline: Timeline
+  /** Pins above the chart, for the pointer. The page must list what they mark too. */
+  marking?: Marking
   onZoom: (since: Date, until: Date) => void
 }
 
-/** Stacked bars over time, with their totals. A table has the same figures, for the keyboard and for screen readers. */
-export function TimeChart({ label, timeline, onZoom }: Props) {
+/** Bars or lines over time, with their totals. A table has the same figures, for the keyboard and screen readers. */
+export function TimeChart({ label, timeline, marking, onZoom }: Props) {
   const [isTable, { toggle }] = useDisclosure()
+  const { series, unit, shape = 'bars' } = timeline
   return (
     <figure className={classes.chart} aria-label={label}>
       <dl className={classes.totals}>
-        {timeline.series.map(({ name, tone, values }) => (
-          <div key={name}>
-            <dt className={classes.key} data-tone={tone}>
-              {name}
+        {series.map((one) => (
+          <div key={one.name}>
+            <dt className={classes.key} data-tone={one.tone}>
+              {one.name}
             </dt>
-            <dd>{number(values.reduce((sum, value) => sum + value, 0))}</dd>
+            <dd>{written(totalOf(one), unit)}</dd>
           </div>
         ))}
       </dl>
-      <div className={classes.area}>
+      <div className={classes.area} data-marked={!!marking}>
         {isTable ? (
           <Figures label={label} timeline={timeline} onZoom={onZoom} />
         ) : (
           <Suspense fallback={<Skeleton role="status" aria-label="Loading the chart" height="100%" />}>
-            <TimePlot label={`${label}, as bars`} timeline={timeline} onZoom={onZoom} />
+            <TimePlot label={`${label}, as ${shape}`} timeline={timeline} marking={marking} onZoom={onZoom} />
           </Suspense>
         )}
       </div>
       <Group justify="space-between" mt={4}>
         <Text size="xs" c="dimmed">
-          Local time. <span className={classes.dragHint}>{!isTable && 'Drag across the bars to zoom in.'}</span>
+          Local time. <span className={classes.dragHint}>{!isTable && 'Drag across the chart to zoom in.'}</span>
         </Text>
         <Anchor component="button" type="button" size="xs" onClick={toggle}>
           {isTable ? 'Show as a chart' : 'Show as a table'}
@@ -52,8 +56,10 @@ export function TimeChart({ label, timeline, onZoom }: Props) {
   )
 }
 
-function Figures({ label, timeline: { starts, stepMs, series }, onZoom }: Props) {
-  const rows = starts.map((start, index) => ({ start, values: series.map(({ values }) => values[index] ?? 0) }))
+function Figures({ label, timeline: { starts, stepMs, series, unit, shape }, onZoom }: Props) {
+  const rows = starts.map((start, index) => ({ start, values: series.map(({ values }) => values[index] ?? null) }))
+  // A measurement of zero says something, and a count of zero does not.
+  const isTelling = (value: number | null) => (shape === 'lines' ? value !== null : !!value)
   return (
     <div className={classes.figures} role="group" aria-label={`${label}, as a table`} tabIndex={0}>
       <Table stickyHeader verticalSpacing={4} captionSide="bottom">
@@ -69,7 +75,7 @@ function Figures({ label, timeline: { starts, stepMs, series }, onZoom }: Props)
         </Table.Thead>
         <Table.Tbody>
           {rows
-            .filter(({ values }) => values.some(Boolean))
+            .filter(({ values }) => values.some(isTelling))
             .map(({ start, values }) => (
               <Table.Tr key={start}>
                 <Table.Th scope="row">
@@ -83,7 +89,7 @@ function Figures({ label, timeline: { starts, stepMs, series }, onZoom }: Props)
                   </Anchor>
                 </Table.Th>
                 {values.map((value, column) => (
-                  <Table.Td key={column}>{number(value)}</Table.Td>
+                  <Table.Td key={column}>{written(value, unit)}</Table.Td>
                 ))}
               </Table.Tr>
             ))}

@@ -3,30 +3,31 @@
 import 'uplot/dist/uPlot.min.css'
 
 import { useComputedColorScheme } from '@mantine/core'
-import { useElementSize } from '@mantine/hooks'
+import { useElementSize, useWindowEvent } from '@mantine/hooks'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import Plot from 'uplot'
 
-import { moment, number } from './format'
-import type { Tone } from './Status'
+import { count, moment } from './format'
 import classes from './TimeChart.module.css'
-
-export interface Timeline {
-  /** Of each bar, in milliseconds. */
-  starts: number[]
-  stepMs: number
-  /** From the bottom up. Each has a value for every start. */
-  series: { name: string; tone: Tone; values: number[] }[]
-}
+import { layersOf, loneValues, type Marking, pinsOf, type Timeline } from './timeline'
+import { counts, written } from './units'
 
 interface Props {
   label: string
   timeline: Timeline
+  marking?: Marking
   onZoom: (since: Date, until: Date) => void
 }
 
+const AXIS_PX = 52
+const PADDING_PX = 24
+const PIN_PX = 28
+const SPAN = `(100% - ${AXIS_PX + PADDING_PX}px)`
 const WHOLE_STEPS = Array.from({ length: 15 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat()
-const compact = new Intl.NumberFormat('en', { notation: 'compact' })
+
+const bars = Plot.paths.bars?.({ size: [0.8, 48] })
+
+const leftAt = (position: number) => `calc(${AXIS_PX}px + ${SPAN} * ${position})`
 
 function tick(milliseconds: number) {
   const time = new Date(milliseconds)
@@ -37,61 +38,51 @@ function tick(milliseconds: number) {
   )
 }
 
-/** Each series is drawn up to its running total, and so the uppermost first. */
-function stacked({ starts, series }: Timeline) {
-  let below = starts.map(() => 0)
-  const layers = series.map(({ tone, values }) => {
-    below = below.map((sum, index) => sum + (values[index] ?? 0))
-    return { tone, tops: below }
-  })
-  return layers.reverse()
+function lookOf(colour: string, tops: (number | null)[], shape: Timeline['shape']): Plot.Series {
+  if (shape !== 'lines') return { paths: bars, width: 0, fill: colour, points: { show: false } }
+  return { stroke: colour, width: 2, points: { show: false, filter: () => loneValues(tops), size: 6, fill: colour } }
 }
 
 function draw(host: HTMLElement, timeline: Timeline, options: Pick<Plot.Options, 'width' | 'height' | 'hooks'>) {
-  const { starts, stepMs } = timeline
+  const { starts, stepMs, shape, unit = counts } = timeline
   const first = starts[0] ?? 0
-  const layers = stacked(timeline)
+  const layers = layersOf(timeline)
   // A canvas knows nothing of CSS variables.
   const style = getComputedStyle(host)
   const axis = { stroke: style.color, font: `12px ${style.fontFamily}`, ticks: { show: false } }
-  const paths = Plot.paths.bars?.({ size: [0.8, 48] })
   return new Plot(
     {
       ...options,
       ms: 1,
-      padding: [8, 24, 0, 0],
+      padding: [8, PADDING_PX, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 6 } },
       scales: {
         x: { range: [first, first + starts.length * stepMs] },
-        y: { range: (_, __, most) => [0, Math.max(4, most * 1.05)] },
+        y: { range: (_, __, most) => [0, most <= unit.reach ? unit.reach : most * 1.05] },
       },
       axes: [
         { ...axis, size: 28, space: 80, grid: { show: false }, values: (_, times) => times.map(tick) },
         {
           ...axis,
-          size: 40,
+          size: AXIS_PX,
           incrs: WHOLE_STEPS,
           grid: { stroke: style.getPropertyValue('--line'), width: 1 },
-          values: (_, counts) => counts.map((count) => compact.format(count)),
+          values: (_, values) => values.map((value) => (unit.brief ?? unit.write)(value)),
         },
       ],
-      series: [
-        {},
-        ...layers.map(({ tone }) => ({
-          paths,
-          width: 0,
-          fill: style.getPropertyValue(`--bar-${tone}`),
-          points: { show: false },
-        })),
-      ],
+      series: [{}, ...layers.map(({ tone, tops }) => lookOf(style.getPropertyValue(`--bar-${tone}`), tops, shape))],
     },
     [starts.map((start) => start + stepMs / 2), ...layers.map(({ tops }) => tops)],
     host,
   )
 }
 
-export function TimePlot({ label, timeline, onZoom }: Props) {
+export function TimePlot({ label, timeline: newest, marking, onZoom }: Props) {
+  // Drawing newer figures would end a drag.
+  const [dragged, setDragged] = useState<Timeline>()
+  useWindowEvent('mouseup', () => setDragged(undefined))
+  const timeline = dragged ?? newest
   const { ref: frame, width, height } = useElementSize<HTMLDivElement>()
   const host = useRef<HTMLDivElement>(null)
   const scheme = useComputedColorScheme()
@@ -117,28 +108,46 @@ export function TimePlot({ label, timeline, onZoom }: Props) {
   }, [timeline, width, height, scheme])
 
   return (
-    <div ref={frame} className={classes.plot} role="img" aria-label={label}>
-      <div ref={host} />
-      {pointed !== undefined && <Readout timeline={timeline} index={pointed} />}
-    </div>
+    <>
+      {marking && width > 0 && <Pins timeline={timeline} marking={marking} width={width} />}
+      <div ref={frame} className={classes.plot} role="img" aria-label={label}>
+        <div ref={host} onMouseDown={({ button }) => button === 0 && setDragged(timeline)} />
+        {pointed !== undefined && <Readout timeline={timeline} index={pointed} />}
+      </div>
+    </>
   )
 }
 
-function Readout({ timeline: { starts, series }, index }: { timeline: Timeline; index: number }) {
+function Pins({ timeline, marking, width }: { timeline: Timeline; marking: Marking; width: number }) {
+  const pins = pinsOf(timeline, marking.marks, PIN_PX / (width - AXIS_PX - PADDING_PX))
+  return pins.map(({ position, marks }) => {
+    const [first] = marks
+    const what = marks.length === 1 ? first.label : count(marks.length, marking.noun)
+    const label = `${what}, ${marks.length === 1 ? '' : 'from '}${moment(new Date(first.time))}`
+    return (
+      <div key={first.id} className={classes.pin} style={{ left: leftAt(position) }}>
+        <button type="button" tabIndex={-1} aria-label={label} title={label} onClick={() => marking.onOpen(marks)}>
+          {marks.length > 99 ? '99+' : marks.length}
+        </button>
+      </div>
+    )
+  })
+}
+
+function Readout({ timeline: { starts, series, unit }, index }: { timeline: Timeline; index: number }) {
   const start = starts[index]
   if (start === undefined) return null
-  const position = (index + 0.5) / starts.length
-  // The axis and the padding take 40 and 24 pixels.
-  const left = `calc(40px + (100% - 64px) * ${position})`
+  // It keeps to the far side, where it neither hides the step nor leaves a narrow chart.
+  const side = index < starts.length / 2 ? { right: PADDING_PX } : { left: AXIS_PX }
   return (
-    <div className={classes.readout} style={{ left, translate: position < 0.5 ? '16px' : 'calc(-100% - 16px)' }}>
+    <div className={classes.readout} style={side}>
       <strong>{moment(new Date(start))}</strong>
       {series.map(({ name, tone, values }) => (
         <div key={name}>
           <span className={classes.key} data-tone={tone}>
             {name}
           </span>
-          {number(values[index] ?? 0)}
+          {written(values[index], unit)}
         </div>
       ))}
     </div>
