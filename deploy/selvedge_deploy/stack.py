@@ -77,6 +77,7 @@ class LocalStack:
         from selvedge.fleet.receipts import everything_is_live
         from selvedge_deploy import identities, provision
         from selvedge_deploy.demo import firewall as demo_firewall
+        from selvedge_deploy.demo import visitors as demo_visitors
         from selvedge_deploy.demo import zone as demo_zone
         from selvedge_workers.managed.refreshing import refresh_managed_sets
 
@@ -90,7 +91,8 @@ class LocalStack:
         provision.publish_the_platform()
         self._start(programs.control_plane(self.folder, self.ports, os.environ).values())
         refresh_managed_sets()  # while the workers start
-        if self.ports.demo_origin and not state.has_demo_rules:
+        is_demo_new = bool(self.ports.demo_origin) and not state.has_demo_rules
+        if is_demo_new:
             demo_firewall.create()
             state.has_demo_rules = True
             self.folder.save_state(state)
@@ -99,6 +101,8 @@ class LocalStack:
         secure = self.ports.edges.values() if has_demo and demo_zone.expects_a_local_certificate() else ()
         self._catch_up(lambda: everything_is_live() and all(_has_certificate(edge.https, demo.HOST) for edge in secure))
         provision.disconnect()
+        if has_demo and is_demo_new:
+            demo_visitors.send(self.ports.first_edge.dns)
 
         self._describe(state)
         print(banner.render(self.folder, self.ports, state, has_demo=has_demo), flush=True)
