@@ -4,11 +4,13 @@ import { queryString } from '@/api/curl'
 
 import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
+import { alerts } from './routes/alerts'
 import { analytics, organizationAnalytics } from './routes/analytics'
 import { organizationLog, userLog } from './routes/audit'
 import { balancing } from './routes/balancing'
 import { caching } from './routes/caching'
 import { firewall, organizationFirewall } from './routes/firewall'
+import { history, organizationHistory } from './routes/history'
 import { marketplace } from './routes/marketplace'
 import { operator } from './routes/operator'
 import { organizations, teamPages } from './routes/organizations'
@@ -39,11 +41,13 @@ const routeTree = root.addChildren([
       ...bulkRedirects,
       ...ownApps,
       organizationAnalytics,
+      organizationHistory,
       organizationLog,
       organizationTokens,
       ssoSettings,
+      alerts,
     ]),
-    zone.addChildren([...zonePages, analytics, tls, firewall, caching, traffic, balancing, marketplace]),
+    zone.addChildren([...zonePages, analytics, tls, firewall, caching, traffic, balancing, history, marketplace]),
     notFound,
   ]),
 ])

@@ -9,3 +9,12 @@ export function pageParam(value: unknown): number | undefined {
 
 export const choiceParam = <Choice extends string>(value: unknown, choices: readonly Choice[]) =>
   choices.find((choice) => choice === value)
+
+/** `since` and `until`: both, or neither. */
+export function periodParams(params: Record<string, unknown>) {
+  const [since = NaN, until = NaN] = [params.since, params.until].map((time) =>
+    typeof time === 'string' && /^2\d{3}-/.test(time) ? Date.parse(time) : NaN,
+  )
+  const time = (milliseconds: number) => (since < until ? new Date(milliseconds).toISOString() : undefined)
+  return { since: time(since), until: time(until) }
+}

@@ -5,7 +5,6 @@ import { UnderAttackButton, UnderAttackNotice } from '@/features/firewall/settin
 import { Edges } from '@/features/fleet/Edges'
 import { EarlyCertificate } from '@/features/moving/EarlyCertificate'
 import { hasDnsElsewhere } from '@/features/moving/queries'
-import { DnsTraffic } from '@/features/packets/DnsTraffic'
 import { Activation } from '@/features/zones/Activation'
 import { AssignedNameServers } from '@/features/zones/AssignedNameServers'
 import { FormerNameServers } from '@/features/zones/FormerNameServers'
@@ -15,8 +14,10 @@ import { DomainName } from '@/ui/DomainName'
 import { Page } from '@/ui/Page'
 
 import { DeleteZone } from './DeleteZone'
+import { Health } from './health/Health'
 import { MoveZone } from './MoveZone'
 import { PauseZone } from './PauseZone'
+import { RecentTraffic } from './RecentTraffic'
 import { Summary } from './Summary'
 import { TryIt } from './TryIt'
 import { ZoneType } from './ZoneType'
@@ -42,8 +43,9 @@ export function OverviewPage() {
       <FormerNameServers zone={zone} />
       <Summary zone={zone} />
       {isMoving && may(zone, 'dns_records:read') && <EarlyCertificate zone={zone} />}
+      {zone.status === 'active' && <Health zone={zone} />}
+      {zone.status === 'active' && may(zone, 'analytics:read') && <RecentTraffic zone={zone} />}
       {zone.status === 'active' ? <TryIt zone={zone} /> : <Activation zone={zone} />}
-      {may(zone, 'analytics:read') && zone.is_served && <DnsTraffic key={zone.id} zone={zone} />}
       <Edges zone={zone} />
       <RecentChanges zone={zone} />
       {zone.status === 'active' && <AssignedNameServers zone={zone} />}

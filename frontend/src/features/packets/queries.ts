@@ -53,13 +53,6 @@ export const signaturesQuery = polled(['signatures'], POLL_MS, () => result(api.
 
 export const limitsQuery = polled(['limits'], false, () => result(api.GET(LIMITS)))
 
-export const zoneQueriesQuery = (zone_id: string, query: Period) =>
-  queryOptions({
-    queryKey: ['DNS traffic', zone_id, 'queries', query],
-    queryFn: () => result(api.GET('/zones/{zone_id}/dns_traffic/queries', { params: { path: { zone_id }, query } })),
-    refetchInterval: ZONE_POLL_MS,
-  })
-
 export const zoneFloodsQuery = (zone_id: string, page: number) =>
   queryOptions({
     queryKey: ['DNS traffic', zone_id, 'floods', page],

@@ -31,6 +31,7 @@ const known = {
   tls_client_auth: { label: 'Authenticated origin pulls', needs: 'ssl:edit' },
   trusted_proxies: { label: 'Trusted proxies', needs: 'waf:edit' },
   under_attack: { label: 'Exempt paths', needs: 'waf:edit' },
+  visitor_addresses: { label: 'Visitors’ addresses', needs: 'zone_settings:edit' },
   work_budget_action: { label: 'Work budget verdict', needs: 'waf:edit' },
 } as const satisfies Record<string, { label: string; needs: Permission }>
 

@@ -12,7 +12,7 @@ import { Report, showFailure, showToast } from '@/ui/toasts'
 import { demoTrafficQuery } from './queries'
 
 /** Only the local stack offers it, for a site whose origin is on the same machine. */
-export function DemoTraffic({ zone, onSent }: { zone: Zone; onSent: () => void }) {
+export function DemoTraffic({ zone, onSent }: { zone: Zone; onSent?: () => void }) {
   const mayEdit = may(zone, 'waf:edit')
   const offer = useQuery({ ...demoTrafficQuery(zone), enabled: mayEdit })
   const send = useMutation({
@@ -20,10 +20,10 @@ export function DemoTraffic({ zone, onSent }: { zone: Zone; onSent: () => void }
     onError: showFailure('Could not send the sample traffic'),
     onSuccess: ({ host, sent, statuses }) => {
       const answers = Object.entries(statuses).map(([status, times]) => `${number(times)} with ${status}`)
-      const lines = [`The edge answered ${list(answers)}.`, 'Their events appear within seconds.']
+      const lines = [`The edge answered ${list(answers)}.`, 'They show here within seconds.']
       const message = <Report tone="good" title={`Sent ${count(sent, 'request')} to ${host}`} lines={lines} />
       showToast({ role: 'status', message })
-      onSent()
+      onSent?.()
     },
   })
   if (!mayEdit || !offer.data?.is_available) return null

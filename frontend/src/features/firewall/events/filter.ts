@@ -1,6 +1,6 @@
 import type { operations } from '@/api/schema.gen'
 import { keysOf } from '@/ui/keys'
-import { choiceParam, pageParam, textParam } from '@/ui/search'
+import { choiceParam, pageParam, periodParams, textParam } from '@/ui/search'
 
 import { outcomes, sources } from './verdicts'
 
@@ -46,18 +46,10 @@ function isAddress(text: string) {
   return text.includes(':') ? !!parsed : parsed === text && /^[\d.]+$/.test(text)
 }
 
-function periodOf(params: Record<string, unknown>) {
-  const [since = NaN, until = NaN] = [params.since, params.until].map((time) =>
-    Date.parse(matching(time, /^2\d{3}-.+/) ?? ''),
-  )
-  const time = (milliseconds: number) => (since < until ? new Date(milliseconds).toISOString() : undefined)
-  return { since: time(since), until: time(until) }
-}
-
 export const readEventFilter = (params: Record<string, unknown>): EventFilter => ({
   search: textParam(params.search),
   range: choiceParam(params.range, keysOf(ranges)),
-  ...periodOf(params),
+  ...periodParams(params),
   action: choiceParam(params.action, keysOf(outcomes)),
   source: choiceParam(params.source, keysOf(sources)),
   client_ip: isAddress(textParam(params.client_ip) ?? '') ? textParam(params.client_ip) : undefined,
