@@ -1,11 +1,14 @@
 /*
  * Whatever a server writes into its journal, control stays within it. And whatever a visitor sends, a record is a
- * message that holds no credential's value.
+ * message that holds no credential's value, and the access log gains one line of plain text.
  */
 #include "stats/journal.h"
+#include "access_log/json.h"
 #include "base/reader.h"
 #include "base/unpack.h"
+#include "rules/credentials.h"
 #include "seeding.h"
+#include "stats/lines.h"
 #include "stats/records.h"
 
 #include <assert.h>
@@ -59,13 +62,17 @@ static void collect_from_a_hostile_server(struct bytes bytes, struct arena *aren
 
     reply = journals_collect(journals, &request, arena);
     size_t taken = 0;
-    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+    for (enum record_kind kind = 0; kind < COLLECTED_KINDS; kind++) {
         struct ring_state ring = journal_state(journals_at(journals, 0), kind);
-        assert(ring.written - ring.released <= ring.size && reply->positions[kind] == ring.written);
-        if (ring.written != ring.released)
+        assert(ring.written - ring.released <= ring.size);
+        assert(reply->positions[kind] == ring.written || (reply->has_more && reply->positions[kind] == ring.released));
+        if (reply->positions[kind] != ring.released)
             assert(reply->records[taken++].len == ring.written - ring.released);
     }
     assert(taken == reply->n_records);
+    struct bytes lines = journal_take(journals_at(journals, 0), RECORD_LOG, arena);
+    struct ring_state log = journal_state(journals_at(journals, 0), RECORD_LOG);
+    assert(lines.length <= log.size && log.room == log.size);
 }
 
 static void expect_clean(const struct writer *record, struct arena *arena)
@@ -73,6 +80,29 @@ static void expect_clean(const struct writer *record, struct arena *arena)
     bool lacked_room;
     assert(unpack(&selvedge__records__descriptor, writer_bytes(record), arena, &lacked_room));
     assert(!memmem(record->data, record->length, SECRET, strlen(SECRET)));
+}
+
+static void log_a_hostile_request(const struct http_request *request, struct arena *arena)
+{
+    static struct journals *journals;
+    if (!journals)
+        journals = journals_create(1);
+    struct ip_address client = {.length = 16};
+    struct request_outcome outcome = {.request = request, .target = &request->target, .client = &client};
+    struct line line;
+    line_describe(&line, &outcome, NULL, ADDRESSES_FULL);
+    assert(line_append_to_log(&line, journals_at(journals, 0)));
+    bool lacked_room;
+    struct bytes packed = journal_take(journals_at(journals, 0), RECORD_LOG, arena);
+    const Selvedge__Records *records = unpack(&selvedge__records__descriptor, packed, arena, &lacked_room);
+    assert(records && records->n_lines == 1);
+
+    static uint8_t buffer[32 * 1024];
+    struct writer json = writer_on(buffer, sizeof buffer);
+    json_write_request(&json, records->lines[0]);
+    assert(!json.overflowed && !memmem(buffer, json.length, SECRET, strlen(SECRET)));
+    for (size_t i = 0; i < json.length; i++)
+        assert(i + 1 == json.length ? buffer[i] == '\n' : buffer[i] >= ' ' && buffer[i] <= '~');
 }
 
 static void record_a_hostile_visit(struct bytes text, struct arena *arena)
@@ -88,6 +118,7 @@ static void record_a_hostile_visit(struct bytes text, struct arena *arena)
     };
     struct http_request request = {
         .method = text, .target = writer_bytes(&target), .fields = {.items = fields, .count = COUNT_OF(fields)}};
+    log_a_hostile_request(&request, arena);
     const uint8_t id[RECORD_ID_SIZE] = {0};
     struct visit visit = {.zone_id = id, .organization_id = id, .request = &request, .client.length = 4};
     struct match matches[] = {
@@ -108,12 +139,19 @@ static void record_a_hostile_visit(struct bytes text, struct arena *arena)
         expect_clean(&record, arena);
 }
 
+static void expect_no_credential_missed(struct bytes text)
+{
+    struct bytes before;
+    assert(may_hold_credential(text) || !skip_credential(&text, &before));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = arena_with_limit(64 << 20);
     collect_from_a_hostile_server(bytes_of(data, size), &arena);
     if (!memmem(data, size, SECRET, strlen(SECRET)))
         record_a_hostile_visit(bytes_of(data, size), &arena);
+    expect_no_credential_missed(bytes_of(data, size));
     arena_clear(&arena);
     return 0;
 }

@@ -33,6 +33,11 @@ static inline struct bytes bytes_after(struct bytes bytes, size_t count)
     return count ? bytes_of(bytes.data + count, bytes.length - count) : bytes;
 }
 
+static inline struct bytes bytes_up_to(struct bytes bytes, size_t most)
+{
+    return bytes_of(bytes.data, bytes.length < most ? bytes.length : most);
+}
+
 static inline bool bytes_start_with(struct bytes bytes, struct bytes prefix)
 {
     return bytes.length >= prefix.length && (!prefix.length || memcmp(bytes.data, prefix.data, prefix.length) == 0);

@@ -1,10 +1,11 @@
 #include "base/loop.h"
 
+#include "base/clock.h"
+
 #include "base/bytes.h"
 
 #include <sched.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Timers hang in a wheel with one slot for each tick. One that is more than a lap away is passed over until then. */
@@ -17,6 +18,7 @@ enum {
 struct loop {
     int epoll;
     uint64_t now;
+    uint64_t now_us;
     uint64_t busy_us;
     uint64_t busy_until_us; /* 0 while the loop may sleep. */
     struct epoll_event batch[BATCH_SIZE];
@@ -26,13 +28,6 @@ struct loop {
     uint64_t next_tick; /* No slot needs a look before this tick. */
     struct list wheel[WHEEL_SLOTS];
 };
-
-static uint64_t read_microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
 
 struct loop *loop_create(void)
 {
@@ -44,7 +39,8 @@ struct loop *loop_create(void)
         free(loop);
         return NULL;
     }
-    loop->now = read_microseconds() / 1000;
+    loop->now_us = clock_monotonic_microseconds();
+    loop->now = loop->now_us / 1000;
     loop->next_tick = loop->now / TICK_MS + WHEEL_SLOTS;
     list_init(&loop->due);
     for (size_t slot = 0; slot < WHEEL_SLOTS; slot++)
@@ -61,6 +57,11 @@ void loop_destroy(struct loop *loop)
 uint64_t loop_now(const struct loop *loop)
 {
     return loop->now;
+}
+
+uint64_t loop_microseconds(const struct loop *loop)
+{
+    return loop->now_us;
 }
 
 static bool control(struct loop *loop, int operation, struct watch *watch, uint32_t events)
@@ -163,10 +164,10 @@ void loop_turn(struct loop *loop)
     bool may_sleep = list_is_empty(&loop->due) && !loop->busy_until_us;
     int timeout = may_sleep ? (int)(loop->next_tick * TICK_MS - loop->now) : 0;
     loop->batch_size = epoll_wait(loop->epoll, loop->batch, BATCH_SIZE, timeout);
-    uint64_t now_us = read_microseconds();
-    loop->now = now_us / 1000;
+    loop->now_us = clock_monotonic_microseconds();
+    loop->now = loop->now_us / 1000;
     if (loop->busy_us)
-        keep_busy(loop, now_us);
+        keep_busy(loop, loop->now_us);
     for (loop->delivered = 0; loop->delivered < loop->batch_size;) {
         const struct epoll_event *event = &loop->batch[loop->delivered++];
         struct watch *watch = event->data.ptr;

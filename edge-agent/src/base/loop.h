@@ -37,6 +37,7 @@ void loop_poll_busily(struct loop *loop, uint64_t microseconds);
 
 /* Milliseconds on the monotonic clock, read once for each batch. */
 uint64_t loop_now(const struct loop *loop);
+uint64_t loop_microseconds(const struct loop *loop);
 
 /* `events` are epoll's, EPOLLET included. These fail with errno set. */
 bool loop_add(struct loop *loop, struct watch *watch, uint32_t events);

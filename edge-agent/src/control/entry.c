@@ -90,6 +90,7 @@ static const struct kind {
     [KIND_SPECTRUM_ALLOTMENTS] = {"the allotted ports", &selvedge__spectrum_allotments__descriptor, IN_ORGANIZATION,
                                   KEY_BARE},
     [KIND_SPECTRUM_PORT] = {"an application's port", &selvedge__spectrum_port__descriptor, IN_ZONE, KEY_PORT},
+    [KIND_PRIVACY] = {"the privacy settings", &selvedge__privacy__descriptor, IN_ZONE, KEY_BARE},
 };
 
 uint8_t entry_newest_kind(void)
@@ -251,6 +252,8 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_spectrum_allotments(message, problem);
     case KIND_SPECTRUM_PORT:
         return validate_spectrum_port(message, path, problem);
+    case KIND_PRIVACY:
+        return validate_privacy(message, problem);
     default:
         return vet_entry(context->vetter, kind, packed, problem);
     }
@@ -273,6 +276,9 @@ static void encode(struct writer *body, struct bytes stored_key, const void *mes
         break;
     case KIND_ISSUED:
         write_u8(body, (uint8_t)((const Selvedge__Issued *)message)->purpose);
+        break;
+    case KIND_PRIVACY:
+        write_u8(body, (uint8_t)((const Selvedge__Privacy *)message)->addresses);
         break;
     case KIND_DNS_CHALLENGE:
         encode_dns_challenge(body, message);

@@ -149,3 +149,10 @@ bool validate_name(const Selvedge__Name *name, bool is_apex, struct problem *pro
             return false;
     return true;
 }
+
+bool validate_privacy(const Selvedge__Privacy *privacy, struct problem *problem)
+{
+    bool is_known =
+        (unsigned)privacy->addresses <= SELVEDGE__PRIVACY__ADDRESSES__OMITTED && !privacy->base.n_unknown_fields;
+    return is_known || refuse(problem, "it asks for something that is unknown to this edge");
+}

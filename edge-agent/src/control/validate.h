@@ -8,6 +8,7 @@ bool validate_organization(const Selvedge__Organization *organization, struct pr
 bool validate_zone(const Selvedge__Zone *zone, struct problem *problem);
 bool validate_origin(const Selvedge__Origin *origin, struct problem *problem);
 bool validate_name(const Selvedge__Name *name, bool is_apex, struct problem *problem);
+bool validate_privacy(const Selvedge__Privacy *privacy, struct problem *problem);
 
 /* Printable ASCII that makes a domain name, without the final dot. */
 bool is_hostname(const char *text);

@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "http/accounting.h"
 #include "http/caching/caching.h"
 #include "http/delivery/delivery.h"
 #include "http/delivery/error_pages.h"
@@ -23,6 +24,7 @@ void exchange_init(struct exchange *exchange, struct connection *connection, str
         .connection = connection,
         .earlier_redirects = connection->redirects,
         .client = connection->peer,
+        .began_at = loop_microseconds(proxy->loop),
         .fetch.proxy = proxy,
         .fetch.wake = wake,
         .fetch.arena = &exchange->arena,
@@ -47,6 +49,7 @@ void exchange_stop_source(struct exchange *exchange)
 
 void exchange_destroy(struct exchange *exchange)
 {
+    accounting_end(exchange);
     exchange_stop_source(exchange);
     prefix_release(exchange);
     screening_end(exchange);
@@ -192,5 +195,7 @@ enum http_event exchange_next(struct exchange *exchange, size_t room, struct byt
     if (exchange->is_flowing)
         event = next_from_flow(exchange, room, data);
     exchange->has_responded |= event == HTTP_EVENT_HEAD;
+    if (event == HTTP_EVENT_DATA)
+        exchange->bytes_sent += data->length;
     return event;
 }

@@ -36,6 +36,9 @@ struct exchange {
     size_t phase;                  /* The next of the request's. */
     struct ip_address client;      /* The peer, unless that is a trusted proxy. */
     enum client_verdict client_verdict;
+    enum address_privacy privacy;
+    uint64_t began_at;           /* As loop_microseconds. */
+    uint64_t bytes_sent;         /* Of the response's body. */
     struct screening *screening; /* NULL where no firewall applies. */
     struct steering *steering;   /* NULL where no traffic rule does. */
     struct injection *injection; /* NULL where the zone has no apps. */

@@ -20,6 +20,7 @@ edge_dependencies += [llhttp, dependency('libcares'), dependency('libnghttp2', v
 edge_dependencies += [dependency('libbrotlidec'), dependency('libbrotlienc'), dependency('libzstd'), dependency('zlib')]
 edge_dependencies += dependency('libisal')
 edge_sources += files(
+  'accounting.c',
   'app_files.c',
   'authority.c',
   'balancing.c',

@@ -1,5 +1,6 @@
 #include "http/phases.h"
 
+#include "http/accounting.h"
 #include "http/app_files.h"
 #include "http/balancing.h"
 #include "http/caching/caching.h"
@@ -104,7 +105,8 @@ static void stamp_ray(struct exchange *exchange)
 
 static enum http_failure (*const request_phases[])(struct exchange *) = {
     find_site,
-    https_answer_challenge, /* First, so that no setting can keep a certificate from being renewed. */
+    accounting_find_privacy,
+    https_answer_challenge, /* Early, so that no setting can keep a certificate from being renewed. */
     https_refuse_misdirected,
     stop_loops,
     https_redirect_to_scheme,

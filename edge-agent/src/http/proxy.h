@@ -8,6 +8,7 @@
 #include "http/origin/pool.h"
 #include "http/work_shares.h"
 #include "stats/events.h"
+#include "stats/meter.h"
 #include "tls/server.h"
 #include "traffic/stored.h"
 
@@ -51,6 +52,8 @@ struct proxy {
     struct counters *counters;
     struct geo *geo;
     struct recorder *recorder;
+    struct meter *meter;
+    struct privacy_memos privacies;
     struct cache *cache; /* Its storage. NULL if the edge has none. */
     size_t lone_fills;   /* As in a tenant. */
     struct holdings prefixes;

@@ -298,6 +298,12 @@ void screening_add_fields(struct exchange *exchange)
     }
 }
 
+bool screening_met_threat(const struct exchange *exchange)
+{
+    const struct screening *screening = exchange->screening;
+    return screening && (screening->ruling == RULING_BLOCK || screening->ruling == RULING_CHALLENGE);
+}
+
 void screening_end(struct exchange *exchange)
 {
     if (!exchange->screening)

@@ -16,5 +16,8 @@ enum http_failure screening_answer_for_challenge(struct exchange *exchange);
 void screening_count_response(struct exchange *exchange);
 void screening_add_fields(struct exchange *exchange);
 
+/* Whether the request was blocked, or answered with a challenge. */
+bool screening_met_threat(const struct exchange *exchange);
+
 /* Before the arena is cleared. */
 void screening_end(struct exchange *exchange);

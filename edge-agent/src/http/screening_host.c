@@ -54,6 +54,7 @@ struct visit screening_visit(const struct exchange *exchange, const struct geo_p
         .organization_id = exchange->route.organization_id,
         .request = &exchange->request,
         .client = exchange->client,
+        .privacy = exchange->privacy,
         .country = bytes_of(place->country, place->country[0] ? sizeof place->country : 0),
         .continent = bytes_of(place->continent, place->continent[0] ? sizeof place->continent : 0),
         .as_number = place->as_number,

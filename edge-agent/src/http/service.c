@@ -90,9 +90,24 @@ static bool set_up_firewall(struct proxy *proxy, const struct http_service_setup
     return proxy->recorder;
 }
 
+static bool set_up_meter(struct proxy *proxy, const struct http_service_setup *setup, uint64_t seed)
+{
+    proxy->meter = meter_create((struct meter_setup){
+        .loop = setup->loop,
+        .journal = setup->journal,
+        .geo = setup->geo,
+        .seed = seed,
+        .has_access_log = setup->access_log.directory,
+        .log_privacy = setup->access_log.privacy,
+    });
+    if (!proxy->meter)
+        log_error("no memory for counting requests");
+    return proxy->meter;
+}
+
 static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
 {
-    uint64_t random[3];
+    uint64_t random[4];
     if (getrandom(random, sizeof random, 0) != sizeof random) {
         log_error("cannot get random numbers: %s", strerror(errno));
         return false;
@@ -118,7 +133,7 @@ static bool set_up(struct proxy *proxy, const struct http_service_setup *setup)
     entry_cache_init(&proxy->error_pages, &stored_error_pages, random[2]);
     cache_policies_init(&proxy->cache_policies, random[2]);
     held_pools_init(&proxy->origin_pools, random[2]);
-    if (!set_up_firewall(proxy, setup, random[2]))
+    if (!set_up_firewall(proxy, setup, random[2]) || !set_up_meter(proxy, setup, random[3]))
         return false;
     bool has_tls = setup->secure_socket_count || setup->spectrum->count;
     if (has_tls && !tls_server_prepare_handshakes(&proxy->tls))

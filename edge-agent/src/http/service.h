@@ -1,6 +1,7 @@
 /* The HTTP proxy of one server process. */
 #pragma once
 
+#include "access_log/options.h"
 #include "base/address.h"
 #include "base/loop.h"
 #include "firewall/counters.h"
@@ -24,8 +25,9 @@ struct http_service_setup {
     struct counters *counters;
     struct geo *geo; /* May be NULL. */
     struct journal *journal;
+    struct access_log_options access_log;
     struct cache *cache; /* May be NULL. */
-    const int *sockets; /* Listening and non-blocking. */
+    const int *sockets;  /* Listening and non-blocking. */
     size_t socket_count;
     const int *secure_sockets; /* Likewise, for HTTPS. */
     size_t secure_socket_count;

@@ -20,6 +20,10 @@ enum {
     DEFAULT_CACHE_MEMORY_MIB = 256,
     DEFAULT_CACHE_DISK_MIB = 4096,
     DEFAULT_CACHE_OBJECT_MIB = 512,
+    DEFAULT_LOG_MIB = 100,
+    MAX_LOG_MIB = 1 << 20,
+    DEFAULT_OLDER_LOGS = 9,
+    MAX_OLDER_LOGS = 1000,
 };
 
 #define NOT_GIVEN UINT64_MAX
@@ -56,6 +60,10 @@ static const char usage[] =
     "  --cache-disk MIB             the cache's file, or 0 for none (default: 4096)\n"
     "  --cache-dir DIR              where that file is kept; made if missing (default: as --store)\n"
     "  --cache-object MIB           the largest body that is cached (default: 512)\n"
+    "  --access-log DIR             write a line of JSON for each request here; made if missing\n"
+    "  --access-log-size MIB        the size at which a new file is begun (default: 100)\n"
+    "  --access-log-keep N          how many older files are kept (default: 9)\n"
+    "  --access-log-addresses HOW   full, truncated or omitted, unless a zone is stricter (default: full)\n"
     "  --help, --version\n"
     "\n"
     "An IPv6 address goes in brackets: [::1]:53.\n"
@@ -97,6 +105,10 @@ static const struct option options[] = {
     {"cache-disk", required_argument, NULL, 'D'},
     {"cache-dir", required_argument, NULL, 'F'},
     {"cache-object", required_argument, NULL, 'O'},
+    {"access-log", required_argument, NULL, 'l'},
+    {"access-log-size", required_argument, NULL, 'z'},
+    {"access-log-keep", required_argument, NULL, 'k'},
+    {"access-log-addresses", required_argument, NULL, 'a'},
     {0},
 };
 
@@ -193,6 +205,27 @@ static void settle_cache(struct config *config)
         config->cache_directory = config->store;
     if (!sizes->memory || !(config->http.count || config->https.count))
         *sizes = (struct cache_sizes){0};
+}
+
+static enum address_privacy parse_privacy(const char *text)
+{
+    static const char *const names[] = {
+        [ADDRESSES_FULL] = "full", [ADDRESSES_TRUNCATED] = "truncated", [ADDRESSES_OMITTED] = "omitted"};
+    for (enum address_privacy privacy = 0; privacy < COUNT_OF(names); privacy++)
+        if (strcmp(text, names[privacy]) == 0)
+            return privacy;
+    reject("--access-log-addresses needs full, truncated or omitted, not '%s'", text);
+}
+
+static void shape_access_log(struct config *config, int option, const char *value)
+{
+    config->shapes_access_log = true;
+    if (option == 'z')
+        config->access_log.file_size = parse_number("access-log-size", value, 1, MAX_LOG_MIB) << 20;
+    else if (option == 'k')
+        config->access_log.older_files = (unsigned)parse_number("access-log-keep", value, 1, MAX_OLDER_LOGS);
+    else
+        config->access_log.privacy = parse_privacy(value);
 }
 
 /* The name goes into log lines and HTTP headers. */
@@ -313,6 +346,14 @@ static void take_option(struct config *config, int option, const char *value)
     case 'O':
         config->cache.object = parse_number("cache-object", value, 1, CACHE_MOST_OBJECT_MIB) << 20;
         break;
+    case 'l':
+        config->access_log.directory = value;
+        break;
+    case 'z':
+    case 'k':
+    case 'a':
+        shape_access_log(config, option, value);
+        break;
     case 'h':
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
@@ -351,6 +392,7 @@ void config_parse(int argc, char **argv, struct config *config)
         .spectrum.timeout_seconds = SPECTRUM_DEFAULT_TIMEOUT_SECONDS,
         .http_options = http_options_default(),
         .cache = {.memory = NOT_GIVEN, .disk = NOT_GIVEN, .object = (uint64_t)DEFAULT_CACHE_OBJECT_MIB << 20},
+        .access_log = {.file_size = (uint64_t)DEFAULT_LOG_MIB << 20, .older_files = DEFAULT_OLDER_LOGS},
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         take_option(config, option, optarg);
@@ -365,6 +407,10 @@ void config_parse(int argc, char **argv, struct config *config)
     require(config->tls.certificate, "--cert");
     require(config->tls.key, "--key");
     settle_cache(config);
+    if (config->shapes_access_log && !config->access_log.directory)
+        reject("--access-log-size, --access-log-keep and --access-log-addresses need --access-log");
+    if (config->access_log.directory && !config->http.count && !config->https.count)
+        reject("--access-log needs --http or --https");
     if (!config->sets_hot_answers)
         config->hot_answers = DEFAULT_HOT_ANSWERS;
     else if (!config->interface_count)

@@ -1,6 +1,7 @@
 /* The command line. */
 #pragma once
 
+#include "access_log/options.h"
 #include "base/address.h"
 #include "cache/storage/setup.h"
 #include "control/tls.h"
@@ -48,6 +49,8 @@ struct config {
     struct http_options http_options;
     struct cache_sizes cache; /* All 0 if there is none. */
     const char *cache_directory;
+    struct access_log_options access_log;
+    bool shapes_access_log;
     const char *geoip[GEO_MAX_FILES];
     size_t geoip_count;
     struct ip_range trusted_proxies[MAX_TRUSTED_PROXIES];

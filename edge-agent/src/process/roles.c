@@ -181,6 +181,7 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .counters = shared->counters,
         .geo = shared->geo,
         .journal = journal,
+        .access_log = config->access_log,
         .cache = cache,
         .sockets = sockets->http,
         .socket_count = config->http.count,

@@ -17,17 +17,23 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#ifndef LANDLOCK_ACCESS_FS_TRUNCATE
+#define LANDLOCK_ACCESS_FS_TRUNCATE (1ULL << 14)
+#endif
 
 enum {
     CHECKER = 1 << SANDBOX_CHECKER,
     KEYHOLDER = 1 << SANDBOX_KEYHOLDER,
     TRIAL = 1 << SANDBOX_TRIAL,
     CACHE = 1 << SANDBOX_CACHE,
+    LOGGER = 1 << SANDBOX_LOGGER,
     CONTROL = 1 << SANDBOX_CONTROL,
     SERVER = 1 << SANDBOX_SERVER,
     NETWORKED = CONTROL | SERVER,
-    EVERYONE = CACHE | CHECKER | KEYHOLDER | TRIAL | NETWORKED,
+    EVERYONE = CACHE | CHECKER | KEYHOLDER | LOGGER | TRIAL | NETWORKED,
 };
 
 /* Who may make a call. With a mask, only if those bits of that argument have that value. */
@@ -76,6 +82,16 @@ static const struct permission {
     {CACHE, .call = SCMP_SYS(read)},
     {CACHE, .call = SCMP_SYS(sched_yield)},
     {CACHE, .call = SCMP_SYS(sync_file_range)},
+
+    {LOGGER, .call = SCMP_SYS(epoll_pwait)},
+    {LOGGER, .call = SCMP_SYS(epoll_wait)},
+    {LOGGER, .call = SCMP_SYS(fstat)},
+    {LOGGER, .call = SCMP_SYS(ftruncate)},
+    {LOGGER, .call = SCMP_SYS(newfstatat)},
+    {LOGGER, .call = SCMP_SYS(openat)},
+    {LOGGER, .call = SCMP_SYS(pread64)},
+    {LOGGER, .call = SCMP_SYS(renameat)},
+    {LOGGER, .call = SCMP_SYS(renameat2)},
 
     {CONTROL, SCMP_SYS(bpf), 0, UINT32_MAX, BPF_MAP_DELETE_ELEM},
     {CONTROL, SCMP_SYS(bpf), 0, UINT32_MAX, BPF_MAP_GET_NEXT_KEY},
@@ -136,19 +152,29 @@ static bool drop_privileges(struct account account)
     return die_with_parent(parent);
 }
 
-/* A ruleset that handles every right and grants none. */
-static bool deny_files(void)
+static bool allow_folder(int ruleset, int folder, uint64_t handled)
+{
+    uint64_t wanted = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE |
+                      LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE;
+    struct landlock_path_beneath_attr rule = {.allowed_access = wanted & handled, .parent_fd = folder};
+    return syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+/* A ruleset that handles every right, and grants none outside `folder`, which may be -1. */
+static bool deny_files(int folder)
 {
     long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version < 1) {
-        log_warning("Landlock is not available, so seccomp alone keeps this process from files");
+        log_warning("Landlock is not available, so %s",
+                    folder < 0 ? "seccomp alone keeps this process from files" : "it can open all its user's files");
         return true;
     }
     /* Rights are consecutive bits: 13 at first, and one more in each of versions 2, 3 and 5. */
     unsigned rights = 13 + (version >= 2) + (version >= 3) + (version >= 5);
     struct landlock_ruleset_attr attributes = {.handled_access_fs = (UINT64_C(1) << rights) - 1};
     int ruleset = (int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0);
-    if (ruleset < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) != 0)
+    if (ruleset < 0 || (folder >= 0 && !allow_folder(ruleset, folder, attributes.handled_access_fs)) ||
+        syscall(SYS_landlock_restrict_self, ruleset, 0) != 0)
         return fail("enter Landlock");
     close(ruleset);
     return true;
@@ -209,10 +235,28 @@ static void wipe_environment(void)
     clearenv();
 }
 
-bool sandbox_enter(enum sandbox_profile profile, struct account account)
+bool account_can_write(struct account account, int folder)
+{
+    pid_t pid = fork();
+    if (pid == 0) {
+        /* A disk that is full or read-only may recover, and is no reason not to serve. */
+        bool is_denied = !drop_privileges(account) || (faccessat(folder, ".", W_OK | X_OK, 0) != 0 && errno == EACCES);
+        _exit(is_denied ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+    int status;
+    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
+}
+
+bool sandbox_enter_folder(enum sandbox_profile profile, struct account account, int folder)
 {
     wipe_environment();
     /* A change of user makes a process dumpable or not afresh. */
     bool holds_keys = profile == SANDBOX_CONTROL || profile == SANDBOX_KEYHOLDER;
-    return drop_privileges(account) && (!holds_keys || hide_memory()) && deny_files() && filter_system_calls(profile);
+    return drop_privileges(account) && (!holds_keys || hide_memory()) && deny_files(folder) &&
+           filter_system_calls(profile);
+}
+
+bool sandbox_enter(enum sandbox_profile profile, struct account account)
+{
+    return sandbox_enter_folder(profile, account, -1);
 }

@@ -14,6 +14,7 @@ enum sandbox_profile {
     SANDBOX_KEYHOLDER, /* Also reads the socket that it has. */
     SANDBOX_TRIAL,     /* Reads its input. So does the vetter. */
     SANDBOX_CACHE,     /* Reads, writes and syncs the file that it has. */
+    SANDBOX_LOGGER,    /* Opens, writes and renames files in its folder. */
     SANDBOX_CONTROL,   /* Also accepts connections, and writes to the store and to the BPF maps that it has. */
     SANDBOX_SERVER,    /* Also accepts connections, and makes them over IP. */
 };
@@ -24,6 +25,12 @@ enum sandbox_profile {
  * process must then exit.
  */
 bool sandbox_enter(enum sandbox_profile profile, struct account account);
+
+/* The same, but it keeps the use of plain files in one folder, which is open. */
+bool sandbox_enter_folder(enum sandbox_profile profile, struct account account, int folder);
+
+/* Whether a child may make files in this open folder. It forks one to find out. */
+bool account_can_write(struct account account, int folder);
 
 /* All that the edge was started with but its output, since the key may be one. Call it before opening the store. */
 void close_inherited_files(void);

@@ -1,5 +1,6 @@
 #include "process/shared.h"
 
+#include "access_log/file.h"
 #include "balancing/findings.h"
 #include "balancing/loads.h"
 #include "base/log.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 static bool open_geo(const struct config *config, struct shared *shared)
 {
@@ -45,11 +47,22 @@ static bool share_demand(const struct config *config, struct shared *shared)
            (!has_hot_answers || (shared->nominations = nominations_create()));
 }
 
+static bool open_log_directory(const struct config *config, struct shared *shared)
+{
+    const char *path = config->access_log.directory;
+    shared->log_directory = path ? log_directory_open(path, config->account.user, config->account.group) : -1;
+    if (shared->log_directory >= 0 && !account_can_write(config->account, shared->log_directory)) {
+        log_error("cannot use %s for the access log: user %u may not write there", path, config->account.user);
+        return false;
+    }
+    return !path || shared->log_directory >= 0;
+}
+
 bool shared_create(const struct config *config, int store_directory, struct shared *shared)
 {
     if (config->geoip_count && !open_geo(config, shared))
         return false;
-    if (!packet_path_open(&shared->packets, config))
+    if (!open_log_directory(config, shared) || !packet_path_open(&shared->packets, config))
         return false;
     if (config->cache.memory && !(shared->cache = cache_region_create(config->cache, config->cores))) {
         log_error("cannot make the cache's memory: %s. See --cache-memory and --cache-disk", strerror(errno));
@@ -84,8 +97,11 @@ void shared_keep(struct shared *shared, enum sharer sharer)
         spent_unmap(shared->spent);
         geo_close(shared->geo);
     }
-    if (sharer != SHARER_SERVER && sharer != SHARER_CONTROL) {
+    if (sharer != SHARER_LOGGER && shared->log_directory >= 0)
+        close(shared->log_directory);
+    if (sharer != SHARER_SERVER && sharer != SHARER_CONTROL && sharer != SHARER_LOGGER)
         journals_destroy(shared->journals);
+    if (sharer != SHARER_SERVER && sharer != SHARER_CONTROL) {
         query_counts_unmap(shared->query_counts);
         nominations_unmap(shared->nominations);
     }

@@ -15,7 +15,8 @@
 struct shared {
     struct counters *counters;      /* The servers'. */
     struct spent_set *spent;        /* The servers'. */
-    struct journals *journals;      /* Each server has its own, and control all. */
+    struct journals *journals;      /* Each server has its own, and control and the logger all. */
+    int log_directory;              /* The logger's. -1 without `--access-log`. */
     struct geo *geo;                /* The servers'. NULL without `--geoip`. */
     _Atomic uint64_t *socket_drops; /* The supervisor counts, and control reports. */
     struct floods floods;
@@ -34,6 +35,7 @@ enum sharer {
     SHARER_VETTER,
     SHARER_CACHE,
     SHARER_PROBER,
+    SHARER_LOGGER,
     SHARER_SERVER,
     SHARER_KEYHOLDER,
 };

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "process/cache_role.h"
 #include "process/farewell.h"
+#include "process/logger_role.h"
 #include "process/overflows.h"
 #include "process/roles.h"
 #include "store/pins.h"
@@ -41,6 +42,7 @@ enum role {
     VETTER,
     CACHE,
     PROBER,
+    LOGGER,
     SERVER, /* The first of them, as an index into `children`. Their keyholders follow the last. */
 };
 
@@ -95,6 +97,8 @@ static enum sharer sharer_of(const struct supervisor *supervisor, size_t index)
         return SHARER_VETTER;
     if (index == PROBER)
         return SHARER_PROBER;
+    if (index == LOGGER)
+        return SHARER_LOGGER;
     if (index >= first_keyholder(supervisor))
         return SHARER_KEYHOLDER;
     return index >= SERVER ? SHARER_SERVER : SHARER_NONE;
@@ -135,6 +139,8 @@ static int run_child(struct supervisor *supervisor, size_t index)
         return run_prober(config, supervisor->roots, &supervisor->pins.items[config->cores]);
     case CACHE:
         return run_cache(config, supervisor->shared.cache);
+    case LOGGER:
+        return run_logger(config, &supervisor->shared);
     default:
         if (kept.keyholder)
             return run_keyholder(config, core_of(supervisor, index), kept.keyholder->line.keyholder_end);
@@ -211,6 +217,8 @@ static void stop(struct supervisor *supervisor)
     if (supervisor->children[CACHE].pid)
         leaving[count++] = supervisor->children[CACHE].pid;
     farewell_await(leaving, count);
+    if (supervisor->children[LOGGER].pid)
+        farewell_await(&supervisor->children[LOGGER].pid, 1);
     finish(supervisor, EXIT_SUCCESS);
 }
 
@@ -230,10 +238,15 @@ static void start_afresh(struct supervisor *supervisor)
         finish(supervisor, EXIT_FAILURE);
 }
 
+static bool is_needed(const struct config *config, size_t index)
+{
+    return (index != CACHE || config->cache.disk) && (index != LOGGER || config->access_log.directory);
+}
+
 static void on_prepared(struct supervisor *supervisor)
 {
     for (size_t index = VETTER; index < child_count(supervisor); index++)
-        if (index != CACHE || supervisor->config->cache.disk)
+        if (is_needed(supervisor->config, index))
             ensure_started(&supervisor->children[index]);
     ensure_started(&supervisor->children[CHECKER]);
     log_info("serving on %zu core%s", supervisor->config->cores, supervisor->config->cores == 1 ? "" : "s");
@@ -361,8 +374,9 @@ static void raise_descriptor_limit(void)
 
 static void name_children(struct supervisor *supervisor)
 {
-    static const char *const names[] = {[PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control",
-                                        [VETTER] = "vetter",     [CACHE] = "cache",     [PROBER] = "prober"};
+    static const char *const names[] = {
+        [PREPARER] = "preparer", [CHECKER] = "checker", [CONTROL] = "control", [VETTER] = "vetter",
+        [CACHE] = "cache",       [PROBER] = "prober",   [LOGGER] = "logger"};
     for (size_t index = 0; index < child_count(supervisor); index++) {
         struct child *child = &supervisor->children[index];
         *child = (struct child){.supervisor = supervisor, .restart.on_expiry = on_restart};

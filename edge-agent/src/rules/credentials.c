@@ -226,3 +226,14 @@ bool skip_credential(struct bytes *rest, struct bytes *before)
     }
     return false;
 }
+
+/* A name is followed by `=` or a quote, or is a tag's, unless that is percent-encoded. */
+bool may_hold_credential(struct bytes text)
+{
+    static const bool signs[256] = {
+        ['='] = true, ['"'] = true, ['\''] = true, ['\\'] = true, ['<'] = true, ['%'] = true};
+    for (size_t i = 0; i < text.length; i++)
+        if (signs[text.data[i]])
+            return true;
+    return text.length >= MIN_WEB_TOKEN && find(text, 0, BYTES("eyJ")) < text.length;
+}

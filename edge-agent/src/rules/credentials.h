@@ -12,3 +12,6 @@ bool names_credential(struct bytes name);
  * none. Takes linear time.
  */
 bool skip_credential(struct bytes *rest, struct bytes *before);
+
+/* Far quicker. If it is false, skip_credential would fail. */
+bool may_hold_credential(struct bytes text);

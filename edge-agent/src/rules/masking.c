@@ -8,16 +8,11 @@ enum {
     MAX_SHOWN = 4 * MAX_MATCH_TEXT, /* Before masking, which may shorten it. */
 };
 
-static struct bytes start_of(struct bytes text, size_t most)
-{
-    return bytes_of(text.data, text.length < most ? text.length : most);
-}
-
 /* Unlike write_bytes, it keeps the part that fits. */
 static void write_start(struct writer *out, struct bytes text)
 {
     size_t room = out->capacity - out->length;
-    write_bytes(out, start_of(text, room));
+    write_bytes(out, bytes_up_to(text, room));
     out->overflowed |= text.length > room;
 }
 
@@ -28,6 +23,16 @@ void mask_text(struct writer *out, struct bytes text)
         write_start(out, MASK);
     }
     write_start(out, text);
+}
+
+struct bytes mask_start(struct bytes text, uint8_t *buffer, size_t size)
+{
+    text = bytes_up_to(text, size);
+    if (!may_hold_credential(text))
+        return text;
+    struct writer out = writer_on(buffer, size);
+    mask_text(&out, text);
+    return writer_bytes(&out);
 }
 
 static void mask_cookies(struct writer *out, struct bytes cookies)
@@ -87,7 +92,7 @@ static bool may_be_credential(const struct match *match)
 static bool is_apart_from_credentials(struct bytes text, struct bytes whole)
 {
     bool has_any = whole.length > MAX_TRACED;
-    whole = start_of(whole, MAX_TRACED);
+    whole = bytes_up_to(whole, MAX_TRACED);
     for (struct bytes before; skip_credential(&whole, &before); has_any = true)
         if (holds(before, text))
             return true;
@@ -99,7 +104,7 @@ struct bytes mask_match(const struct match *match, uint8_t buffer[static MAX_MAT
     if (may_be_credential(match))
         return match->text.length ? MASK : match->text;
     struct writer out = writer_on(buffer, MAX_MATCH_TEXT);
-    struct bytes text = start_of(match->text, MAX_SHOWN);
-    mask_text(&out, is_apart_from_credentials(text, match->whole) ? text : start_of(match->whole, MAX_SHOWN));
+    struct bytes text = bytes_up_to(match->text, MAX_SHOWN);
+    mask_text(&out, is_apart_from_credentials(text, match->whole) ? text : bytes_up_to(match->whole, MAX_SHOWN));
     return writer_bytes(&out);
 }

@@ -23,6 +23,9 @@ struct match {
 /* Copies as much as fits of a URL or a body, without the values that have a credential's name. */
 void mask_text(struct writer *out, struct bytes text);
 
+/* The same of a text's first `size` bytes, at a cost that the rest does not raise. It may give the text itself. */
+struct bytes mask_start(struct bytes text, uint8_t *buffer, size_t size);
+
 /* Copies a header's value. Cookies keep their names, and Authorization its scheme. */
 void mask_header(struct writer *out, struct bytes name, struct bytes value);
 

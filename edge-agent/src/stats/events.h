@@ -6,6 +6,7 @@
 #include "http/message.h"
 #include "proto/events.pb-c.h"
 #include "rules/masking.h"
+#include "stats/privacy.h"
 
 enum {
     MAX_EVENT_MATCHES = 16 /* Further ones are left out. */
@@ -31,6 +32,7 @@ struct visit {
     const uint8_t *organization_id;
     const struct http_request *request; /* For an event its target is the normalized one, for a sample the original. */
     struct ip_address client;
+    enum address_privacy privacy;
     struct bytes country; /* Each of these is two capitals, or nothing. */
     struct bytes continent;
     uint32_t as_number;

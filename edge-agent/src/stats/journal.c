@@ -1,5 +1,7 @@
 #include "stats/journal.h"
 
+#include "base/clock.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,16 +20,22 @@ static const struct {
     [RECORD_TALLY] = {0, 2 * (size_t)MIB},
     [RECORD_EVENT] = {2 * (size_t)MIB, 4 * (size_t)MIB},
     [RECORD_SAMPLE] = {6 * (size_t)MIB, 2 * (size_t)MIB},
+    [RECORD_USAGE] = {8 * (size_t)MIB, 4 * (size_t)MIB},
+    [RECORD_TOPS] = {12 * (size_t)MIB, 2 * (size_t)MIB},
+    [RECORD_TAIL] = {14 * (size_t)MIB, 1 * (size_t)MIB},
+    [RECORD_LOG] = {15 * (size_t)MIB, 8 * (size_t)MIB},
 };
 
 struct ring {
     _Alignas(64) _Atomic uint64_t written;  /* By the server. */
-    _Alignas(64) _Atomic uint64_t released; /* By control. */
+    _Alignas(64) _Atomic uint64_t released; /* By control, or the logger. */
 };
 
 struct journal {
     struct ring rings[RECORD_KINDS];
-    uint8_t data[8 * MIB];
+    _Atomic uint64_t unlogged;
+    _Alignas(64) struct watch_board watches;
+    uint8_t data[23 * MIB];
 };
 
 /* Each process has its own copy. */
@@ -71,6 +79,16 @@ struct journal *journals_keep_one(struct journals *journals, size_t core)
     journals->items[core] = NULL;
     journals_destroy(journals);
     return kept;
+}
+
+_Atomic uint64_t *journal_unlogged(struct journal *journal)
+{
+    return &journal->unlogged;
+}
+
+const struct watch_board *journal_watches(const struct journal *journal)
+{
+    return &journal->watches;
 }
 
 struct ring_state journal_state(const struct journal *journal, enum record_kind kind)
@@ -126,21 +144,35 @@ static struct ring_state release(struct journal *journal, enum record_kind kind,
     return state;
 }
 
-static bool copy_out(struct stretch stretch, Selvedge__Collected *reply, struct arena *arena)
+/* Empty without memory. */
+static struct bytes copy_out(struct stretch stretch, struct arena *arena)
 {
     size_t length = stretch.first_length + stretch.second_length;
     uint8_t *copy = arena_allocate(arena, length);
     if (!copy)
-        return false;
+        return BYTES("");
     memcpy(copy, stretch.first, stretch.first_length);
     memcpy(copy + stretch.first_length, stretch.second, stretch.second_length);
-    reply->records[reply->n_records++] = (ProtobufCBinaryData){length, copy};
-    return true;
+    return bytes_of(copy, length);
+}
+
+struct bytes journal_take(struct journal *journal, enum record_kind kind, struct arena *arena)
+{
+    struct ring_state state = release(journal, kind, NULL);
+    size_t length = state.written - state.released;
+    struct bytes copy = length ? copy_out(stretch_at(journal, kind, state.released, length), arena) : BYTES("");
+    if (copy.length)
+        release(journal, kind, &state.written);
+    return copy;
 }
 
 Selvedge__Collected *journals_collect(struct journals *journals, const Selvedge__Collect *request, struct arena *arena)
 {
-    size_t count = RECORD_KINDS * journals->count;
+    uint64_t now = clock_monotonic_microseconds() / 1000;
+    for (size_t core = 0; core < journals->count; core++)
+        watches_post(&journals->items[core]->watches, request->watches, request->n_watches, now);
+
+    size_t count = COLLECTED_KINDS * journals->count;
     Selvedge__Collected *reply = arena_allocate(arena, sizeof *reply);
     if (!reply)
         return NULL;
@@ -165,8 +197,10 @@ Selvedge__Collected *journals_collect(struct journals *journals, const Selvedge_
         reply->has_more |= length > room;
         if (!length || length > room)
             continue;
-        if (!copy_out(stretch_at(journal, kind, state.released, length), reply, arena))
+        struct bytes copy = copy_out(stretch_at(journal, kind, state.released, length), arena);
+        if (!copy.length)
             return NULL;
+        reply->records[reply->n_records++] = (ProtobufCBinaryData){length, (uint8_t *)copy.data};
         room -= length;
     }
     return reply;

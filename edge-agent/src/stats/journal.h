@@ -9,13 +9,19 @@
 
 #include "base/arena.h"
 #include "proto/events.pb-c.h"
+#include "stats/watches.h"
 
 /* In the order in which they are collected. Each has a ring of its own, so that none crowds out another. */
 enum record_kind {
     RECORD_TALLY,
+    RECORD_USAGE,
     RECORD_EVENT,
     RECORD_SAMPLE,
+    RECORD_TOPS,
+    RECORD_TAIL,
+    RECORD_LOG, /* For the logger, and no worker. */
     RECORD_KINDS,
+    COLLECTED_KINDS = RECORD_LOG,
 };
 
 /* One for each server. */
@@ -33,10 +39,18 @@ struct journal *journals_at(const struct journals *journals, size_t core);
 /* For a server: gives its own, and unmaps the others. */
 struct journal *journals_keep_one(struct journals *journals, size_t core);
 
-/* Control's side, which trusts nothing that a server can write. NULL without memory. */
+/* Control's side, which trusts nothing that a server can write. It also posts the watches. NULL without memory. */
 Selvedge__Collected *journals_collect(struct journals *journals, const Selvedge__Collect *request, struct arena *arena);
 
+/* The logger's side, which trusts no more. Copies all that a ring holds, and releases it. Empty without memory. */
+struct bytes journal_take(struct journal *journal, enum record_kind kind, struct arena *arena);
+
+/* Requests for which RECORD_LOG had no room. The server adds to it, and the logger takes it away. */
+_Atomic uint64_t *journal_unlogged(struct journal *journal);
+
 /* The server's side. */
+const struct watch_board *journal_watches(const struct journal *journal);
+
 struct ring_state {
     uint64_t written;
     uint64_t released;

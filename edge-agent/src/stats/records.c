@@ -1,7 +1,5 @@
 #include "stats/records.h"
 
-#include "stats/wire.h"
-
 /* The fields' numbers in events.proto. */
 enum {
     RECORDS_TALLY = 1,
@@ -10,9 +8,7 @@ enum {
     RECORDS_LOST_HITS
 };
 enum {
-    OWNER_ZONE = 1,
-    OWNER_ORGANIZATION,
-    OWNER_VISIT,
+    OWNER_VISIT = 3,
     EVENT_VERDICT
 };
 enum {
@@ -70,12 +66,6 @@ enum {
     ADDED_BY_PROXIES = FIELD_FORWARDING | FIELD_RAY | FIELD_CDN_LOOP,
 };
 
-static void write_owner(struct writer *out, const uint8_t *zone_id, const uint8_t *organization_id)
-{
-    wire_bytes(out, OWNER_ZONE, bytes_of(zone_id, RECORD_ID_SIZE));
-    wire_bytes(out, OWNER_ORGANIZATION, bytes_of(organization_id, RECORD_ID_SIZE));
-}
-
 void write_tally(struct writer *out, const struct tally *tally)
 {
     const struct tally_key *key = &tally->key;
@@ -128,9 +118,10 @@ static void write_facts(struct writer *out, uint64_t microseconds, const struct 
 {
     const struct http_request *request = visit->request;
     size_t method_length = request->method.length < MAX_METHOD ? request->method.length : MAX_METHOD;
+    struct ip_address client = privacy_conceal(visit->privacy, visit->client);
     wire_number(out, VISIT_TIME, microseconds);
     wire_bytes(out, VISIT_RAY, request->ray);
-    wire_bytes(out, VISIT_CLIENT, bytes_of(visit->client.bytes, visit->client.length));
+    wire_bytes(out, VISIT_CLIENT, bytes_of(client.bytes, client.length));
     wire_bytes(out, VISIT_COUNTRY, visit->country);
     wire_number(out, VISIT_AS_NUMBER, visit->as_number);
     wire_bytes(out, VISIT_METHOD, bytes_of(request->method.data, method_length));
@@ -186,6 +177,31 @@ static bool write_header(struct writer *out, struct bytes name, struct bytes val
     return is_changed;
 }
 
+/* A proxy in front may repeat the address in any header. */
+static bool holds_address(struct bytes text, const struct visit *visit)
+{
+    struct bytes address = visit->request->visitor_address;
+    return text.length && address.length && memmem(text.data, text.length, address.data, address.length);
+}
+
+static bool may_show_address(const struct match *match, const struct visit *visit)
+{
+    return bytes_equal(match->field, BYTES("ip.src")) || holds_address(match->whole, visit);
+}
+
+static void write_discreet_verdict(struct writer *out, const struct visit *visit, const struct verdict *verdict)
+{
+    struct match matches[MAX_EVENT_MATCHES];
+    struct verdict discreet = *verdict;
+    discreet.matches = matches;
+    for (size_t i = 0; i < verdict->match_count && i < MAX_EVENT_MATCHES; i++) {
+        matches[i] = verdict->matches[i];
+        if (visit->privacy != ADDRESSES_FULL && may_show_address(&matches[i], visit))
+            matches[i].text = matches[i].whole = MASK;
+    }
+    write_verdict(out, &discreet);
+}
+
 void write_event(struct writer *out, uint64_t microseconds, const struct visit *visit, const struct verdict *verdict)
 {
     size_t record = wire_open(out, RECORDS_EVENT);
@@ -201,7 +217,7 @@ void write_event(struct writer *out, uint64_t microseconds, const struct visit *
     }
     wire_close(out, message);
     message = wire_open(out, EVENT_VERDICT);
-    write_verdict(out, verdict);
+    write_discreet_verdict(out, visit, verdict);
     wire_close(out, message);
     wire_close(out, record);
 }
@@ -240,7 +256,10 @@ void write_sample(struct writer *out, uint64_t microseconds, const struct visit 
         note_masked(out, BYTES("?"));
     for (size_t i = 0; i < request->fields.count && !out->overflowed; i++) {
         const struct http_field *field = &request->fields.items[i];
-        if (!(field->kind & ADDED_BY_PROXIES) && write_header(out, field->name, field->value, SIZE_MAX))
+        if (field->kind & ADDED_BY_PROXIES)
+            continue;
+        bool is_concealed = visit->privacy != ADDRESSES_FULL && holds_address(field->value, visit);
+        if (write_header(out, field->name, is_concealed ? MASK : field->value, SIZE_MAX) || is_concealed)
             note_masked(out, field->name);
     }
     write_framing(out, request->body);

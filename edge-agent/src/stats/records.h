@@ -2,9 +2,9 @@
 #pragma once
 
 #include "stats/events.h"
+#include "stats/owner.h"
 
 enum {
-    RECORD_ID_SIZE = 16,
     MAX_TALLY_SIZE = 128,
     MAX_EVENT_SIZE = 16 * 1024,
     MAX_SAMPLE_SIZE = 8 * 1024,

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
+#include <linux/landlock.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -112,7 +113,10 @@ TEST(no_child_can_reach_files_programs_or_other_processes)
     int fd = mkstemp(own_file);
     assert_true(fd >= 0 && fchmod(fd, 0755) == 0 && close(fd) == 0);
     for (enum sandbox_profile profile = SANDBOX_CHECKER; profile <= SANDBOX_SERVER; profile++) {
-        assert_int_equal(try_in(profile, open_file), EPERM);
+        if (profile != SANDBOX_LOGGER)
+            assert_int_equal(try_in(profile, open_file), EPERM);
+        else if (syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION) >= 1)
+            assert_int_equal(try_in(profile, open_file), EACCES);
         assert_int_equal(try_in(profile, run_file), EPERM);
         assert_int_equal(try_in(profile, map_code), EPERM);
         assert_int_equal(try_in(profile, write_to_guarded_memory), EPERM);
@@ -132,6 +136,7 @@ TEST(only_servers_can_make_connections)
     assert_int_equal(try_in(SANDBOX_CONTROL, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_KEYHOLDER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_CACHE, make_ip_socket), EPERM);
+    assert_int_equal(try_in(SANDBOX_LOGGER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_CHECKER, make_ip_socket), EPERM);
     assert_int_equal(try_in(SANDBOX_TRIAL, make_ip_socket), EPERM);
 }

@@ -21,6 +21,7 @@ struct caching {
     enum caching_state state;
     bool is_eligible;
     bool has_spared_origin;
+    bool serves_copy;
     const char *status;
     uint64_t body_id; /* 0 unless the response is a whole, stored body. */
     struct search search;
@@ -87,7 +88,7 @@ static enum http_event ask_origin(struct exchange *exchange)
     let_go(exchange->caching);
     exchange->caching->state = CACHING_ASKING;
     exchange->caching->body_id = 0;
-    exchange->caching->has_spared_origin = false;
+    exchange->caching->has_spared_origin = exchange->caching->serves_copy = false;
     fetch_start(&exchange->fetch);
     return HTTP_EVENT_NONE;
 }
@@ -156,6 +157,7 @@ static enum http_event serve_copy(struct exchange *exchange, const char *status)
     struct stored_copy *copy = &caching->search.copy;
     let_go(caching);
     caching->status = status;
+    caching->serves_copy = true;
     exchange->response = copy->record.response;
     exchange->response.body = body_of(&copy->object, exchange->response.status);
     if (!add_age(exchange, &copy->record.freshness) ||
@@ -175,6 +177,7 @@ static enum http_event serve_fill(struct exchange *exchange)
     struct http_response *response = &exchange->response;
     if (fill->state == FILL_ASKING)
         return HTTP_EVENT_NONE;
+    exchange->fetch.microseconds_to_head = fill->fetch.microseconds_to_head;
     bool is_unanswered = !fill->has_response || (fill->state == FILL_FAILED && !fill->store.written);
     bool is_outage = fill->state == FILL_PASSING && status_is_outage(fill->response.status);
     if ((fill->state == FILL_FAILED || is_outage) && search_has_stand_in(&caching->search))
@@ -193,6 +196,7 @@ static enum http_event serve_fill(struct exchange *exchange)
         return fail(exchange, FAILURE_EDGE_BUSY);
     if (!is_confirmed && reading_is_far_ahead(&caching->reading))
         return ask_origin(exchange);
+    caching->serves_copy = is_confirmed;
     if (is_confirmed || !fill->is_storable)
         caching->status = is_confirmed ? "REVALIDATED" : "BYPASS";
     return present(exchange, fill->is_storable);
@@ -301,6 +305,11 @@ void caching_add_status(struct exchange *exchange)
 bool caching_spared_origin(const struct exchange *exchange)
 {
     return exchange->caching && exchange->caching->has_spared_origin;
+}
+
+bool caching_served_copy(const struct exchange *exchange)
+{
+    return exchange->caching && exchange->caching->serves_copy;
 }
 
 bool caching_identify_body(const struct exchange *exchange, struct digest *id)

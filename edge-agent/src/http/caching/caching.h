@@ -20,6 +20,9 @@ void caching_add_status(struct exchange *exchange);
 /* Whether the response came without this request going to the origin. */
 bool caching_spared_origin(const struct exchange *exchange);
 
+/* Whether the body came from the storage, even if the origin was asked about it. */
+bool caching_served_copy(const struct exchange *exchange);
+
 /*
  * Fails unless the response is the whole body of an object that is stored, or being stored. `id` is new whenever that
  * body is fetched again, and stays over a 304.

@@ -84,6 +84,7 @@ static void dial(struct fetch *fetch, enum dial_reuse reuse)
 void fetch_start(struct fetch *fetch)
 {
     fetch->patience.on_expiry = on_patience_over;
+    fetch->started_at = loop_microseconds(fetch->proxy->loop);
     const struct route *route = fetch->route;
     if (route->balance) {
         if (!(fetch->tour = arena_allocate(fetch->arena, sizeof *fetch->tour))) {
@@ -189,6 +190,7 @@ static enum http_event begin_body(struct fetch *fetch)
     const struct http_response *response = fetch->response;
     if (fetch->tour)
         tour_succeed(fetch->tour, loop_now(fetch->proxy->loop));
+    fetch->microseconds_to_head = loop_microseconds(fetch->proxy->loop) - fetch->started_at + 1;
     fetch->is_tunnel = response->status == 101;
     fetch->is_open_ended =
         fetch->is_tunnel || http_fields_count_token(&response->fields, FIELD_CONTENT_TYPE, BYTES("text/event-stream"));

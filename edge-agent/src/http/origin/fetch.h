@@ -23,7 +23,9 @@ struct fetch {
 
     bool is_one_off; /* If set, the connection is new, and is not kept. */
 
-    enum http_failure failure; /* Why it is broken. */
+    enum http_failure failure;     /* Why it is broken. */
+    uint64_t microseconds_to_head; /* From its start. 0 until the final head has come. */
+    uint64_t started_at;
     enum fetch_state state;
     struct dial dial;
     struct tour *tour; /* NULL unless the route has a `balance`. */

@@ -1,0 +1,1 @@
+edge_sources += files('file.c', 'json.c', 'logger.c')
