@@ -13,15 +13,11 @@ class StandIns:
         self._real: dict[str, str] = {}
 
     def learn(self, sent: Any, result: Any) -> None:
-        """From the `id` of a body, and those of its `rules`."""
         if not (isinstance(sent, dict) and isinstance(result, dict)):
             return
         made_up, real = sent.get("id"), result.get("id")
         if isinstance(made_up, str) and re.fullmatch(ID_PATTERN, made_up) and real not in (None, made_up):
             self._real[made_up] = real
-        if isinstance(sent.get("rules"), list):
-            for rule, stored in zip(sent["rules"], result.get("rules", ()), strict=False):
-                self.learn(rule, stored)
 
     def resolve(self, write: Write) -> Write:
         if not self._real:
@@ -30,7 +26,7 @@ class StandIns:
 
     def _within(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {self._within(key): self._within(inner) for key, inner in value.items()}
+            return {key: self._within(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [self._within(inner) for inner in value]
         return self._real.get(value, value) if isinstance(value, str) else value

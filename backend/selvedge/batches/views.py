@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from uuid import UUID
 
 from django.db import transaction
@@ -56,15 +56,18 @@ class ZoneBatchView(ZoneScopedView):
         for index, write in enumerate(writes):
             with _blaming(index):
                 write.require_offered(zone_id)
-        with previewing() if self.query["dry_run"] else nullcontext(), transaction.atomic():
+        with ExitStack() as blocks:
+            if self.query["dry_run"]:
+                blocks.enter_context(previewing())
             if any(write.path == DNSSEC for write in writes):
+                blocks.enter_context(transaction.atomic())
                 lock_claims(zone.name)  # always before the zone's own lock
-            with changing(zone, actor=self.actor) as change:
-                revision = revision_of(zone)
-                self.refuse_if_stale({"revision": revision})
-                if body.get("revision", revision) != revision:
-                    raise Stale("The zone has changed since you read it. Read it again, then repeat your edits.")
-                return self.run(writes, change)
+            change = blocks.enter_context(changing(zone, actor=self.actor))
+            revision = revision_of(zone)
+            self.refuse_if_stale({"revision": revision})
+            if body.get("revision", revision) != revision:
+                raise Stale("The zone has changed since you read it. Read it again, then repeat your edits.")
+            return self.run(writes, change)
 
     def run(self, writes: Sequence[Write], change: OpenChange) -> Response:
         stand_ins, outcomes, summaries, messages = StandIns(), [], [], list[Message]()

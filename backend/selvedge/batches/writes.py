@@ -62,6 +62,8 @@ class Write:
         return resolve(f"/client/v4/zones/{zone_id.hex}{self.path}")
 
     def _request(self) -> WSGIRequest:
-        content = b"" if self.body is None else json.dumps(self.body, ensure_ascii=False, separators=(",", ":")).encode()
+        content = (
+            b"" if self.body is None else json.dumps(self.body, ensure_ascii=False, separators=(",", ":")).encode()
+        )
         described = {"REQUEST_METHOD": self.method, "CONTENT_TYPE": "application/json", "CONTENT_LENGTH": len(content)}
         return WSGIRequest({**described, "wsgi.input": BytesIO(content)})
