@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from selvedge_deploy import mailbox
 from selvedge_deploy.apps.arguments import add_app_commands
+from selvedge_deploy.configuration.arguments import add_configuration_commands
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder, default_folder
 from selvedge_deploy.pki import Authority
@@ -113,6 +114,7 @@ def _parser() -> argparse.ArgumentParser:
     manage.add_argument("arguments", nargs=argparse.REMAINDER)
 
     add_app_commands(commands.add_parser("app", help="start, check and publish an app for the marketplace"))
+    add_configuration_commands(commands.add_parser)
 
     mail = commands.add_parser("mail", parents=[located], help="print the latest mail that the local stack has sent")
     mail.set_defaults(run=_mail)

@@ -17,7 +17,7 @@ from selvedge.marketplace.packages import Listing, Manifest, Package, read_folde
 from selvedge.marketplace.packages.documents import printable
 from selvedge.marketplace.packages.listing import LISTING
 from selvedge.marketplace.packages.manifest import MANIFEST
-from selvedge_deploy.apps.client import Client
+from selvedge_deploy.client import Client
 from selvedge_deploy.errors import StackError
 
 STARTER = Path(__file__).with_name("starter")
@@ -64,7 +64,11 @@ def publish(options: Namespace) -> None:
         package = _read(options.path, {"name": options.name, "version": options.version})
     if advice := _what_publishing_needs(package.listing):
         raise StackError(advice)
-    client = Client(options.api, options.token)
+    with Client(options.api, options.token) as client:
+        _upload(client, package, options)
+
+
+def _upload(client: Client, package: Package, options: Namespace) -> None:
     apps = f"/accounts/{client.account(options.account)}/apps"
     upload = {"package": ("app.zip", package.as_zip(), "application/zip")}
     app = client.call("POST", apps, files=upload, data={"draft": json.dumps(options.draft)})

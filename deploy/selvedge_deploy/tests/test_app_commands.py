@@ -5,11 +5,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from threading import Thread
-from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 import pytest
-from django.core.handlers.wsgi import WSGIHandler
 
 from selvedge.marketplace.packages.tests.samples import files, zipped
 from selvedge_deploy.cli import main
@@ -25,15 +22,6 @@ def selvedge_app(capsys, tmp_path, monkeypatch):
         return capsys.readouterr().out
 
     return run
-
-
-@pytest.fixture
-def api_url(transactional_db, monkeypatch):
-    monkeypatch.setattr(WSGIRequestHandler, "log_message", lambda *_: None)
-    with make_server("127.0.0.1", 0, WSGIHandler()) as server:
-        Thread(target=server.serve_forever, args=[0.01]).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_a_new_app_passes_the_check_as_a_folder_and_as_a_zip(selvedge_app):
