@@ -117,9 +117,10 @@ INSTALLED_APPS = [
     "selvedge.packets",
     "selvedge.spectrum",
     "selvedge.sso",
+    "selvedge.approvals",
     "selvedge.alerts",
 ]
-MIDDLEWARE = ["selvedge.api.middleware.conventions"]
+MIDDLEWARE = ["selvedge.api.middleware.conventions", "selvedge.approvals.middleware.withholding"]
 ROOT_URLCONF = "selvedge.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

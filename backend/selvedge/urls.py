@@ -28,6 +28,7 @@ APPS_WITH_ROUTES = [
     "operators",
     "packets",
     "spectrum",
+    "approvals",
     "alerts",
     "search",
 ]

@@ -8,11 +8,15 @@ from django.utils import timezone
 
 from selvedge.accounts.models import Factor, User
 from selvedge.accounts.permissions import BROWSER
+from selvedge.alerts.catalog import AlertType
+from selvedge.alerts.models import Delivery, Incident
+from selvedge.alerts.tests.support import add_webhook, subscribe
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Secret
 from selvedge.firewall.models.events import Logbook, SecurityEvent
 from selvedge.fleet.actions import set_edge
+from selvedge.mail.actions import queue_mail
 from selvedge.marketplace.tests import installing
 from selvedge.marketplace.tests.publishing import submit
 from selvedge.organizations.actions import Terms, add_member
@@ -60,8 +64,10 @@ def add_one_of_each(owner, member, zone, number):
     submit(owner, name=f"Submitted {number}")
     add_balancer(owner, zone, f"lb{number}", add_pool(owner, monitor=add_monitor(owner)["id"]))
     add_event(owner, zone)
+    add_alerts(owner)
     give_ports(owner, 2000 + number, 2000 + number)
     owner.call("POST", f"{zone}/spectrum/apps", application(f"tcp/{2000 + number}"))
+    owner.call("POST", f"{zone}/drafts")
     add_packets(owner, zone, number)
     add_install(owner, zone, f"app{number}")
     add_certificates(owner, zone, f"h{number}.shop.test")
@@ -76,6 +82,13 @@ def add_packets(owner, zone, number):
     now, zone_id = timezone.now(), UUID(zone.removeprefix("/zones/"))
     ids = {"edge_id": UUID(int=0), "zone_id": zone_id, "organization_id": owner.organization.id}
     Flood.objects.create(**ids, kind="real_names", started_on=now, seen_on=now, peak_per_second=1, mitigated=1)
+
+
+def add_alerts(owner):
+    subscribe(owner, AlertType.REFUSED, webhooks=[add_webhook(owner)], emails=[owner.user.email])
+    about = {"organization_id": owner.organization.id, "alert_type": AlertType.REFUSED, "data": {}}
+    incident = Incident.objects.create(**about, stage=0, ended_on=timezone.now())
+    Delivery.objects.create(**about, incident=incident, mail=queue_mail(owner.user.email, "", ""), due_on=None)
 
 
 def add_install(owner, zone, name):
@@ -121,6 +134,7 @@ def measure(owner, ids):
 
 def test_no_list_makes_more_queries_for_many_rows_than_for_one(owner, member, monkeypatch):
     monkeypatch.setattr("selvedge.marketplace.limits.MAX_IN_REVIEW", MANY)
+    monkeypatch.setattr("selvedge.alerts.limits.MAX_WEBHOOKS", MANY)
     monkeypatch.setattr("selvedge.packets.actions.rules.MAX_SIGNATURES", MANY)
     # Noting the token's use again would add a query to whichever list is read as the minute ends.
     monkeypatch.setattr("selvedge.accounts.actions.tokens.LAST_USE_PRECISION", timedelta(days=1))

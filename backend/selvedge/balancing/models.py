@@ -51,6 +51,8 @@ class Pool(Described):
     origin_steering = models.JSONField()
     # The constraint is deferred, so `settling` gets to say which pools still use a monitor.
     monitor = models.ForeignKey(Monitor, models.DO_NOTHING, null=True, related_name="pools")
+    # Members' addresses, apart by commas.
+    notification_email = models.TextField(default="", db_default="")
 
 
 class BalancerQuerySet(models.QuerySet["Balancer"]):

@@ -5,14 +5,17 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from selvedge.accounts.permissions import Permission
 from selvedge.api import sql
 from selvedge.api.errors import Invalid
 from selvedge.balancing import limits
 from selvedge.balancing.models import Balancer, Monitor, Pool
 from selvedge.changes.actors import Actor
 from selvedge.changes.edits import RowEdit
+from selvedge.changes.kinds import Snapshot
 from selvedge.changes.recording import OpenChange
 from selvedge.dns.claiming import require_claimable
+from selvedge.organizations.recipients import require_mailable
 from selvedge.zones.models import Zone
 
 # A pool is deleted under another scope's lock than its balancers are saved under, so they hold its row meanwhile.
@@ -56,8 +59,14 @@ def settle_pools(change: OpenChange, edits: Sequence[RowEdit]) -> None:
                 raise Invalid(f"There is already a pool called {edit.after['name']}.", pointer="/name")
             if (monitor_id := edit.after["monitor_id"]) and not monitors.filter(id=monitor_id).exists():
                 raise Invalid(f"This organization has no monitor {monitor_id}.", pointer="/monitor")
+            added = _notified(edit.after) - _notified(edit.before)
+            require_mailable(added, Permission.POOLS_READ, organization_id, pointer="/notification_email")
     if any(edit.after for edit in ours):
         _require_room(pools, monitors)
+
+
+def _notified(pool: Snapshot | None) -> set[str]:
+    return set(pool["notification_email"].split(",")) - {""} if pool else set()
 
 
 def _require_unused(organization_id: UUID, deletion: RowEdit) -> None:

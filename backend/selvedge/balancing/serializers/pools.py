@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from selvedge.api.fields import IdField, Input, NameField, Output, TimeField
 from selvedge.api.queries import Query
-from selvedge.balancing.limits import MAX_ORIGINS_IN_POOL
+from selvedge.balancing.limits import MAX_NOTIFIED, MAX_ORIGINS_IN_POOL
 from selvedge.balancing.origins import Origin, identity
 from selvedge.balancing.serializers.fields import (
     NO_CONNECTION_COUNTS,
@@ -26,7 +26,6 @@ from selvedge.balancing.serializers.fields import (
 POLICIES = ("random", "hash", "least_outstanding_requests")
 _EVERY_EDGE = "every edge checks for itself"
 _NO_PROXIMITY = "there is no steering by proximity"
-_NO_MAIL = "changes of health send no mail"
 
 
 class PoolQuery(Query):
@@ -93,8 +92,10 @@ class PoolInputSerializer(Draft):
     load_shedding = Unoffered("lower the pool's weight", {"default_policy": "random", "session_policy": "hash"})
     monitor_group = Unoffered("a pool has one monitor")
     networks = Unoffered(NO_NETWORKS, ["cloudflare"])
-    notification_email = Unoffered(_NO_MAIL)
-    notification_filter = Unoffered(_NO_MAIL)
+    notification_email = serializers.CharField(
+        max_length=2000, allow_blank=True, default="", help_text="Members to mail about its health, apart by commas."
+    )
+    notification_filter = Unoffered("every change of health is told")
 
     def to_internal_value(self, data: Any) -> Any:
         # A list's own limit is checked only after all of its items.
@@ -102,6 +103,12 @@ class PoolInputSerializer(Draft):
         if isinstance(given, list) and len(given) > MAX_ORIGINS_IN_POOL:
             raise serializers.ValidationError({"origins": f"A pool may have at most {MAX_ORIGINS_IN_POOL} origins."})
         return super().to_internal_value(data)
+
+    def validate_notification_email(self, text: str) -> str:
+        emails = dict.fromkeys(text.lower().replace(",", " ").split())
+        if len(emails) > MAX_NOTIFIED:
+            raise serializers.ValidationError(f"Give at most {MAX_NOTIFIED} addresses.")
+        return ",".join(emails)
 
     def validate_origins(self, origins: list[Origin]) -> list[Origin]:
         seen = set()
@@ -144,3 +151,4 @@ class PoolSerializer(Stored):
     minimum_origins = serializers.IntegerField()
     origin_steering = OriginSteeringSerializer()
     monitor = IdField(source="monitor_id", allow_null=True)
+    notification_email = serializers.CharField()

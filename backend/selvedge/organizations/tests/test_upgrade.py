@@ -94,7 +94,9 @@ def test_what_assigned_administrators_before_account_apps_still_does_and_install
 
 def test_what_assigned_administrators_before_the_cache_still_does_and_narrower_tokens_gain_nothing(owner, stranger):
     migration = import_module("selvedge.organizations.migrations.0004_traffic_permissions")
-    former = [group for group in GROUPS.values() if group.level != Level.USER and group.permission not in migration.NEW]
+    later = import_module("selvedge.organizations.migrations.0005_notifications")
+    new = migration.NEW | later.NEW
+    former = [group for group in GROUPS.values() if group.level != Level.USER and group.permission not in new]
     names = [group.name for group in former]
     of_zones = [group.name for group in former if group.level == Level.ZONE]
     lead = {"name": "Lead", "permission_keys": [group.permission for group in former]}
@@ -115,8 +117,10 @@ def test_what_assigned_administrators_before_the_cache_still_does_and_narrower_t
         caller.refusal(*invitation(owner, role), status=403)
 
     migration.grant_traffic(apps, None)
+    later.grant_notifications(apps, None)
 
     for caller, role in assigning:
         caller.call("DELETE", f"{owner.account}/members/{caller.call(*invitation(owner, role))['id']}")
     for token in narrower:
         token.refusal(*invitation(owner, "Load Balancer", zones=[zone_id]), status=403)
+        token.refusal("POST", f"{owner.account}/alerting/v3/policies", {}, status=403)

@@ -8,6 +8,7 @@ from uuid import UUID, uuid5
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from selvedge.accounts.permissions import Permission
@@ -53,16 +54,25 @@ _CLAIM = """
 """
 
 
-class _Ending(NamedTuple):
+class Ending(NamedTuple):
     subject_id: UUID
     start: datetime
     end: datetime
     what: str
     advice: str
+    is_for_visitors: bool = True
+
+    @property
+    def stage(self) -> int:
+        left = self.end - timezone.now()
+        return sum(left <= min(time, (self.end - self.start) * part) for time, part in STAGES)
 
     @property
     def verb(self) -> str:
         return "expired" if self.end <= timezone.now() else "expires"
+
+    def news(self, zone: Zone) -> str:
+        return f"In the zone {zone.name}, {self.what} {self.verb} on {self.end:%Y-%m-%d at %H:%M} UTC."
 
 
 def worth_a_warning() -> tuple[datetime, datetime]:
@@ -76,29 +86,51 @@ def warn_of_expiries() -> None:
     for zone in Zone.objects.filter(id__in=failing.values("zone_id")):
         warn_of_failing_renewals(zone)
     by_zone = defaultdict(list)
-    for model, advice in _ADVICE.items():
-        rows = model._default_manager.filter(expires_on__range=worth_a_warning(), zone__is_served=True)
-        for row in rows.select_related("zone").iterator():
-            if is_relied_on(row):
-                leaf = row.certificate if isinstance(row, OriginCertificate) else row.certificates[0]
-                what = f"the {kind_of(model).nouns[0]} for {row.hosts[0] if row.hosts else subject_of(leaf)}"
-                by_zone[row.zone].append(_Ending(row.id, leaf.not_valid_before_utc, row.expires_on, what, advice))
+    for zone, ending in _renewed_by_members(Q(expires_on__range=worth_a_warning())):
+        by_zone[zone].append(ending)
     for zone, endings in by_zone.items():
         _warn(zone, endings)
 
 
 def warn_of_failing_renewals(zone: Zone) -> None:
-    """Two speak for all of a zone's managed certificates: the next to expire, and the last that has."""
+    _warn(zone, _failing_renewals(zone))
+
+
+def warned_by_mail(zone: Zone) -> Iterator[str]:
+    return emails_of_members_who_may(Permission.TLS_WRITE, zone.organization_id, zone.id)
+
+
+def endings_in(zones: QuerySet[Zone]) -> Iterator[tuple[Zone, Ending]]:
+    """All that are near or past. One speaks for a zone's managed certificates, under the zone's id."""
+    near = Q(zone__in=zones, expires_on__lte=worth_a_warning()[1])
+    yield from _renewed_by_members(near)
+    failing = ManagedCertificate.objects.filter(near, pack__setbacks__isnull=False)
+    for zone in Zone.objects.filter(id__in=failing.values("zone_id")):
+        for ending in _failing_renewals(zone)[:1]:
+            yield zone, ending._replace(subject_id=zone.id)
+
+
+def _renewed_by_members(condition: Q) -> Iterator[tuple[Zone, Ending]]:
+    for model, advice in _ADVICE.items():
+        for row in model._default_manager.filter(condition, zone__is_served=True).select_related("zone").iterator():
+            if is_relied_on(row):
+                leaf = row.certificate if isinstance(row, OriginCertificate) else row.certificates[0]
+                what = f"the {kind_of(model).nouns[0]} for {row.hosts[0] if row.hosts else subject_of(leaf)}"
+                span = leaf.not_valid_before_utc, row.expires_on
+                yield row.zone, Ending(row.id, *span, what, advice, is_for_visitors=model is CustomCertificate)
+
+
+def _failing_renewals(zone: Zone) -> list[Ending]:
+    """Two speak for all of a zone's managed certificates: the last that has expired, and the next to."""
     now, at_risk = timezone.now(), sorted(_at_risk(zone), key=lambda pair: pair[1].expires_on)
     problems = sorted({setback.problem for setback, _ in at_risk})[:MAX_LISTED]
     advice = "\n\n".join(["We keep trying to renew it, but so far in vain:", *problems])
     expired = sum(certificate.expires_on <= now for _, certificate in at_risk)
-    endings = [
-        _Ending(uuid5(zone.id, role), each.valid_from, each.expires_on, f"the certificate for {setback.host}", advice)
+    return [
+        Ending(uuid5(zone.id, role), each.valid_from, each.expires_on, f"the certificate for {setback.host}", advice)
         for role, pairs in (("last", at_risk[:expired][-1:]), ("next", at_risk[expired:][:1]))
         for setback, each in pairs
     ]
-    _warn(zone, endings)
 
 
 def _at_risk(zone: Zone) -> Iterator[tuple[Setback, ManagedCertificate]]:
@@ -113,21 +145,20 @@ def _at_risk(zone: Zone) -> Iterator[tuple[Setback, ManagedCertificate]]:
 
 
 @transaction.atomic
-def _warn(zone: Zone, endings: Iterable[_Ending]) -> None:
+def _warn(zone: Zone, endings: Iterable[Ending]) -> None:
     """In one mail, however many they are."""
     if not (due := sorted(filter(_claim, endings), key=lambda ending: ending.end)):
         return
-    news = [f"In the zone {zone.name}, {each.what} {each.verb} on {each.end:%Y-%m-%d at %H:%M} UTC." for each in due]
+    news = [each.news(zone) for each in due]
     if due[MAX_LISTED:]:
         news[MAX_LISTED:] = [f"It is the same with {len(due) - MAX_LISTED:,} more."]
     advice = "\n\n".join(dict.fromkeys(ending.advice for ending in due))
     body = MAIL.format(news="\n".join(news), advice=advice, url=settings.PUBLIC_URL)
-    for recipient in emails_of_members_who_may(Permission.TLS_WRITE, zone.organization_id, zone.id):
+    for recipient in warned_by_mail(zone):
         queue_mail(recipient, f"A certificate of {zone.name} {due[0].verb} on {due[0].end:%Y-%m-%d}", body)
 
 
-def _claim(ending: _Ending) -> bool:
+def _claim(ending: Ending) -> bool:
     """Whether it has reached a stage that nobody has mailed."""
-    left = ending.end - timezone.now()
-    stage = sum(left <= min(time, (ending.end - ending.start) * part) for time, part in STAGES)
-    return bool(stage and left >= -STALE and sql.run(_CLAIM, ending.subject_id, ending.end, stage))
+    stage, is_news = ending.stage, ending.end >= timezone.now() - STALE
+    return bool(stage and is_news and sql.run(_CLAIM, ending.subject_id, ending.end, stage))
