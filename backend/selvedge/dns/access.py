@@ -12,11 +12,15 @@ from selvedge.zones.models import Zone
 
 def visible_records(zone: Zone, actor: Actor) -> DnsRecordQuerySet:
     """To the actor, no other record exists."""
+    return zone.records.filter(within_limits(actor))
+
+
+def within_limits(actor: Actor) -> Q:
     condition = Q()
     for limit in record_limits_of(actor):
         of_type = Q() if ANY in limit["types"] else Q(type__in=limit["types"])
         condition |= of_type & Q(name__regex=name_expression(limit["name"]))
-    return zone.records.filter(condition)
+    return condition
 
 
 def require_access(actor: Actor, name: str, record_type: str, *, preface: str = "", pointer: str = "") -> None:

@@ -99,9 +99,13 @@ def _conditions(query: Mapping[str, Any]) -> Iterator[Q]:
         if column in query:
             yield Q(**{column: query[column]})
     if words := query.get("search", "").strip():
-        in_tag = _any_tag("strpos(lower(tag), lower(%s)) > 0", words)
-        in_text = _name_is("contains", words) | _content_is("contains", words) | _comment_is("contains", words)
-        yield in_text | in_tag | Q(type=words.upper())
+        yield found_by(words)
+
+
+def found_by(words: str) -> Q:
+    in_tag = _any_tag("strpos(lower(tag), lower(%s)) > 0", words)
+    in_text = _name_is("contains", words) | _content_is("contains", words) | _comment_is("contains", words)
+    return in_text | in_tag | Q(type=words.upper())
 
 
 def _name_is(operator: str, written: str) -> Q:
