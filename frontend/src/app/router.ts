@@ -6,6 +6,7 @@ import { ErrorPage, LoadingPage, NotFoundPage } from './fallbacks'
 import { profile, signedOutPages } from './routes/accounts'
 import { alerts } from './routes/alerts'
 import { analytics, organizationAnalytics } from './routes/analytics'
+import { approvals } from './routes/approvals'
 import { organizationLog, userLog } from './routes/audit'
 import { balancing } from './routes/balancing'
 import { caching } from './routes/caching'
@@ -42,6 +43,7 @@ const routeTree = root.addChildren([
       ...ownApps,
       organizationAnalytics,
       organizationHistory,
+      ...approvals,
       organizationLog,
       organizationTokens,
       ssoSettings,

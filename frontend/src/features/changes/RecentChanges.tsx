@@ -1,16 +1,14 @@
 import { useQuery } from '@tanstack/react-query'
-import { GitCommitVertical, History } from 'lucide-react'
+import { Link } from '@tanstack/react-router'
+import { History } from 'lucide-react'
 import { useState } from 'react'
 
-import type { Change, Zone } from '@/api/types'
+import type { Zone } from '@/api/types'
 import { Empty } from '@/ui/Empty'
 import { Module } from '@/ui/Module'
 import { PagedRows } from '@/ui/PagedRows'
-import { Row } from '@/ui/Rows'
-import { Status } from '@/ui/Status'
-import { TimeAgo } from '@/ui/TimeAgo'
 
-import { progressOf } from './progress'
+import { ChangeRow } from './ChangeRow'
 import { zoneChangesQuery } from './queries'
 
 const help = (
@@ -39,7 +37,13 @@ export function RecentChanges({ zone }: { zone: Zone }) {
       <PagedRows
         query={changes}
         noun="change"
-        row={(change) => <ChangeRow change={change} />}
+        row={(change) => (
+          <ChangeRow change={change}>
+            <Link to="/zones/$zoneId/history" params={{ zoneId: zone.id }} search={{ change: change.id }}>
+              {change.summary}
+            </Link>
+          </ChangeRow>
+        )}
         onPage={setPage}
         empty={
           <Empty icon={History} title="No changes yet">
@@ -48,22 +52,5 @@ export function RecentChanges({ zone }: { zone: Zone }) {
         }
       />
     </Module>
-  )
-}
-
-function ChangeRow({ change }: { change: Change }) {
-  const { tone, label, exceptions } = progressOf(change)
-  return (
-    <Row
-      icon={<GitCommitVertical size={17} />}
-      title={change.summary}
-      detail={
-        <>
-          {change.actor.email || 'Selvedge'} · <TimeAgo time={change.created_on} />
-          {tone === 'bad' && exceptions.map((line) => <div key={line}>{line}</div>)}
-        </>
-      }
-      aside={<Status tone={tone} label={label} />}
-    />
   )
 }
