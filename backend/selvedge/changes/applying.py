@@ -65,7 +65,7 @@ def net(edits: Iterable[RowEdit]) -> list[RowEdit]:
 
 
 def present_rows(kind: Kind, ids: Iterable[UUID]) -> dict[UUID, models.Model]:
-    return {row.pk: row for row in _rows(kind, ids).iterator()}
+    return {row.pk: row for row in _rows(kind, ids)}
 
 
 def needs_of(scope: ScopeRef, edits: Sequence[RowEdit]) -> list[Need]:

@@ -43,7 +43,7 @@ def obstacle_to_undoing(edit: RowEdit) -> str:
 
 def undoing(earlier: Change) -> list[RowEdit]:
     """All of its edits, backwards. Call it with the scope locked."""
-    made = [edit for edit in map(read_edit, earlier.edits.order_by("position").iterator()) if not edit.kind.is_derived]
+    made = [edit for edit in map(read_edit, earlier.edits.order_by("position")) if not edit.kind.is_derived]
     if not (edits := net(made)):
         raise Irreversible(NO_ROW_EDITED)
     # The last first, which in a deletion is the owner of the rest.
@@ -79,7 +79,7 @@ def _differences(scope_id: UUID, version: int) -> Iterator[RowEdit]:
     later = Edit.objects.filter(change__scope_id=scope_id, change__version__gt=version, action__in=ROW_ACTIONS)
     firsts = later.order_by("kind", "object_id", "change__version", "position").distinct("kind", "object_id")
     by_kind: dict[str, list[RowEdit]] = {}
-    for edit in map(read_edit, firsts.iterator()):
+    for edit in map(read_edit, firsts):
         if not edit.kind.is_derived:
             by_kind.setdefault(edit.kind.name, []).append(edit)
     for edits in by_kind.values():

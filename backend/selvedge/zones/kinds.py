@@ -16,9 +16,7 @@ def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
 
 
 def _obstacle(before: Snapshot | None, after: Snapshot | None) -> str:
-    if before is None:
-        return "To be rid of the zone, delete it."
-    return "A zone's proof and its owner are never set back." if after else "Restore it from the deleted zones."
+    return "A zone's beginning, its proof and its owner are never set back." if after else "Restore the deleted zone."
 
 
 register(
