@@ -91,11 +91,11 @@ def enrolled_key(user: User, answer: Json) -> SecurityKey:
     )
 
 
-def request_options(purpose: Purpose, user: User | None) -> Json:
-    """Without a user, for any passkey."""
+def request_options(purpose: Purpose, user: User | None, subject: str = "") -> Json:
+    """Without a user, for any passkey. With a `subject`, the answer counts for that alone."""
     options = webauthn.generate_authentication_options(
         rp_id=relying_party()[0],
-        challenge=_challenge(purpose, user),
+        challenge=_challenge(purpose, user, subject),
         timeout=_TIMEOUT_MS,
         allow_credentials=_descriptors(user) if user else None,
         user_verification=_Verification.DISCOURAGED if user else _Verification.REQUIRED,
@@ -112,13 +112,13 @@ def named_key(answer: Json) -> SecurityKey:
     raise WrongAnswer("This security key is not registered here.")
 
 
-def signed_count(key: SecurityKey, answer: Json, purpose: Purpose) -> int:
+def signed_count(key: SecurityKey, answer: Json, purpose: Purpose, subject: str = "") -> int:
     """The signature counter of an answer that is otherwise right. The challenge is spent either way."""
     stands_alone = purpose == Purpose.PASSKEY
     with _reading():
         credential = parse_authentication_credential_json(answer)
         challenge = parse_client_data_json(credential.response.client_data_json).challenge
-    _spend(challenge, purpose, None if stands_alone else key.user)
+    _spend(challenge, purpose, None if stands_alone else key.user, subject)
     rp_id, origin = relying_party()
     with _reading():
         verified = webauthn.verify_authentication_response(
@@ -136,13 +136,13 @@ def signed_count(key: SecurityKey, answer: Json, purpose: Purpose) -> int:
     return verified.new_sign_count
 
 
-def _challenge(purpose: Purpose, user: User | None) -> bytes:
-    return tickets.issue(purpose, user, CHALLENGE_LASTS).encode()
+def _challenge(purpose: Purpose, user: User | None, subject: str = "") -> bytes:
+    return tickets.issue(purpose, user, CHALLENGE_LASTS, subject=subject).encode()
 
 
-def _spend(challenge: bytes, purpose: Purpose, user: User | None) -> None:
+def _spend(challenge: bytes, purpose: Purpose, user: User | None, subject: str = "") -> None:
     ticket = tickets.find(purpose, challenge.decode(errors="replace"))
-    if not (ticket and ticket.user == user and tickets.spend(ticket)):
+    if not (ticket and ticket.user == user and ticket.details.get("subject", "") == subject and tickets.spend(ticket)):
         raise WrongAnswer("The challenge has expired or has been used. Try again.")
 
 

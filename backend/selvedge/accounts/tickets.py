@@ -22,6 +22,7 @@ class Purpose(StrEnum):
     PASSKEY = "passkey"
     SECOND_FACTOR = "second_factor"
     PROOF = "proof"
+    APPROVAL = "approval"
 
 
 def issue(purpose: Purpose, user: User | None, lifetime: timedelta, **details: Any) -> str:

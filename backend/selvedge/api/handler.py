@@ -18,7 +18,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.db import close_old_connections
 from django.http.response import HttpResponseBase
 
-from selvedge.api.asgi import Receive, Scope, Send
+from selvedge.api.asgi import Receive, Scope, Send, header
 from selvedge.api.fields import ID_PATTERN
 
 THREADS = 32
@@ -50,7 +50,9 @@ class PooledHandler(ASGIHandler):
 
     def _turn(self, scope: Scope) -> AbstractAsyncContextManager[Any]:
         """Writers to one zone queue here. Queueing for its lock, they would take every thread and connection."""
-        if scope["method"] in ("GET", "HEAD") or not (found := _SCOPE_IN_PATH.search(scope["path"])):
+        # Reading a draft takes the lock too.
+        only_reads = scope["method"] in ("GET", "HEAD") and not header(scope, b"selvedge-draft")
+        if only_reads or not (found := _SCOPE_IN_PATH.search(scope["path"])):
             return nullcontext()
         return self._gates.setdefault(found[1], asyncio.Semaphore(WRITERS_PER_SCOPE))
 

@@ -1,32 +1,36 @@
 """The one way to write: a transaction, the scope's lock, the change record and the outbox."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import models, transaction
 from django.utils import timezone
 
 from selvedge.api import sql
 from selvedge.api.errors import NotFound
+from selvedge.api.progress import counted
 from selvedge.api.tasks import PUBLISH_QUEUE, wake_on_commit
 from selvedge.changes.actors import Actor
 from selvedge.changes.bulk import copy_rows, copy_values
 from selvedge.changes.edits import RowEdit, summarize
+from selvedge.changes.gates import Judge, judges_of, passing_gates
 from selvedge.changes.kinds import kind_of, registered
 from selvedge.changes.models import Change, Edit, Secret
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 
 _open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
 _collected: ContextVar[list[Change] | None] = ContextVar("collected_changes", default=None)
+_is_preview: ContextVar[bool] = ContextVar("is_preview", default=False)
 
 
 class OpenChange:
     """Collects an action's edits. One that ends without edits or topics leaves no trace."""
 
     def __init__(self, scope: ScopeRef, actor: Actor, version: int) -> None:
+        self.id = uuid4()
         self.scope = scope
         self.actor = actor
         self.version = version
@@ -38,6 +42,17 @@ class OpenChange:
         self.shared_with: set[UUID] = set()
         # By a row's id: what reading its edit needs, where that is not its kind's permission.
         self.permissions: dict[UUID, str] = {}
+        # What reading it needs besides, because its summary tells of more than its edits.
+        self.further_permissions: set[str] = set()
+        # Each may keep it back. Only an approval, and the notes about one, may clear them.
+        self.judges: list[Judge] = []
+
+    @property
+    def read_permissions(self) -> list[str]:
+        of_edits = (
+            self.permissions.get(edit.object_id) or edit.kind.permission_in(self.scope.kind) for edit in self.edits
+        )
+        return sorted({*map(str, of_edits), *self.further_permissions})
 
     def add(self, edit: RowEdit) -> None:
         if edit.kind.guard:
@@ -132,7 +147,8 @@ def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
         with transaction.atomic(savepoint=False):
             yield joined
         return
-    with transaction.atomic():
+    with ExitStack() as open_transaction:
+        open_transaction.enter_context(transaction.atomic())
         authorized = owner.scope
         version = _lock(authorized)
         if isinstance(owner, models.Model) and not owner._state.adding:
@@ -140,12 +156,16 @@ def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
         if owner.scope.organization_id != authorized.organization_id:
             raise NotFound(f"{authorized.name} has just moved to another organization.")
         change = OpenChange(owner.scope, actor, version + 1)
-        token = _open.set((*enclosing, change))
-        try:
-            yield change
-        finally:
-            _open.reset(token)
-        change.scope = owner.scope  # the block may have moved or renamed it
+        change.judges = judges_of(change.scope, actor)
+        with nullcontext() if _is_preview.get() else passing_gates(change, open_transaction):
+            token = _open.set((*enclosing, change))
+            try:
+                yield change
+            finally:
+                _open.reset(token)
+            change.scope = owner.scope  # the block may have moved or renamed it
+            if change.scope.organization_id != authorized.organization_id:
+                change.judges += judges_of(change.scope, actor)
         _store(change)
 
 
@@ -162,9 +182,13 @@ def reload(row: models.Model) -> None:
 @contextmanager
 def previewing() -> Iterator[None]:
     """Rolls back the actions in the block. They have no effect outside the database, so nothing remains."""
-    with collecting(), transaction.atomic():
-        yield
-        transaction.set_rollback(True)
+    token = _is_preview.set(True)
+    try:
+        with collecting(), transaction.atomic():
+            yield
+            transaction.set_rollback(True)
+    finally:
+        _is_preview.reset(token)
 
 
 @contextmanager
@@ -205,6 +229,7 @@ def _store(change: OpenChange) -> None:
 def _store_record(change: OpenChange) -> None:
     scope, actor = change.scope, change.actor
     record = Change.objects.create(
+        id=change.id,
         scope_id=scope.id,
         version=change.version,
         organization_id=scope.organization_id,
@@ -221,12 +246,7 @@ def _store_record(change: OpenChange) -> None:
         user_agent=actor.user_agent,
         succeeded=change.succeeded,
         summary=change.summary or summarize(change.edits),
-        permissions=sorted(
-            {
-                str(change.permissions.get(edit.object_id) or edit.kind.permission_in(scope.kind))
-                for edit in change.edits
-            }
-        ),
+        permissions=change.read_permissions,
         reaches_edges=bool(change.topics),
     )
     copy_values(
@@ -243,7 +263,7 @@ def _store_record(change: OpenChange) -> None:
                 edit.before,
                 edit.after,
             )
-            for position, edit in enumerate(change.edits)
+            for position, edit in enumerate(counted(change.edits, "Recording the change"))
         ),
     )
     if (collected := _collected.get()) is not None:

@@ -97,8 +97,8 @@ def check_answer(user: User, answer: Answer, purpose: Purpose, *, actor: Actor) 
                     raise WrongAnswer("The password is wrong.", pointer="/password")
 
 
-def check_key(key: SecurityKey, credential: Json, purpose: Purpose, *, actor: Actor) -> None:
-    count = ceremonies.signed_count(key, credential, purpose)
+def check_key(key: SecurityKey, credential: Json, purpose: Purpose, subject: str = "", *, actor: Actor) -> None:
+    count = ceremonies.signed_count(key, credential, purpose, subject)
     # Synced passkeys do not count, and always say zero.
     is_behind = Q(sign_count__lt=count) if count else Q(sign_count=0)
     if SecurityKey.objects.filter(is_behind, id=key.id).update(sign_count=count, last_used_on=timezone.now()):

@@ -5,7 +5,10 @@ import pytest
 
 from selvedge.accounts.actions.users import create_user
 from selvedge.accounts.models import AuthenticatorApp
+from selvedge.alerts.tests.support import add_webhook, subscribe
 from selvedge.api import sql
+from selvedge.approvals.actions.rule import lift_rule
+from selvedge.approvals.models import Approver, Exemption, ProtectedZone
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.kinds import registered
@@ -104,6 +107,7 @@ def one_of_everything(owner, app):
     yield from packet_edits()
     yield from spectrum_edits(owner, zone)
     yield from balancing_edits(owner, zone)
+    yield from alert_edits(owner)
     yield from access_rule_edits(owner, zone)
     yield from rule_edits(owner, zone)
     yield from page_rule_edits(owner, zone)
@@ -118,7 +122,26 @@ def one_of_everything(owner, app):
         yield owner.call("PATCH", f"{zone}/settings/maintenance", {"value": {"enabled": enabled}})
     for page in ({"content": "<p>Soon"}, {"content": "<p>Later"}, {"state": "default"}, {"content": "<p>Again"}):
         yield owner.call("PUT", f"{zone}/custom_pages/maintenance", {"state": "customized"} | page)
+    yield from two_person_rule_edits(owner)
     yield owner.call("POST", f"{zone}/transfer", {"account": {"id": organization.id.hex}})
+
+
+def alert_edits(owner):
+    yield (webhook := add_webhook(owner, secret="shared"))
+    yield owner.call("PUT", webhook["path"], {"name": "Renamed"})
+    yield (added := subscribe(owner, "change_refused_alert", webhooks=[webhook], emails=[owner.user.email]))
+    yield owner.call("PUT", added["path"], {"enabled": False})
+    yield owner.call("DELETE", added["path"])
+
+
+def two_person_rule_edits(owner):
+    shared, some_id = {"organization": owner.organization, "name": "shop.test"}, owner.user.id
+    with changing(owner.organization, actor=SYSTEM) as change:
+        change.created(ProtectedZone.objects.create(**shared, zone=Zone.objects.get()))
+        change.created(Approver.objects.create(**shared, membership_id=some_id, user_id=some_id))
+        change.created(Exemption.objects.create(**shared, token_id=some_id))
+    yield
+    yield lift_rule(owner.organization, "No second approver")
 
 
 def balancing_edits(owner, zone):
