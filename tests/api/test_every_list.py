@@ -64,6 +64,7 @@ def add_one_of_each(owner, member, zone, number):
     submit(owner, name=f"Submitted {number}")
     add_balancer(owner, zone, f"lb{number}", add_pool(owner, monitor=add_monitor(owner)["id"]))
     add_event(owner, zone)
+    owner.call("DELETE", owner.add_zone(f"deleted{number}.test"))
     add_alerts(owner)
     give_ports(owner, 2000 + number, 2000 + number)
     owner.call("POST", f"{zone}/spectrum/apps", application(f"tcp/{2000 + number}"))

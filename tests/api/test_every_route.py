@@ -14,6 +14,8 @@ from tests.support.api import Api, policy
 OPERATIONS = operations()
 # These save nothing, and are POSTs only because they take a body.
 QUESTIONS = {"POST /zones/<id:zone_id>/apps/plan"}
+# Writes that need whatever their edits need, and so declare only what seeing those needs. By their paths' ends.
+BY_THEIR_EDITS = ("/undo", "/undo/preview", "zone_id>/restore", "zone_id>/restore/preview")
 ON_OWN_USER = {group.permission for group in GROUPS.values() if group.level == Level.USER} - {Permission.OPERATE}
 
 
@@ -52,6 +54,9 @@ def faults(caller, ids, holds, among=OPERATIONS):
         said = f"{operation}: {response.status_code} {response.content[:200]}"
         if response.status_code >= 500:
             yield said
+        elif needs in holds and operation.pattern.endswith(BY_THEIR_EDITS):
+            if changed and Permission.DNS_WRITE not in holds:  # the change in `ids` is of a record
+                yield f"wrongly allowed {said}"
         elif needs in holds:
             message = "" if response.status_code < 300 else response.json()["errors"][0]["message"]
             if message.startswith(("This needs the permission", "There is no such zone", "There is no such account")):
@@ -72,7 +77,7 @@ def test_a_route_declares_a_permission_that_fits_it(operation):
     assert issubclass(operation.view, ApiView)
     needs = operation.route.needs
     assert needs in (ANYONE, ANY_CREDENTIAL, BROWSER, *Permission)
-    if operation.method != "GET" and str(operation) not in QUESTIONS:
+    if operation.method != "GET" and str(operation) not in QUESTIONS and not operation.pattern.endswith(BY_THEIR_EDITS):
         assert needs != ANY_CREDENTIAL
         assert not needs.endswith(":read")
     if of_the_organization(operation):

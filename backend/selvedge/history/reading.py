@@ -50,7 +50,7 @@ def readable_edits(edits: Sequence[RowEdit], scope: ScopeRef, rights: Rights) ->
         return list(edits)
     phase_of = {edit.object_id.hex: _row(edit)["phase"] for edit in edits if edit.kind.model is Ruleset}
     phase_of |= {key.hex: phase for key, phase in Ruleset.objects.filter(owner_id=scope.id).values_list("id", "phase")}
-    held = set(rights.held(scope.organization_id, scope.id)) if scope.organization_id else set()
+    held = {permission for permission in GROUPS if holds_in(rights, permission, scope)}
 
     def needed(edit: RowEdit) -> str:
         if edit.kind.model not in (Rule, Ruleset):
