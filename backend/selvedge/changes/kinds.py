@@ -62,6 +62,8 @@ class Kind:
     undo: Undo = UNDECIDED
     # An edit of nothing but these columns can be undone whatever `undo` says, and whatever became of the others.
     undone_columns: tuple[str, ...] = ()
+    # Set if its routes ask a browser for fresh proof. So does an undo, then.
+    is_sensitive: bool = False
     # Set if its edits do not say enough to be applied from storage, as when its contents are too large to record.
     is_final: bool = False
     # Set if settling another kind makes and deletes its rows. Its stored edits are then passed over.

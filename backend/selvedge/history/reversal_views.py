@@ -8,12 +8,14 @@ from uuid import UUID
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from selvedge.accounts.authentication.browsers import require_fresh_proof
 from selvedge.accounts.permissions import Permission
 from selvedge.api.envelope import success
 from selvedge.api.errors import Forbidden, Invalid, NotFound
 from selvedge.api.queries import Page, PagedQuery
 from selvedge.api.views import route
-from selvedge.changes.models import Change
+from selvedge.changes.kinds import registered
+from selvedge.changes.models import Change, Edit
 from selvedge.changes.scopes import ScopeRef
 from selvedge.history import actions
 from selvedge.history.deleted_zones import deleted_zone_of, deletions
@@ -73,7 +75,11 @@ class UndoView(ReversalView):
     @route("undo_change", needs=Permission.ZONE_READ, result=ChangeSerializer)
     def post(self, request: Request, account_id: UUID, change_id: UUID) -> Response:
         """Needs the permissions that making its edits needs. Answers with the new change."""
-        return self.carried_out(self.undoing(account_id, change_id))
+        attempt = self.undoing(account_id, change_id)
+        sensitive = [name for name, kind in registered().items() if kind.is_sensitive]
+        if self.caller.sign_in and Edit.objects.filter(change_id=change_id, kind__in=sensitive).exists():
+            require_fresh_proof(self.caller.sign_in)
+        return self.carried_out(attempt)
 
 
 class UndoPreviewView(ReversalView):

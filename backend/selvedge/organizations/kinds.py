@@ -2,6 +2,7 @@ from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.changes.undoing import needing, never
+from selvedge.organizations.actions import members
 from selvedge.organizations.models import CustomRole, Membership, Organization
 
 
@@ -9,8 +10,6 @@ def _touches(before: Snapshot | None, after: Snapshot | None) -> list[str]:
     is_served_alike = before and after and before["allowed_origin_ranges"] == after["allowed_origin_ranges"]
     return [] if is_served_alike else [EVERYTHING]
 
-
-_RIGHTS = never("Rights are given and taken only under Members, by someone who may grant them today.")
 
 register(
     Kind(
@@ -23,6 +22,7 @@ register(
         writers=needing(Permission.ORGANIZATION_WRITE),
         undo=never("Of an organization, only a new name or abuse contact can be undone."),
         undone_columns=("name", "abuse_contact_email"),
+        is_sensitive=True,
     )
 )
 register(
@@ -33,7 +33,7 @@ register(
         describe=lambda role: f"the role {role['name']}",
         permission=Permission.MEMBERS_READ,
         owner_columns=("organization_id",),
-        undo=_RIGHTS,
+        undo=never("A role may be held by many, so it is changed only under Roles."),
     )
 )
 register(
@@ -45,6 +45,10 @@ register(
         permission=Permission.MEMBERS_READ,
         owner_columns=("organization_id",),
         unrecorded=("last_used_on", "invitation_digest"),
-        undo=_RIGHTS,
+        writers=needing(Permission.MEMBERS_WRITE),
+        undo=members.obstacle_to_undoing,
+        is_sensitive=True,
+        prepare=members.check_stored_roles,
+        settle=members.settle_stored_roles,
     )
 )

@@ -11,6 +11,7 @@ from selvedge.approvals.actions.rule import lift_rule
 from selvedge.approvals.models import Approver, Exemption, ProtectedZone
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
+from selvedge.changes.applying import read_edit
 from selvedge.changes.kinds import registered
 from selvedge.changes.models import Change, Edit, Secret
 from selvedge.changes.recording import changing
@@ -19,9 +20,14 @@ from selvedge.changes.undoing import UNDECIDED, always
 from selvedge.dns.actions import import_zone_file
 from selvedge.fleet.actions import remove_edge, set_edge
 from selvedge.history.actions import undo
+from selvedge.history.diffs import diffs
+from selvedge.history.obstacles import evident_obstacles
+from selvedge.history.reading import scope_of
 from selvedge.marketplace.tests.installing import install, plan, publish, text
 from selvedge.operators.actions.platform import set_sign_up
-from selvedge.organizations.actions import allow_origins, create_organization
+from selvedge.organizations.actions import Terms, add_member, allow_origins, create_organization
+from selvedge.organizations.authorization import Rights
+from selvedge.organizations.roles import SUPER_ADMINISTRATOR
 from selvedge.packets.actions.lists import put_addresses
 from selvedge.packets.actions.rules import create_signature, set_limits
 from selvedge.packets.models import AddressList
@@ -73,6 +79,8 @@ def one_of_everything(owner, app):
     yield
     yield owner.call("PUT", f"{owner.account}/members/{member['id']}", {"roles": [owner.role("DNS")]})
     yield owner.call("DELETE", f"{owner.account}/members/{member['id']}")
+    yield (colleague := add_member(owner.organization, user, Terms.of(SUPER_ADMINISTRATOR), actor=SYSTEM))
+    yield owner.call("PUT", f"{owner.account}/members/{colleague.id.hex}", {"roles": [owner.role("DNS")]})
     token = {"name": "t", "policies": [policy(["Zone Read"], {"com.cloudflare.api.account.*": "*"})]}
     path = f"/user/tokens/{owner.call('POST', '/user/tokens', token)['id']}"
     yield
@@ -256,24 +264,22 @@ def test_every_kind_of_edit_reads_as_a_diff_and_is_undone_and_redone_or_refused(
     before, changes, undone = all_rows(), [], set()
     for _ in one_of_everything(owner, app):
         changes.append(change := newest_change())
-        after, path = all_rows(), f"{owner.account}/changes/{change.id.hex}"
-        if change.organization_id == owner.organization.id:
-            assert all(edit["differences"] for edit in owner.get(f"{path}/edits")), change.summary
-            response = owner.send("POST", f"{path}/undo")
-            if response.status_code == 200:
-                assert all_rows() == before, change.summary
-                owner.call("POST", f"{owner.account}/changes/{response.json()['result']['id']}/undo")
-                assert all_rows() == after, change.summary
-                undone.update(change.edits.values_list("kind", flat=True))
-            else:
-                assert response.json()["errors"][0]["code"] == Irreversible.code, (change.summary, response.content)
-        else:
+        after, edits = all_rows(), [read_edit(edit) for edit in change.edits.all()]
+        if change.organization_id:
+            assert all(diff.fields for diff in diffs(edits, scope_of(change), Rights(owner.actor))), change.summary
+        if evident_obstacles([change])[change.id]:
             with pytest.raises(Irreversible):
                 undo(change, actor=SYSTEM)
+        else:
+            undo(change, actor=owner.actor)
+            assert all_rows() == before, change.summary
+            undo(newest_change(), actor=owner.actor)
+            assert all_rows() == after, change.summary
+            undone.update(edit.kind.name for edit in edits)
         before = after
     assert len(set(changes)) == len(changes)
     kinds = {name: kind for name, kind in registered().items() if not kind.secret_columns}
     made = set(Edit.objects.filter(change__in=changes).values_list("kind", flat=True))
     assert made >= {name for name, kind in kinds.items() if not kind.is_final}
     undoable = {name for name, kind in kinds.items() if kind.undo is always or kind.undone_columns}
-    assert undone == undoable | {"pull_host", "certificate_pack"}
+    assert undone & kinds.keys() == undoable | {"membership", "pull_host", "certificate_pack"}

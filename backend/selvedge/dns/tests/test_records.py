@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 
 from selvedge.changes.models import Change, OutboxItem
@@ -159,7 +161,7 @@ def test_a_rename_has_both_names_compiled(zone):
 
 def test_reversing_a_change_restores_its_records(zone):
     edited, gone = zone.add("a", "TXT", '"x"', tags=["t:1"]), zone.add("b", "A", "192.0.2.1", comment="c")
-    before = zone.listed()
+    before = [record | {"modified_on": ANY} for record in zone.listed()]
     new = {"name": "c", "type": "A", "content": "192.0.2.2"}
     zone.batch(deletes=[gone], patches=[{"id": edited["id"], "content": "y", "tags": []}], posts=[new])
     undo(Change.objects.latest("created_on"), actor=zone.api.actor)

@@ -1,11 +1,15 @@
+from datetime import timedelta
 from uuid import UUID, uuid4
 
 import pytest
+from django.utils import timezone
 
+from selvedge.api.errors import Invalid
 from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Change, Edit, Scope
 from selvedge.changes.recording import changing
+from selvedge.history.actions import undo
 from selvedge.history.tests.support import History
 from selvedge.marketplace.tests.installing import install, publish
 from selvedge.rules.tests.rulesets import add_list, entrypoint, put_rules, rule
@@ -140,6 +144,26 @@ def test_an_undo_needs_the_permissions_that_making_its_edits_needs(owner, site):
         refusal = owner.token(policy(held, EVERYWHERE)).refusal("POST", f"{change}/undo", status=403)
         assert refusal["message"] == f"This needs the permission {missing}."
         owner.token(policy([*held, missing], EVERYWHERE)).call("POST", f"{change}/undo")
+
+
+def test_a_members_roles_come_back_only_from_someone_who_may_give_them_today(owner, member, site):
+    colleague, recruiter = member("colleague"), member("recruiter")
+    role = owner.call("POST", f"{owner.account}/roles", {"name": "Recruiter", "permission_keys": ["member:edit"]})
+    owner.admit(recruiter, {"id": role["id"]}, "DNS")
+    path = owner.admit(colleague, "Administrator")
+    demotion = site.write("PUT", path, {"roles": [owner.role("DNS")]})
+    assert site.differences(demotion) == {"roles": (["Administrator"], ["DNS"])}
+    assert "which you do not hold" in recruiter.refusal("POST", f"{demotion}/undo", status=403)["message"]
+    long_ago = owner.browser(proved_on=timezone.now() - timedelta(hours=1))
+    assert long_ago.refusal("POST", f"{demotion}/undo", status=403)["code"] == 9120
+    site.undo(demotion)
+    assert [each["name"] for each in owner.get(path)["roles"]] == ["Administrator"]
+    assert "only a change of roles" in site.why_not(site.write("DELETE", owner.admit(member("leaver"), "DNS")))
+
+    promotion = site.write("PUT", path, {"roles": [owner.role("Super Administrator")]})
+    owner.organization.memberships.filter(user=owner.user).update(ends_after_days_unused=30)
+    with pytest.raises(Invalid, match="must keep a Super Administrator"):
+        undo(Change.objects.get(id=promotion.rpartition("/")[2]), actor=SYSTEM)
 
 
 def test_a_pause_is_undone_whatever_became_of_the_proof_and_only_by_the_zones_owner(owner, stranger, site):

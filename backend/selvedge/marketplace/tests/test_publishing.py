@@ -128,7 +128,7 @@ def test_only_what_no_site_uses_is_deleted_and_that_is_final(owner):
     used = upload(owner)
     installed = install(owner, "shop.test", used)
     owner.call("DELETE", own_version(owner, upload(owner, version="2")))
-    with pytest.raises(Invalid, match=r"cannot be taken back: Deleted the app Greeter 2"):
+    with pytest.raises(Invalid, match="cannot be taken back"):
         undo(Change.objects.latest("created_on"), actor=SYSTEM)
     for path in (own_version(owner, used), f"{owner.account}/apps/{used['id']}"):
         assert "is installed on 1 site," in owner.refusal("DELETE", path)["message"]

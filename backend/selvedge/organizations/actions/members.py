@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -12,6 +12,8 @@ from selvedge.accounts.models import User
 from selvedge.accounts.permissions import Permission
 from selvedge.api.errors import Invalid, NotFound
 from selvedge.changes.actors import SYSTEM, Actor
+from selvedge.changes.edits import RowEdit
+from selvedge.changes.kinds import Snapshot
 from selvedge.changes.recording import OpenChange, changing, reload
 from selvedge.organizations.authorization import Standing
 from selvedge.organizations.granting import Grantor, author_of
@@ -84,11 +86,8 @@ def change_terms(member: Membership, terms: Terms, *, actor: Actor) -> None:
     organization = member.organization
     with changing(organization, actor=actor) as change:
         reload(member)
-        old, grantor = Terms.held_by(member), Grantor(actor, organization.id)
-        if member.is_operator_visit:
-            raise Invalid("The operator's access follows your consent. Withdraw it and give it anew.")
-        grantor.require_assignments(old.assignments)
-        check_terms(terms, grantor)
+        old = Terms.held_by(member)
+        _check_new_terms(member, terms, actor)
         was_lasting = _is_lasting_super_administrator(member)
         with change.editing(member):
             for name, value in terms.columns().items():
@@ -99,6 +98,35 @@ def change_terms(member: Membership, terms: Terms, *, actor: Actor) -> None:
             _note_use(member.id)  # so that a new limit does not end it on the spot
         if was_lasting:
             _require_a_super_administrator(organization)
+
+
+def _check_new_terms(member: Membership, terms: Terms, actor: Actor) -> None:
+    if member.is_operator_visit:
+        raise Invalid("The operator's access follows your consent. Withdraw it and give it anew.")
+    grantor = Grantor(actor, member.organization_id)
+    grantor.require_assignments(Terms.held_by(member).assignments)
+    check_terms(terms, grantor)
+
+
+def obstacle_to_undoing(before: Snapshot | None, after: Snapshot | None) -> str:
+    if before and after and before["user_id"] and before | {"assignments": after["assignments"]} == after:
+        return ""
+    return "Of a member, only a change of roles can be undone. The rest is done under Members."
+
+
+def check_stored_roles(change: OpenChange, edits: Sequence[RowEdit]) -> None:
+    """Stored edits give no role that their actor could not give today."""
+    for edit in (edit for edit in edits if edit.kind.model is Membership):
+        if (reason := obstacle_to_undoing(edit.before, edit.after)) or not edit.after:
+            raise Invalid(reason)
+        member = Membership.objects.get(id=edit.object_id)
+        assignments = [Assignment.from_json(stored) for stored in edit.after["assignments"]]
+        _check_new_terms(member, replace(Terms.held_by(member), assignments=assignments), change.actor)
+
+
+def settle_stored_roles(change: OpenChange, edits: Sequence[RowEdit]) -> None:
+    if any(edit.kind.model is Membership and _WHOLE in (edit.before or {})["assignments"] for edit in edits):
+        _require_a_super_administrator(Organization.objects.get(id=change.scope.id))
 
 
 def remove_member(member: Membership, *, actor: Actor) -> None:

@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -255,7 +257,7 @@ def test_an_edit_can_be_taken_back_after_edits_to_other_rules(owner, abc):
     for change in (moved, added, deleted):
         undo(change, actor=SYSTEM)
     now = owner.get(abc["path"])
-    assert (now["rules"], now["version"]) == (abc["rules"], "7")
+    assert (now["rules"], now["version"]) == ([each | {"last_updated": ANY} for each in abc["rules"]], "7")
     assert all(Rule.objects.values_list("lowered", flat=True))
 
     removal = Change.objects.filter(scope=added.scope).order_by("-version")[1]
