@@ -1,6 +1,7 @@
 """A user's own side of memberships and invitations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from selvedge.api.errors import Invalid, NotFound
 from selvedge.api.fields import IdSerializer
 from selvedge.api.queries import Page, ordering
 from selvedge.api.views import route, tagged
+from selvedge.changes.recording import changing
 from selvedge.organizations.actions import invitations, members
 from selvedge.organizations.authorization import Rights
 from selvedge.organizations.models import Membership
@@ -76,21 +78,31 @@ class MembershipView(OwnMembershipsView):
 
     @route("answer_invitation", needs=WRITE, body=AnswerSerializer, result=MembershipSerializer)
     def put(self, request: Request, membership_id: UUID) -> Response:
-        member = self.membership(membership_id)
-        if self.body()["status"] == "accepted":
-            if member.user_id is None:
+        with self.unchanged(membership_id) as member:
+            is_accepted = self.body()["status"] == "accepted"
+            if is_accepted and member.user_id is None:
                 invitations.accept(member, self.user, actor=self.actor)
-            return success(self.shown(member))
-        if member.user_id:
-            raise Invalid("You have accepted already. Delete the membership to leave.", pointer="/status")
-        members.remove_member(member, actor=self.actor)
-        return success({**self.shown(member), "status": "rejected"})
+            elif not is_accepted:
+                if member.user_id:
+                    raise Invalid("You have accepted already. Delete the membership to leave.", pointer="/status")
+                members.remove_member(member, actor=self.actor)
+        return tagged(self.shown(member)) if is_accepted else success({**self.shown(member), "status": "rejected"})
 
     @route("leave_account", needs=WRITE, result=IdSerializer)
     def delete(self, request: Request, membership_id: UUID) -> Response:
-        member = self.membership(membership_id)
-        members.remove_member(member, actor=self.actor)
+        with self.unchanged(membership_id) as member:
+            members.remove_member(member, actor=self.actor)
         return success(IdSerializer(member).data)
+
+    @contextmanager
+    def unchanged(self, membership_id: UUID) -> Iterator[Membership]:
+        member = self.membership(membership_id)
+        if "If-Match" not in self.request.headers:
+            yield member
+            return
+        with changing(member.organization, actor=self.actor):
+            self.refuse_if_stale(self.shown(self.membership(membership_id)))
+            yield member
 
 
 class InvitationLookupView(PublicView):

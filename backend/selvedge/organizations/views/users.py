@@ -48,7 +48,9 @@ class UserView(OrganizationScopedView):
 
     @route("delete_user", needs=BROWSER, result=IdSerializer, sensitive=True)
     def delete(self, request: Request) -> Response:
-        delete_user(self.user, actor=self.actor)
+        with changing(self.user, actor=self.actor):
+            self.refuse_if_stale(self.shown())
+            delete_user(self.user, actor=self.actor)
         return success(IdSerializer(self.user).data)
 
 

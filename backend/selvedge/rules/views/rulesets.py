@@ -213,7 +213,10 @@ class VersionView(EntrypointVersionView):
     @operation("delete_{}_version")
     def delete(self, request: Request, **ids: Any) -> Response:
         with self.writing() as (owner, _):
-            actions.delete_version(owner, self.ruleset(owner), self.number, actor=self.actor)
+            ruleset = self.ruleset(owner)
+            if version := ruleset.versions.filter(number=self.number).first():
+                self.refuse_if_stale({**version.heading, "rules": version.rules})
+            actions.delete_version(owner, ruleset, self.number, actor=self.actor)
         return Response(status=204)
 
 

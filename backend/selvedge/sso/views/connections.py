@@ -35,7 +35,9 @@ class ConnectionView(OrganizationScopedView):
     @route("replace_sso", needs=WRITE, body=ConnectionInputSerializer, result=SsoSettingsSerializer, sensitive=True)
     def put(self, request: Request, account_id: UUID) -> Response:
         """Only for a Super Administrator. The provider's discovery document is read before anything is saved."""
-        organization, draft = self.organization(account_id), connections.ConnectionDraft(**self.body())
+        organization = self.organization(account_id)
+        self.refuse_if_stale(_shown(account_id))  # early, so that the provider is not asked in vain
+        draft = connections.ConnectionDraft(**self.body())
         connections.require_may_configure(Grantor(self.actor, account_id))
         try:
             discovered = provider.discover(organization, draft.issuer)

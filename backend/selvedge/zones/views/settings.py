@@ -144,6 +144,7 @@ class FixedSettingView(ZoneScopedView):
     def patch(self, request: Request, zone_id: UUID, setting: str) -> Response:
         """Takes only the value that it has."""
         result = self.result(zone_id, setting)
+        self.refuse_if_stale(result)
         _require_fixed_value(setting, self.body()["value"], "/value")
         return tagged(result)
 
