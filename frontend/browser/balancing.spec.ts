@@ -60,7 +60,7 @@ for (const [look, options] of looks('dark phone')) {
         const body = { description: 'By a script' }
         await result(team.api.PATCH('/accounts/{account_id}/load_balancers/pools/{pool_id}', { params, body }))
         await button(page, 'Save').click()
-        await expect(page.getByRole('dialog')).toContainText('has been changed since')
+        await expect(page.getByRole('dialog')).toContainText('was changed elsewhere while you were editing it')
         await button(page, 'Cancel').click()
         await button(page, 'Edit web').click()
         await expect(field(page, 'Description')).toHaveValue('By a script')

@@ -1,9 +1,12 @@
 import createClient from 'openapi-fetch'
 
 import { API_ROOT } from './curl'
-import { ApiError, problemsOf } from './errors'
+import { noteAnswer, sendEdit } from './editing'
+import { ApiError, Held, problemsOf } from './errors'
+import { fetchWithProgress } from './longWork'
 import { askForProof } from './proof'
 import type { paths } from './schema.gen'
+import { directToDraft } from './staging'
 import type { ApiMessage } from './types'
 
 /** How long a write may wait for the edges before it answers. */
@@ -29,11 +32,12 @@ async function needsProof(response: Response) {
 
 /** A sensitive act that is refused for lack of fresh proof is sent again once the user has given it. */
 async function fetchWithProof(request: Request) {
-  const response = await fetch(request.clone())
-  return (await needsProof(response)) && (await askForProof()) ? fetch(request) : response
+  directToDraft(request)
+  const response = await fetchWithProgress(request.clone())
+  return (await needsProof(response)) && (await askForProof()) ? fetchWithProgress(request) : response
 }
 
-export const api = createClient<paths>({ baseUrl: API_ROOT, fetch: fetchWithProof })
+export const api = createClient<paths>({ baseUrl: API_ROOT, fetch: (request) => sendEdit(request, fetchWithProof) })
 
 api.use({
   async onRequest({ request }) {
@@ -62,7 +66,12 @@ export interface Answer<Data> {
 /** A successful call's body and headers. Any other outcome is thrown as an `ApiError`. */
 export async function answer<Data>(call: Promise<Outcome<Data>>): Promise<Answer<Data>> {
   const { data, error, response } = await call
-  if (data !== undefined) return { data, headers: response.headers }
+  if (data !== undefined) {
+    noteAnswer(response, data)
+    return { data, headers: response.headers }
+  }
+  const heldId = response.headers.get('Selvedge-Held')
+  if (heldId) throw new Held(heldId)
   // The API's own words here are meant for scripts.
   if (response.status === 401 && !/\/session(?!\/proof)/.test(response.url)) {
     throw new ApiError(401, [{ message: 'Your sign-in had expired. Try again.' }])

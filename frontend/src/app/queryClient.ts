@@ -1,12 +1,15 @@
 import { MutationCache, QueryCache, QueryClient, type QueryExecuteOptions, type QueryKey } from '@tanstack/react-query'
 import { notFound } from '@tanstack/react-router'
 
-import { ApiError, hasStatus } from '@/api/errors'
+import { OVERTAKEN } from '@/api/editing'
+import { ApiError, hasCode, hasStatus } from '@/api/errors'
+import { watchStaging } from '@/api/staging'
 import { expireSession } from '@/features/accounts/session'
 
 function onError(error: Error) {
   if (hasStatus(error, 401)) expireSession(queryClient)
   if (hasStatus(error, 403) || hasStatus(error, 404)) refreshPermissions()
+  if (hasCode(error, OVERTAKEN)) void queryClient.invalidateQueries()
 }
 
 /** A refusal of something on offer means that roles have changed since the page was drawn. */
@@ -30,6 +33,9 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 })
+
+// The same addresses now answer with a draft, or with the live site again.
+watchStaging(() => void queryClient.invalidateQueries({ queryKey: ['zones'] }))
 
 /** What a route needs before it shows. Cached data will do, since the page refreshes it. */
 export const preload = <Data, Key extends QueryKey>(options: QueryExecuteOptions<Data, Error, Data, Data, Key>) =>

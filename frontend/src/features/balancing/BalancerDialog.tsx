@@ -1,7 +1,7 @@
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core'
 import { useState } from 'react'
 
-import { answer, api, versioned } from '@/api/client'
+import { answer, api } from '@/api/client'
 import { formErrors } from '@/api/errors'
 import { useSave } from '@/features/changes/useSave'
 import { useZone } from '@/features/zones/queries'
@@ -14,7 +14,6 @@ import { PoolOrder } from './PoolOrder'
 import { BALANCER, type Balancer, type BalancerDraft, BALANCERS, type Pool } from './queries'
 import { countryPoolsOf, type CountryRow, countryRows, policies, policyOf } from './steering'
 import { useRows } from './useRows'
-import { useUnchanged } from './useUnchanged'
 
 const blank = (poolId: string): BalancerDraft => ({
   name: '',
@@ -75,14 +74,12 @@ export function BalancerDialog({ balancer, pools, onClose }: Props) {
   const countries = useRows(countryRows(draft.country_pools))
   const body = bodyOf(draft, countries.values)
   const path = { zone_id: zone.id }
-  const unchanged = useUnchanged()
   const save = useSave({
     zone,
-    send: async () => {
+    send: () => {
       if (!balancer) return answer(api.POST(BALANCERS, { params: { path }, body }))
       const params = { path: { ...path, balancer_id: balancer.id } }
-      const header = await unchanged(balancer, versioned(api.GET(BALANCER, { params })))
-      return answer(api.PUT(BALANCER, { params: { ...params, header }, body }))
+      return answer(api.PUT(BALANCER, { params, body }))
     },
     summary: ({ name }) => `${balancer ? 'Changed' : 'Added'} the load balancer ${name}`,
     onSaved: onClose,

@@ -1,7 +1,7 @@
 import { Checkbox, NativeSelect, SimpleGrid, Textarea, TextInput } from '@mantine/core'
 import { useState } from 'react'
 
-import { answer, api, versioned } from '@/api/client'
+import { answer, api } from '@/api/client'
 import { formErrors } from '@/api/errors'
 import { useSave } from '@/features/changes/useSave'
 import { FormDialog } from '@/ui/FormDialog'
@@ -10,7 +10,6 @@ import { verbatim } from '@/ui/inputs'
 import { fieldsOf, pointersTo } from './fields'
 import { headerText, nameOf, readHeaders } from './monitors'
 import { MONITOR, type Monitor, type MonitorDraft, MONITORS, usePoolOwner } from './queries'
-import { useUnchanged } from './useUnchanged'
 
 const blank: MonitorDraft = {
   description: '',
@@ -50,14 +49,12 @@ export function MonitorDialog({ monitor, onClose }: Props) {
   const [draft, setDraft] = useState<MonitorDraft>(monitor ?? blank)
   const body = bodyOf(draft)
   const path = { account_id: owner.id }
-  const unchanged = useUnchanged()
   const save = useSave({
     organization: owner,
-    send: async () => {
+    send: () => {
       if (!monitor) return answer(api.POST(MONITORS, { params: { path }, body }))
       const params = { path: { ...path, monitor_id: monitor.id } }
-      const header = await unchanged(monitor, versioned(api.GET(MONITOR, { params })))
-      return answer(api.PUT(MONITOR, { params: { ...params, header }, body }))
+      return answer(api.PUT(MONITOR, { params, body }))
     },
     summary: (saved) => `${monitor ? 'Changed' : 'Added'} the monitor ${nameOf(saved)}`,
     onSaved: onClose,

@@ -2,7 +2,7 @@ import { Checkbox, Fieldset, Group, NativeSelect, SimpleGrid, TextInput } from '
 import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 
-import { answer, api, versioned } from '@/api/client'
+import { answer, api } from '@/api/client'
 import { type FormErrors, formErrors } from '@/api/errors'
 import { useSave } from '@/features/changes/useSave'
 import { FormDialog } from '@/ui/FormDialog'
@@ -14,7 +14,6 @@ import { fieldsOf, pointersTo } from './fields'
 import { nameOf } from './monitors'
 import { monitorsQuery, type Origin, POOL, type Pool, type PoolDraft, POOLS, usePoolOwner } from './queries'
 import { useRows } from './useRows'
-import { useUnchanged } from './useUnchanged'
 
 export const originPolicies = {
   random: 'At random, by weight',
@@ -32,6 +31,7 @@ const blank: PoolDraft = {
   minimum_origins: 1,
   origin_steering: { policy: 'random' },
   monitor: null,
+  notification_email: '',
 }
 
 interface Props {
@@ -47,20 +47,18 @@ export function PoolDialog({ pool, onClose }: Props) {
   const origins = useRows(draft.origins)
   const body = { ...draft, origins: origins.values }
   const path = { account_id: owner.id }
-  const unchanged = useUnchanged()
   const save = useSave({
     organization: owner,
-    send: async () => {
+    send: () => {
       if (!pool) return answer(api.POST(POOLS, { params: { path }, body }))
       const params = { path: { ...path, pool_id: pool.id } }
-      const header = await unchanged(pool, versioned(api.GET(POOL, { params })))
-      return answer(api.PUT(POOL, { params: { ...params, header }, body }))
+      return answer(api.PUT(POOL, { params, body }))
     },
     summary: ({ name }) => `${pool ? 'Changed' : 'Added'} the pool ${name}`,
     onSaved: onClose,
   })
   const errors = formErrors(save.error, [
-    ...pointersTo('', 'name', 'description', 'minimum_origins', 'monitor'),
+    ...pointersTo('', 'name', 'description', 'minimum_origins', 'monitor', 'notification_email'),
     ...origins.rows.flatMap((_, index) => pointersTo(`/origins/${index}`, ...Object.keys(blankOrigin))),
   ])
   const field = fieldsOf(draft, setDraft, errors)
@@ -101,6 +99,11 @@ export function PoolDialog({ pool, onClose }: Props) {
         <NativeSelect label="Requests go" {...steering.choice('policy', originPolicies)} />
         <TextInput label="Healthy origins needed" {...field.number('minimum_origins')} />
       </SimpleGrid>
+      <TextInput
+        label="Mail about its health to"
+        placeholder="Members’ addresses, apart by commas"
+        {...field.text('notification_email')}
+      />
       <Checkbox label="The pool is enabled" {...field.flag('enabled')} />
     </FormDialog>
   )
