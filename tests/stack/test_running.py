@@ -26,6 +26,7 @@ def test_stack_json_is_private_and_describes_the_stack(stack):
         "dns": f"127.0.0.1:{base + 54}",
         "http": f"127.0.0.1:{base + 81}",
         "https": f"127.0.0.1:{base + 444}",
+        "spectrum": {"address": "127.0.0.2", "ports": list(range(base + 260, base + 270))},
     }
     authority = x509.load_pem_x509_certificate(Path(info["ca"]).read_bytes())
     assert authority.extensions.get_extension_for_class(x509.BasicConstraints).value.ca

@@ -86,7 +86,7 @@ class StatusTtlSerializer(Part):
 
 
 class Ttl(Part):
-    default = serializers.IntegerField(  # type: ignore[assignment]
+    default = serializers.IntegerField(
         min_value=0, max_value=MAX_TTL, required=False, help_text="Seconds, for override_origin."
     )
 
