@@ -16,6 +16,10 @@ OPERATIONS = operations()
 QUESTIONS = {"POST /zones/<id:zone_id>/apps/plan"}
 # Writes that need whatever their edits need, and so declare only what seeing those needs. By their paths' ends.
 BY_THEIR_EDITS = ("/undo", "/undo/preview", "zone_id>/restore", "zone_id>/restore/preview")
+BY_THEIR_EDITS += (
+    "/drafts",
+    *(f"proposal_id>{end}" for end in ("", "/unstage", "/publish", "/challenge", "/approve", "/reject")),
+)
 ON_OWN_USER = {group.permission for group in GROUPS.values() if group.level == Level.USER} - {Permission.OPERATE}
 
 

@@ -17,6 +17,13 @@ export class ApiError extends Error {
   }
 }
 
+/** The write is not live, and waits for a second person. */
+export class Held extends ApiError {
+  constructor(readonly proposalId: string) {
+    super(403, [{ message: 'This waits for a second person’s approval.' }])
+  }
+}
+
 export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status
 
 export const hasCode = (error: unknown, code: number) =>

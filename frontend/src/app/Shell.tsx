@@ -6,13 +6,18 @@ import { ExpiredSignIn } from '@/features/accounts/ExpiredSignIn'
 import { ProofDialog } from '@/features/accounts/ProofDialog'
 import { sessionQuery } from '@/features/accounts/session'
 import { UnverifiedNotice } from '@/features/accounts/UnverifiedNotice'
+import { SiteNotices } from '@/features/approvals/SiteNotices'
+import { StageButton } from '@/features/approvals/StageButton'
+import { useHeldChange } from '@/features/approvals/useHeldChange'
 import { OrganizationContext, useFollowedOrganization } from '@/features/organizations/useOrganization'
 import { zoneQuery } from '@/features/zones/queries'
 import { Logo } from '@/ui/Logo'
 
 import { AccountMenu } from './AccountMenu'
 import { AppRow, OrganizationRow } from './AppRow'
+import { LongWork } from './LongWork'
 import { OrganizationSwitcher } from './OrganizationSwitcher'
+import { PaletteButton } from './palette/PaletteButton'
 import classes from './Shell.module.css'
 import { ZoneSwitcher } from './ZoneSwitcher'
 
@@ -23,6 +28,7 @@ export function Shell() {
   const asked = useSearch({ from: '/signed-in/', shouldThrow: false })?.organization
   const organization = useFollowedOrganization(accountId ?? zone?.account.id ?? asked)
   const main = useFocusOnArrival()
+  const heldSoFar = useHeldChange(organization?.id)
   if (!user) return null
   return (
     <OrganizationContext value={organization}>
@@ -30,7 +36,7 @@ export function Shell() {
         <a className={classes.skip} href="#content">
           Skip to content
         </a>
-        <div className={classes.bar}>
+        <div className={classes.bar} data-in-site={!!zone || undefined}>
           <Link to="/" className={classes.home} aria-label="Selvedge: all sites">
             <Logo shrinksOnPhones />
           </Link>
@@ -40,14 +46,20 @@ export function Shell() {
               <ZoneSwitcher key={organization.id} organization={organization} zone={zone} />
             </div>
           )}
-          <AccountMenu user={user} />
+          <div className={classes.tools}>
+            <PaletteButton zone={zone} />
+            {zone && <StageButton zone={zone} className={classes.tool} />}
+            <AccountMenu user={user} />
+          </div>
         </div>
         {zone ? <AppRow zone={zone} /> : organization && <OrganizationRow organization={organization} />}
       </header>
       <main id="content" ref={main} className={classes.main} tabIndex={-1}>
         <UnverifiedNotice />
-        <Outlet />
+        {zoneId && <SiteNotices zoneId={zoneId} accountId={zone?.account.id} />}
+        <Outlet key={heldSoFar} />
       </main>
+      <LongWork />
       <ProofDialog />
       {isExpired && <ExpiredSignIn email={user.email} />}
     </OrganizationContext>

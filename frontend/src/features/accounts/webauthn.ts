@@ -31,9 +31,11 @@ async function ceremony(run: () => Promise<object>): Promise<Record<string, unkn
   }
 }
 
-export const signChallenge = (path: Challenge) =>
+export const signChallenge = (path: Challenge) => signOptions(() => result(api.POST(path)))
+
+export const signOptions = (ask: () => Promise<{ options: object }>) =>
   ceremony(async () => {
-    const { options } = await result(api.POST(path))
+    const { options } = await ask()
     if (!isForSigning(options)) throw new Error('Selvedge sent no challenge.')
     return startAuthentication({ optionsJSON: options })
   })

@@ -40,7 +40,9 @@ function exception({ name, state, reason }: Change['edges'][number]): string[] {
   }
 }
 
-export function progressOf(change: Pick<Change, 'status' | 'edges' | 'live_after_ms'>): Progress {
+export function progressOf(change: Pick<Change, 'status' | 'edges' | 'live_after_ms'> & Partial<Change>): Progress {
+  if (change.status === 'awaiting_approval') return { tone: 'warning', label: 'Awaiting approval', exceptions: [] }
+  if (change.approval && change.approval !== 'applied') return { tone: 'neutral', label: 'Not made', exceptions: [] }
   // A change that no edge needs is complete as soon as it is saved.
   if (change.status === 'live' && change.edges.length === 0) return { tone: 'good', label: 'Saved', exceptions: [] }
   const serving = change.edges.filter((edge) => edge.state === 'serving').length

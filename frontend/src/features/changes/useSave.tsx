@@ -2,6 +2,7 @@ import { useMutation, useQueryClient } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 
 import type { Answer } from '@/api/client'
+import { DRAFT_HEADER } from '@/api/staging'
 import type { ApiMessage, Zone } from '@/api/types'
 import { showToast } from '@/ui/toasts'
 
@@ -42,6 +43,7 @@ export function useSave<Result, Input = void>(options: Options<Input, Result> & 
       showReceipt({
         summary: summary(result, input),
         change: id && !isOnlyBegun ? { id, live, ...placeOf(options, result) } : undefined,
+        isStaged: headers.has(DRAFT_HEADER),
         warnings: messages.map(({ message }) => message),
         offer: offer?.(result),
       })
