@@ -28,9 +28,12 @@ _ADD = """
         FROM jsonb_each(excluded.counts)
     )
 """
+# Materialized, or the group would be worked out again for each count.
 _SUM = """
-    SELECT {group}, key, sum(value::numeric)
-    FROM ({rows}) AS rollup (zone_id, start, counts), jsonb_each(counts) GROUP BY 1, 2
+    WITH grouped AS MATERIALIZED (SELECT {group} AS label, counts FROM ({rows}) AS rollup (zone_id, start, counts))
+    SELECT label, json_object_agg(key, total)::text FROM (
+        SELECT label, key COLLATE "C", sum(value::numeric) AS total FROM grouped, jsonb_each(counts) GROUP BY 1, 2
+    ) AS summed GROUP BY 1
 """
 _REQUESTS = Cast(KT(f"counts__{REQUESTS}"), DecimalField(max_digits=30, decimal_places=0))
 
@@ -97,6 +100,6 @@ def _summed(rollups: QuerySet[Rollup], group: str, *group_parameters: Any) -> de
         rows, parameters = rollups.values_list("zone_id", "start", "counts").query.sql_with_params()
     except EmptyResultSet:
         return sums
-    for key, name, count in sql.run(_SUM.format(group=group, rows=rows), *group_parameters, *parameters):
-        sums[key][name] = int(count)
+    for label, counts in sql.run(_SUM.format(group=group, rows=rows), *group_parameters, *parameters):
+        sums[label] = Counts(json.loads(counts))
     return sums
