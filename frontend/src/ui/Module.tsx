@@ -1,10 +1,11 @@
 import { Anchor, Stack, type StackProps, Text, Title } from '@mantine/core'
-import { Link } from '@tanstack/react-router'
+import { Link, useLocation } from '@tanstack/react-router'
 import { ChevronDown, CircleHelp, Terminal } from 'lucide-react'
-import { type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
 
 import { API_ROOT, type ApiCall, curlCommand } from '@/api/curl'
 
+import { anchorOf } from './anchors'
 import { Copyable } from './Copyable'
 import classes from './Module.module.css'
 
@@ -28,8 +29,20 @@ const panels = [
 export function Module({ title, description, control, help, api, children }: Props) {
   const id = useId()
   const [open, setOpen] = useState<(typeof panels)[number]['name']>()
+  const section = useRef<HTMLElement>(null)
+  const isSought = useLocation({ select: ({ hash }) => hash !== '' && hash === anchorOf(title) })
+  useEffect(() => {
+    if (!isSought) return
+    section.current?.focus({ preventScroll: true })
+    section.current?.scrollIntoView({ block: 'center' })
+  }, [isSought])
   return (
-    <section className={classes.module} aria-labelledby={`${id}-title`}>
+    <section
+      ref={section}
+      className={classes.module}
+      tabIndex={isSought ? -1 : undefined}
+      aria-labelledby={`${id}-title`}
+    >
       <div className={classes.head}>
         <div className={classes.heading}>
           <Title order={2} id={`${id}-title`}>

@@ -33,6 +33,7 @@ const names: Record<AreaKey, string> = {
   organization_waf: 'Firewall and lists',
   bulk_redirects: 'Bulk redirects',
   pools: 'Pools and monitors',
+  notifications: 'Alerts',
   organization_apps: 'App publishing',
   member: 'Members and roles',
   organization_tokens: 'API tokens',
