@@ -148,7 +148,7 @@ TEST(without_workers_minutes_merge_and_no_request_is_lost)
 TEST(requests_that_have_no_room_anywhere_are_counted_as_lost)
 {
     enum {
-        ZONES = 90000
+        ZONES = 100000
     };
     struct loop *loop = loop_create();
     struct meter *meter = meter_create((struct meter_setup){.loop = loop, .journal = edge.journal});
