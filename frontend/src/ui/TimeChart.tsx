@@ -22,10 +22,21 @@ interface Props {
 /** Bars or lines over time, with their totals. A table has the same figures, for the keyboard and screen readers. */
 export function TimeChart({ label, timeline, marking, onZoom }: Props) {
   const [isTable, { toggle }] = useDisclosure()
-  const { series, unit, shape = 'bars' } = timeline
+  const { series, unit, showsSum, shape = 'bars' } = timeline
   return (
     <figure className={classes.chart} aria-label={label}>
       <dl className={classes.totals}>
+        {showsSum && (
+          <div>
+            <dt className={classes.key}>All</dt>
+            <dd>
+              {written(
+                series.reduce((sum, one) => sum + (totalOf(one) ?? 0), 0),
+                unit,
+              )}
+            </dd>
+          </div>
+        )}
         {series.map((one) => (
           <div key={one.name}>
             <dt className={classes.key} data-tone={one.tone}>

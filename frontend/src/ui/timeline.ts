@@ -19,6 +19,8 @@ export interface Timeline {
   /** Bars are stacked, from the bottom up. */
   series: Series[]
   shape?: 'bars' | 'lines'
+  /** Whether the series' totals are also shown added up. */
+  showsSum?: boolean
   /** Without one, the values are counts. */
   unit?: Unit
 }

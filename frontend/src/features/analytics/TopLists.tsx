@@ -30,7 +30,7 @@ const help = (
   </>
 )
 
-export function TopLists({ view, chartedSince }: { view: View; chartedSince: string }) {
+export function TopLists({ view, chartedSince }: { view: View; chartedSince?: string }) {
   const { subject, period, pollMs } = view
   const [showsMany, { toggle }] = useDisclosure()
   const query = { ...period, limit: showsMany ? MANY : FEW }
@@ -58,7 +58,7 @@ export function TopLists({ view, chartedSince }: { view: View; chartedSince: str
                   )}
                   <ol className={classes.list} aria-label={topics[topic].title}>
                     {top[topic].entries.map((entry) => (
-                      <li key={`${entry.zone?.id ?? ''} ${entry.value}`} style={barOf(entry.requests, top.requests)}>
+                      <li key={`${entry.zone?.id ?? ''} ${entry.value}`} style={barOf(entry, top[topic].entries)}>
                         <Value view={view} topic={topic} entry={entry} />
                         <span>
                           {top[topic].is_estimate && '≈ '}
@@ -70,7 +70,7 @@ export function TopLists({ view, chartedSince }: { view: View; chartedSince: str
                 </div>
               ))}
             </div>
-            {!lists.isPlaceholderData && isShorter(top.since, chartedSince) && (
+            {!lists.isPlaceholderData && chartedSince && isShorter(top.since, chartedSince) && (
               <Text size="xs" c="dimmed">
                 These lists reach back only to {day(new Date(top.since))}.
               </Text>
@@ -90,7 +90,9 @@ export function TopLists({ view, chartedSince }: { view: View; chartedSince: str
 /** Each answer is rounded to its own steps, which are at most a day. */
 const isShorter = (since: string, than: string) => Date.parse(since) - Date.parse(than) > 86_400_000
 
-const barOf = (part: number, whole: number) => ({ backgroundSize: `${Math.min(100, (100 * part) / whole)}% 100%` })
+const barOf = (entry: TopEntry, [first = entry]: TopEntry[]) => ({
+  backgroundSize: `${(100 * entry.requests) / first.requests}% 100%`,
+})
 
 function Value({ view: { subject, search }, topic, entry }: { view: View; topic: Topic; entry: TopEntry }) {
   const { value, zone } = entry

@@ -70,7 +70,9 @@ export function TrafficPage() {
           {keysOf(charts).map((name) => name !== 'requests' && module(name, body(name, data)))}
         </div>
       )}
-      {data && data.totals.requests.all > 0 && <TopLists view={view} chartedSince={data.since} />}
+      {data && data.totals.requests.all > 0 && (
+        <TopLists view={view} chartedSince={traffic.isPlaceholderData ? undefined : data.since} />
+      )}
       <Changes view={view} changes={changes} />
       {subject.zone && <Floods zone={subject.zone} />}
     </>

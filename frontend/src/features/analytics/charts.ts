@@ -6,7 +6,7 @@ import { bytes, milliseconds, percent, percentOf } from '@/ui/units'
 
 import type { Figures, Traffic } from './queries'
 
-export interface Chart extends Pick<Timeline, 'shape' | 'unit'> {
+export interface Chart extends Pick<Timeline, 'shape' | 'unit' | 'showsSum'> {
   title: string
   description: string
   help: string
@@ -23,6 +23,7 @@ export const charts = {
     title: 'Requests',
     description: 'All that the edges answered for proxied names.',
     help: 'Every request counts once, also one that was blocked or redirected. Names that are not proxied never reach an edge. A pin above a chart marks changes: click it to see what they did.',
+    showsSum: true,
     series: [
       { name: 'Cached', tone: 'good', of: ({ requests }) => requests.cached },
       { name: 'Not cached', tone: 'info', of: ({ requests }) => requests.uncached },
@@ -57,6 +58,7 @@ export const charts = {
     description: 'What the edges sent to visitors.',
     help: 'These are the bytes of bodies, after compression and without headers. A kB is 1,000 bytes.',
     unit: bytes,
+    showsSum: true,
     series: [
       { name: 'Cached', tone: 'good', of: ({ bandwidth }) => bandwidth.cached },
       { name: 'Not cached', tone: 'info', of: ({ bandwidth }) => bandwidth.uncached },
@@ -89,11 +91,12 @@ export const charts = {
 
 /** Totals are the API's, since neither ratios nor percentiles add up. */
 export const timelineOf = (
-  { shape, unit, series }: Chart,
+  { shape, unit, showsSum, series }: Chart,
   { timeseries, totals, step_seconds }: Traffic,
 ): Timeline => ({
   shape,
   unit,
+  showsSum,
   starts: timeseries.map(({ since }) => Date.parse(since)),
   stepMs: step_seconds * 1000,
   series: series.map(({ name, tone, of }) => ({ name, tone, values: timeseries.map(of), total: of(totals) })),

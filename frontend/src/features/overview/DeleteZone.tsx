@@ -50,7 +50,8 @@ export function DeleteZone({ zone }: { zone: Zone }) {
           save={save}
           onClose={confirmation.close}
         >
-          The edges will stop answering for this site at once, and all its DNS records will be deleted.
+          The edges will stop answering for this site at once, and all its DNS records will be deleted. For 30 days you
+          can restore it under the organization’s History, but without its uploaded certificates and DNSSEC keys.
         </Confirm>
       )}
     </Module>

@@ -9,9 +9,7 @@ import { balancerLook, poolLook } from '@/features/balancing/health'
 import { balancersQuery, healthQuery, poolsQuery, usePoolOwner } from '@/features/balancing/queries'
 import { proxiedRecordsQuery, recordsQuery } from '@/features/dns/queries'
 import { dnssecQuery } from '@/features/dnssec/queries'
-import { useOwner } from '@/features/firewall/owner'
 import { MANAGED } from '@/features/firewall/phases'
-import { rulesQuery } from '@/features/firewall/rules/queries'
 import { zoneEdgesQuery } from '@/features/fleet/queries'
 import { LARGEST_PAGE } from '@/features/organizations/queries'
 import { zoneFloodsQuery } from '@/features/packets/queries'
@@ -114,13 +112,19 @@ function useCertificates(zone: Zone) {
 
 function useFirewall(zone: Zone, isProxied: boolean) {
   const enabled = may(zone, 'waf:read')
-  const managed = useQuery({ ...rulesQuery({ owner: useOwner(), phase: MANAGED }), enabled })
-  return check(
-    'the firewall',
+  const managed = useQuery({
+    queryKey: ['zones', zone.id, 'managed rules in use'],
+    queryFn: async () => {
+      // Asking for an entrypoint that does not exist would leave an error in the browser's console.
+      const rulesets = await result(api.GET('/zones/{zone_id}/rulesets', { params: zonePath(zone.id) }))
+      const ruleset_id = rulesets.find(({ kind, phase }) => kind === 'zone' && phase === MANAGED)?.id
+      if (!ruleset_id) return judge.ofManagedRules([])
+      const params = { path: { zone_id: zone.id, ruleset_id } }
+      return judge.ofManagedRules((await result(api.GET('/zones/{zone_id}/rulesets/{ruleset_id}', { params }))).rules)
+    },
     enabled,
-    [managed],
-    isProxied && managed.data ? judge.ofManagedRules(managed.data.rules) : [],
-  )
+  })
+  return check('the firewall', enabled, [managed], isProxied ? managed.data : [])
 }
 
 function useBalancing(zone: Zone) {
