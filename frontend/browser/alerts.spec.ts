@@ -41,6 +41,7 @@ for (const [look, options] of looks('phone')) {
         await choice(page, 'Alert on').selectOption('A surge of errors')
         await page.getByRole('checkbox', { name: 'Pager' }).check()
         await page.getByRole('combobox', { name: 'Mail to' }).press('Backspace')
+        await field(page, 'Name').focus()
         await inspect(page, look, 'alerts-policy')
         await button(page, 'Add').click()
         await button(page, 'Test A surge of errors').click()

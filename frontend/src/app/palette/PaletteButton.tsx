@@ -26,8 +26,7 @@ export function PaletteButton({ zone }: { zone?: Zone }) {
         onClick={open}
       >
         <Search size={16} />
-        <span>Search</span>
-        <kbd>{isApple ? '⌘K' : 'Ctrl K'}</kbd>
+        <span data-keys={isApple ? '⌘K' : 'Ctrl K'}>Search</span>
       </button>
       <Suspense>{isOpen && <Palette zone={zone} onClose={close} />}</Suspense>
     </>

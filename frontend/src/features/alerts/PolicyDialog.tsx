@@ -17,7 +17,7 @@ import { verbatim } from '@/ui/inputs'
 import { kindsQuery, POLICIES, POLICY, type Policy, webhooksQuery } from './queries'
 
 const MOST_ZONES = 5000
-const OPTIONS_SHOWN = 30
+const suggesting = { limit: 30, comboboxProps: { withinPortal: false } }
 
 const idsOf = (destinations: { id: string }[]) => destinations.map(({ id }) => id)
 const destinationsOf = (ids: string[]) => ids.map((id) => ({ id }))
@@ -95,7 +95,7 @@ export function PolicyDialog({ policy, onClose }: Props) {
         label="Mail to"
         description="Members, by their verified addresses."
         data={members?.map(({ email }) => email)}
-        limit={OPTIONS_SHOWN}
+        {...suggesting}
         splitChars={[',', ' ']}
         value={draft.emails}
         error={errors.fields['/mechanisms/email']}
@@ -140,7 +140,7 @@ function Places({ arePools, ...input }: PlacesProps) {
       searchable
       label={arePools ? 'Pools' : 'Sites'}
       placeholder={input.value.length === 0 ? 'All, including those added later' : undefined}
-      limit={OPTIONS_SHOWN}
+      {...suggesting}
       data={places.map(({ id, name }) => ({ value: id, label: name }))}
     />
   )
