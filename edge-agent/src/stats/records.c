@@ -191,7 +191,7 @@ static bool may_show_address(const struct match *match, const struct visit *visi
 
 static void write_discreet_verdict(struct writer *out, const struct visit *visit, const struct verdict *verdict)
 {
-    struct match matches[MAX_EVENT_MATCHES];
+    struct match matches[MAX_EVENT_MATCHES] = {0};
     struct verdict discreet = *verdict;
     discreet.matches = matches;
     for (size_t i = 0; i < verdict->match_count && i < MAX_EVENT_MATCHES; i++) {
