@@ -30,6 +30,7 @@ BENCHMARKS = (
     "traffic_rules",
     "operator_rule",
     "events",
+    "counting",
     "analytics",
     "owasp",
     "injection",
