@@ -51,26 +51,28 @@ def diffs(edits: Sequence[RowEdit], scope: ScopeRef, rights: Rights) -> list[Dif
 
 
 def _diff(edit: RowEdit, scope: ScopeRef, reader: Reader, names: Mapping[str, str]) -> Diff:
-    kind = edit.kind
+    kind, action = edit.kind, edit.action
     if edit.event:
         sides = reader.sides(kind, scope.id, None, edit.after)
         description = edit.event.replace("_", " ").capitalize()
     elif setting := _setting_of(edit):
         values = [side["value"] if side else setting.default for side in (edit.before, edit.after)]
         sides = ({setting.name: _as_shown(setting, values[0])}, {setting.name: _as_shown(setting, values[1])})
-        description = setting.say(values[1])
+        action, description = "update", setting.say(values[1])
     else:
         sides = reader.sides(kind, scope.id, *(side and kind.show(side) for side in (edit.before, edit.after)))
         description = summarize([edit])
-    before, after = (_flattened((_named(side, names) if kind.refers_to else side) or {}) for side in sides)
+    before, after = (_flattened((_named(side, names) if kind.refers_to else side) or {}, kind) for side in sides)
     fields = [Field(name, before.get(name), after.get(name)) for name in {**after, **before}]
     is_whole = None in sides
-    fields = [each for each in fields if each.before != each.after and not (is_whole and _is_empty(each))]
-    return Diff(edit.object_id, kind.name, kind.app, edit.action, description[0].upper() + description[1:], fields)
+    fields = [each for each in fields if each.before != each.after and not (is_whole and _says_nothing(each, edit))]
+    return Diff(edit.object_id, kind.name, kind.app, action, description[0].upper() + description[1:], fields)
 
 
-def _is_empty(field: Field) -> bool:
-    return all(value in (None, "", [], {}) for value in (field.before, field.after))
+def _says_nothing(field: Field, edit: RowEdit) -> bool:
+    """Of a row that comes or goes. A rank has a meaning only beside another."""
+    sides = (field.before, field.after)
+    return field.name == "rank" or all(value in (None, "", [], {}, edit.object_id.hex) for value in sides)
 
 
 def _setting_of(edit: RowEdit) -> Setting | None:
@@ -86,8 +88,10 @@ def _as_shown(setting: Setting, value: Any) -> Any:
     return value
 
 
-def _flattened(row: Snapshot) -> dict[str, Any]:
-    shown = ((name.removesuffix("_id"), value) for name, value in row.items() if name not in _NOISE)
+def _flattened(row: Snapshot, kind: Kind) -> dict[str, Any]:
+    """In the model's order, which storing does not keep."""
+    ordered = {field.attname: None for field in kind.fields if field.attname in row} | row
+    shown = ((name.removesuffix("_id"), value) for name, value in ordered.items() if name not in _NOISE)
     return dict(leaf for name, value in shown for leaf in _leaves(name, value))
 
 

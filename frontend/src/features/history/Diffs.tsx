@@ -46,7 +46,7 @@ function Edit({ edit: { action, description, differences } }: { edit: Diff }) {
           <div key={name}>
             <dt>{name.replaceAll('_', ' ')}</dt>
             <dd>
-              {action === 'update' || (before !== null && after !== null) ? (
+              {action === 'update' ? (
                 <Difference before={shown(before)} after={shown(after)} />
               ) : (
                 <div className={classes.side}>{shown(after ?? before)}</div>
