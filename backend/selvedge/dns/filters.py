@@ -155,4 +155,6 @@ def _tag_is(operator: str, written: str) -> Q:
 
 
 def _any_tag(test: str, *parameters: str) -> Q:
-    return Q(RawSQL(f"EXISTS (SELECT FROM unnest(tags) AS tag WHERE {test})", parameters, BooleanField()))
+    # Most records have none, and a subquery for each would be two fifths of a search's time.
+    condition = f"cardinality(tags) > 0 AND EXISTS (SELECT FROM unnest(tags) AS tag WHERE {test})"
+    return Q(RawSQL(condition, parameters, BooleanField()))
