@@ -1,5 +1,7 @@
 /** What every page shares: its weight, the row of apps, filters in the address, and progress. */
 
+import type { Route } from '@playwright/test'
+
 import { expect, test } from './support/fixtures'
 import { inspect } from './support/inspect'
 import { button, choice, expectLive, heading, link, previewImport, recordRow } from './support/page'
@@ -19,15 +21,16 @@ test('the first page is light, long work shows its progress, and a link keeps it
   await previewImport(page, HOSTS)
   const importing = button(page, 'Import 61 records')
   await expect(importing).toBeVisible()
-  await page.route('**/dns_records/import*', async (route) => {
-    const id = route.request().headers()['selvedge-progress'] ?? ''
-    const json = { result: { stage: 'Saving', done: 20, total: 61 } }
-    await page.route(`**/progress/${id}`, (asked) => asked.fulfill({ json }))
-    await expect(page.getByRole('progressbar', { name: 'Saving' })).toHaveAttribute('value', '20')
-    await inspect(page, 'phone', 'progress')
-    await route.continue()
-  })
+  const held = new Promise<Route>((resolve) => void page.route('**/dns_records/import*', resolve))
+  const json = { result: { stage: 'Saving', done: 20, total: 61 } }
+  await page.route('**/progress/*', (route) => route.fulfill({ json }))
+  const asked = page.waitForRequest('**/progress/*')
   await importing.click()
+  await expect(page.getByRole('progressbar', { name: 'Saving' })).toHaveAttribute('value', '20')
+  await inspect(page, 'phone', 'progress')
+  const write = await held
+  expect((await asked).url().split('/').at(-1)).toBe(write.request().headers()['selvedge-progress'])
+  await write.continue()
   await expectLive(page, 'Imported 61 records')
   await expect(page.getByRole('progressbar')).toHaveCount(0)
   await button(page, 'Dismiss').click()
@@ -37,7 +40,7 @@ test('the first page is light, long work shows its progress, and a link keeps it
   await choice(page, 'Filter by type').selectOption('A')
   await expect(page.getByText('1–50 of 60 records')).toBeVisible()
   await button(page, 'Page 2').click()
-  await expect(recordRow(page, 'host9')).toBeInViewport()
+  await expect(recordRow(page, 'host55')).toBeInViewport()
 
   await expect(link(page, 'Apps')).not.toBeInViewport()
   await button(page, 'All apps').click()

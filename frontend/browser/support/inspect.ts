@@ -42,13 +42,18 @@ async function accessibilityFaults(page: Page) {
   })
 }
 
-/** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
-export async function inspect(page: Page, look: string, name: string) {
+/** Waits until nothing is loading or moving. */
+export async function settle(page: Page) {
   await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0)
   // A button beneath the proof dialog spins for as long as that is open.
   await page.waitForFunction(() =>
     document.getAnimations().every(({ effect }) => effect?.getTiming().iterations === Infinity),
   )
+}
+
+/** Checks accessibility and width. With SCREENSHOTS set to a folder, it also saves a picture there. */
+export async function inspect(page: Page, look: string, name: string) {
+  await settle(page)
   const folder = process.env.SCREENSHOTS
   if (folder) {
     const fullPage = (await page.getByRole('dialog').or(page.getByRole('listbox')).count()) === 0

@@ -2,6 +2,7 @@ import { Box, Button, Skeleton, Stack } from '@mantine/core'
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 
+import classes from './Loaded.module.css'
 import { Notice } from './Notice'
 
 interface Props<Data> {
@@ -30,6 +31,7 @@ export function Loaded<Data>({ query, what, rows = 3, children }: Props<Data>) {
   )
   return (
     <>
+      {query.isPlaceholderData && <div className={classes.pending} role="status" aria-label={`Loading ${what}`} />}
       {query.error && (
         <Box px="var(--gutter)" pb="lg">
           <Notice tone="bad" title={`Could not load ${what}`} action={retry}>

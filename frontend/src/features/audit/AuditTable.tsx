@@ -40,6 +40,7 @@ function Line({ line }: { line: AuditLine }) {
   const [isOpen, setOpen] = useState(false)
   const { action, actor, metadata } = line
   const time = new Date(line.when)
+  const subject = metadata.zone_name ?? metadata.user_email
   return (
     <>
       <tr className={classes.line} data-open={isOpen || undefined}>
@@ -56,7 +57,7 @@ function Line({ line }: { line: AuditLine }) {
               {action.description} {!action.result && <Status tone="bad" label="Failed" />}
             </span>
           </button>
-          <div className={classes.subject}>{metadata.zone_name ?? metadata.user_email}</div>
+          {subject !== who(actor) && <div className={classes.subject}>{subject}</div>}
         </td>
         <td>
           {who(actor)}

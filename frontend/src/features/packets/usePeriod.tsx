@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core'
 
-import { choiceParam, textParam } from '@/ui/search'
+import { choiceParam, periodParams } from '@/ui/search'
 import { useListing } from '@/ui/useListing'
 
 import type { Period } from './queries'
@@ -9,17 +9,14 @@ const spans = { '-60': 'Last hour', '-1440': 'Last 24 hours', '-10080': 'Last 7 
 
 type Span = keyof typeof spans
 
-function timeParam(value: unknown) {
-  const time = new Date(textParam(value) ?? NaN)
-  return Number.isNaN(time.getTime()) ? undefined : time.toISOString()
-}
-
 /** A chart's period: one of `offered`, at first the first, or what has been zoomed into. */
 export function usePeriod(...offered: [Span, ...Span[]]) {
   const { params, narrow } = useListing()
-  const [from, to] = [timeParam(params.since), timeParam(params.until)]
-  const period: Period =
-    from && to && from < to ? { since: from, until: to } : { since: choiceParam(params.since, offered) ?? offered[0] }
+  const zoomed = periodParams(params)
+  const period: Period = {
+    until: zoomed.until,
+    since: zoomed.since ?? choiceParam(params.since, offered) ?? offered[0],
+  }
   const choices = offered.map((value) => ({ value, label: spans[value] }))
   return {
     period,

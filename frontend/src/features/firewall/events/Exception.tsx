@@ -42,7 +42,7 @@ export function Exception({ zone, event }: { zone: Zone; event: SecurityEvent })
         Was this a mistake?
       </Text>
       <Loaded query={proposal} what="the exception" rows={2}>
-        {({ summary, rule }) => (
+        {({ summary, rule, is_only_for_everyone }) => (
           <>
             <Text size="sm">{summary}</Text>
             {rule && (
@@ -51,7 +51,7 @@ export function Exception({ zone, event }: { zone: Zone; event: SecurityEvent })
               </div>
             )}
             {save.error && <Notice tone="bad">{save.error.message}</Notice>}
-            {(rule !== null || isForEveryone) &&
+            {(rule !== null || isForEveryone || is_only_for_everyone) &&
               (may(zone, 'waf:edit') ? (
                 <Group gap="sm">
                   <Button
