@@ -122,12 +122,12 @@ function Pins({ timeline, marking, width }: { timeline: Timeline; marking: Marki
   const pins = pinsOf(timeline, marking.marks, PIN_PX / (width - AXIS_PX - PADDING_PX))
   return pins.map(({ position, marks }) => {
     const [first] = marks
-    const what = marks.length === 1 ? first.label : count(marks.length, marking.noun)
-    const label = `${what}, ${marks.length === 1 ? '' : 'from '}${moment(new Date(first.time))}`
+    const [amount, time] = [count(marks.length, marking.noun), moment(new Date(first.time))]
+    const label = marks.length === 1 ? `${amount} on ${time}: ${first.label}` : `${amount} from ${time}`
     return (
       <div key={first.id} className={classes.pin} style={{ left: leftAt(position) }}>
         <button type="button" tabIndex={-1} aria-label={label} title={label} onClick={() => marking.onOpen(marks)}>
-          {marks.length > 99 ? '99+' : marks.length}
+          {marks.length}
         </button>
       </div>
     )
