@@ -14,7 +14,7 @@ class Difference(NamedTuple):
     label: str
     # None if it is new.
     before: Any
-    # None if it goes.
+    # None if it goes. Of a new one, what the label does not say is enough.
     after: Any
 
     @property
@@ -41,7 +41,7 @@ def _lines(difference: Difference) -> Iterator[str]:
         yield heading
     elif isinstance(after, dict):
         yield heading
-        yield from (f"      {line}" for line in _fields(before, after, said=label.split() if before is None else ()))
+        yield from (f"      {line}" for line in _fields(before, after))
     elif isinstance(after, str) and "\n" in after + (before or ""):
         yield heading
         lines = list(unified_diff((before or "").splitlines(), after.splitlines(), lineterm="", n=1))
@@ -50,13 +50,13 @@ def _lines(difference: Difference) -> Iterator[str]:
         yield f"{heading}: {_shown(after) if before is None else _arrow(before, after)}"
 
 
-def _fields(before: Any, after: dict[str, Any], said: Sequence[str] = (), prefix: str = "") -> Iterator[str]:
+def _fields(before: Any, after: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for key in {**after, **(before or {})}:
         old, new = (before or {}).get(key), after.get(key)
-        if old == new or new in said:
+        if old == new:
             continue
         if isinstance(old or {}, dict) and isinstance(new, dict) and new:
-            yield from _fields(before and (old or {}), new, said, f"{prefix}{key}.")
+            yield from _fields(before and (old or {}), new, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}: {_shown(new) if before is None else _arrow(old, new)}"
 

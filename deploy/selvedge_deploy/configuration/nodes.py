@@ -12,6 +12,11 @@ MAX_VALUES = 5_000_000
 _MERGE = "<<"
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _NEED_QUOTES = "A value that starts with one of @ * & ! % { [ or that holds a colon and a space needs quotes."
+_CAUSES = {
+    "\t": "Indent with spaces, not tabs.",
+    "\N{NO-BREAK SPACE}": "There is a no-break space here or on a line beside it. Type a plain one.",
+    "```": "Remove the Markdown fence.",
+}
 
 # The keys and indexes that lead to a value.
 Place = tuple[str | int, ...]
@@ -50,8 +55,9 @@ def parse(content: bytes) -> Node:
         began = error.context_mark if "while scanning a" in (error.context or "") else None
         mark = began or error.problem_mark
         line = mark.line + 1 if mark else 1
-        has_tab = b"\t" in b"".join(content.splitlines()[line - 1 : line + 1])
-        advice = "Indent with spaces, not tabs." if has_tab else f"Check the indentation. {_NEED_QUOTES}"
+        nearby = b"".join(content.splitlines()[max(line - 2, 0) : line + 1])
+        causes = (advice for sign, advice in _CAUSES.items() if sign.encode() in nearby)
+        advice = next(causes, f"Check the indentation. {_NEED_QUOTES}")
         raise BadLine(line, f"This is not YAML: {error.problem}. {advice}") from None
 
 

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from selvedge.approvals.tests.support import Team
 from selvedge.balancing.tests.support import add_monitor, add_pool
 from selvedge.changes.models import Change
 from selvedge.marketplace.tests import installing
@@ -91,7 +92,7 @@ def test_a_zone_goes_from_a_file_to_the_api_to_another_organization_and_back(sel
     whole["rules"][CUSTOM][0]["expression"] += " and ssl"
     whole["records"][-1] |= {"content": "192.0.2.9"}
     del whole["records"][3]
-    save(whole)
+    save({"zone": "shop.test", "records": whole["records"], "rules": {CUSTOM: whole["rules"][CUSTOM]}})
     assert selvedge("diff", "zone.yaml") == (
         3,
         "records\n  - no TXT 1.10\n"
@@ -205,3 +206,13 @@ def test_an_import_brings_what_it_can_and_names_the_rest(selvedge, owner):
     here = exported(selvedge)
     assert (here["settings"]["ssl"], here["rules"][CUSTOM]) == ("full", [{"expression": "ssl", "action": "block"}])
     assert here["records"][1] == {"name": "b", "type": "CAA", "content": '0 issue "ca.test"', "ttl": 300}
+
+
+def test_under_the_two_person_rule_apply_says_that_its_change_waits(selvedge, owner, stranger):
+    team = Team(owner, stranger)
+    team.protect(team.zone)
+    save({"zone": "shop.test", "records": [{"name": "a", "type": "A", "content": "192.0.2.1"}]})
+    status, shown = selvedge("apply", "zone.yaml", "-y")
+    assert (status, owner.get(team.records)) == (3, [])
+    [proposal] = owner.get(f"{owner.account}/proposals")
+    assert proposal["id"] in shown.partition("It is not live yet.")[2]

@@ -60,6 +60,8 @@ def test_a_value_is_what_its_place_needs_however_the_file_was_saved(read):
         (RECORD + "    proxied: maybe\n", "line 4: proxied must be true or false"),
         (RECORD + "    content: [a]\n", "line 4: content must be one value"),
         (RECORD + "\tttl: 60\n", "line [34]: .* not tabs"),
+        ("zone:\N{NO-BREAK SPACE}a.test\n" + RECORD, "line 2: .* no-break space"),
+        (f"```yaml\n{RECORD}```\n", "line 1: .* Markdown fence"),
         (RECORD + "  - name: @\n", "line 4: .* needs quotes"),
         (RECORD + "  - name: *.dev\n", "line 4: .* needs quotes"),
         (RECORD + "  - name: b\n", "line 4: This needs a value for type"),

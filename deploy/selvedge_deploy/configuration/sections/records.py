@@ -37,6 +37,7 @@ _DEFAULTS = {
     "private_routing": False,
 }
 _KEYS = (*_SHAPES, "private_routing")
+_IN_LABEL = ("name", "type", "priority", "content")
 _PAGE = 5000
 _IN_ONE_WRITE = 1000
 
@@ -92,7 +93,8 @@ class Records(Section):
         for index, item in enumerate(wanted):
             place = (self.name, index)
             if index not in pairs:
-                yield _Step("posts", item, place, Difference(self.name, label(item), None, item))
+                rest = {key: value for key, value in item.items() if key not in _IN_LABEL}
+                yield _Step("posts", item, place, Difference(self.name, label(item), None, rest))
             elif (before := present[pairs[index]]) != item:
                 body = {**item, "id": self._own_rows[pairs[index]]["id"]}
                 yield _Step("puts", body, place, Difference(self.name, label(before), before, item))
@@ -134,7 +136,7 @@ class Records(Section):
 
 
 def label(item: Json) -> str:
-    return " ".join(str(item[key]) for key in ("name", "type", "priority", "content") if key in item)
+    return " ".join(str(item[key]) for key in _IN_LABEL if key in item)
 
 
 def _order(item: Json) -> Any:

@@ -90,7 +90,7 @@ class _RuleList:
             yield Difference(section, label(self._rules[index]), self._rules[index], None)
         for index, rule in enumerate(wanted):
             if index not in pairs:
-                yield Difference(section, label(rule), None, {"position": index + 1, **rule})
+                yield Difference(section, label(rule), None, {"position": index + 1, **rule, "description": None})
                 continue
             before = self._rules[pairs[index]]
             if before != (after := lean({"ref": before.get("ref"), **rule}, {})):
