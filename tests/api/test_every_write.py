@@ -23,7 +23,6 @@ from selvedge.rules.tests.rulesets import add_list, custom_ruleset, put_rules, r
 from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.tls.models import CertificatePack
 from selvedge.traffic.tests.rules import page_rule
-from selvedge.zones.models import Zone
 from selvedge_workers.certificates.store import install as install_certificate
 from tests.api.routes import operations
 from tests.api.test_every_list import add_event
@@ -230,20 +229,20 @@ def test_every_write_is_held_faithfully_or_refused(owner, member, stranger):
     team.protect()
     give_ports(owner)
     api, zone = Crossing(team), team.zone
+    add_event(owner, zone)
+    api.call("POST", f"{zone}/security/events/{SecurityEvent.objects.get().public_id.hex}/exception", {})
     for edit in (edit_dns, edit_settings, edit_certificates, edit_rules, edit_lists, edit_traffic, edit_apps):
         api.compares = THOROUGH or edit in (edit_settings, edit_certificates)
         edit(api, zone)
     edit_rules(api, api.account)
-    add_event(owner, zone)
-    api.call("POST", f"{zone}/security/events/{SecurityEvent.objects.get().public_id.hex}/exception", {})
     theirs = {"account": {"id": id_of(stranger.account)}}
     api.call("DELETE", api.added(f"{zone}/grants", {"name": "a.shop.test", **theirs}))
     api.call("POST", f"{zone}/transfer", theirs)
     api.call("DELETE", zone)
 
-    assert api.unfaithful == []
     writes = [each for each in operations() if each.method != "GET" and CONCERNED.match(each.pattern)]
-    assert [str(each) for each in writes if str(each) not in api.fates and not STORE_NOTHING.match(str(each))] == []
+    untried = [str(each) for each in writes if str(each) not in api.fates and not STORE_NOTHING.match(str(each))]
+    assert (api.unfaithful, untried) == ([], [])
 
     def with_fate(fate):
         shortened = (

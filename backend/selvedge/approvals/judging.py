@@ -3,8 +3,6 @@
 from functools import cache, partial
 from uuid import UUID
 
-from django.db.models import Q
-
 from selvedge.api import sql
 from selvedge.approvals.exemptions import is_exempt
 from selvedge.approvals.models import Approver, Exemption, Proposal, ProtectedZone
@@ -15,7 +13,7 @@ from selvedge.changes.gates import Judge
 from selvedge.changes.recording import OpenChange
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 from selvedge.organizations.models import Organization
-from selvedge.rules.models import ListItem, RuleList
+from selvedge.rules.models import ListItem, RuleList, Ruleset
 from selvedge.rules.uses import list_ids_used_by
 from selvedge.zones.models import Zone, ZoneGrant, ZoneTransfer
 from selvedge.zones.names import ancestors
@@ -60,7 +58,7 @@ def _judge_organizations_change(change: OpenChange) -> bool:
 
     def must_wait(edit: RowEdit) -> bool:
         model = edit.kind.model
-        if model is Approver:
+        if model in (Approver, Ruleset):
             return True
         # One person may tighten the rule.
         if model is ProtectedZone:
@@ -80,16 +78,15 @@ def _judge_organizations_change(change: OpenChange) -> bool:
 
 def _guarded_ids(organization_id: UUID) -> set[UUID]:
     """With what waiting changes would use, or a pool could be shown harmless and then be pointed elsewhere."""
-    covered = Q(pk__in=[])
-    for name in ProtectedZone.objects.filter(organization_id=organization_id).values_list("name", flat=True):
-        covered |= Q(name=name) | Q(name__endswith=f".{name}")
-    zone_ids = Zone.objects.filter(covered, organization_id=organization_id).values_list("id", flat=True)
     waiting = Proposal.objects.waiting().filter(organization_id=organization_id)
-    return used_ids(organization_id, *zone_ids).union(*waiting.values_list("used_ids", flat=True))
+    return used_ids(organization_id).union(*waiting.values_list("used_ids", flat=True))
 
 
-def used_ids(*scope_ids: UUID) -> set[UUID]:
-    """Of the organization's lists, pools and monitors on which these scopes depend."""
-    pool_ids = {UUID(key) for balancer in Balancer.objects.filter(zone_id__in=scope_ids) for key in balancer.pool_ids}
+def used_ids(organization_id: UUID) -> set[UUID]:
+    """Of the lists, pools and monitors on which the zones under the rule depend."""
+    names = set(ProtectedZone.objects.filter(organization_id=organization_id).values_list("name", flat=True))
+    zones = Zone.objects.filter(organization_id=organization_id).values_list("id", "name")
+    zone_ids = [key for key, name in zones if not names.isdisjoint([name, *ancestors(name)])]
+    pool_ids = {UUID(key) for balancer in Balancer.objects.filter(zone_id__in=zone_ids) for key in balancer.pool_ids}
     monitor_ids = Pool.objects.filter(id__in=pool_ids).values_list("monitor_id", flat=True)
-    return {*list_ids_used_by(*scope_ids), *pool_ids, *filter(None, monitor_ids)}
+    return {*list_ids_used_by(organization_id, *zone_ids), *pool_ids, *filter(None, monitor_ids)}

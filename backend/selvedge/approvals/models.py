@@ -95,7 +95,7 @@ class Proposal(models.Model):
     needs = models.JSONField(default=list)
     # The same for a request that is sent again.
     fingerprint = models.TextField()
-    # The lists and pools that its zone would use, which are guarded from now on.
+    # The lists and pools that would then be in use, which are guarded from now on.
     used_ids = ArrayField(models.UUIDField(), default=list)
     # Private keys that only its edits name. They are erased unless it is applied.
     secret_ids = ArrayField(models.UUIDField(), default=list)

@@ -103,7 +103,7 @@ def submitting(proposal: Proposal, edits: Sequence[RowEdit], *, actor: Actor) ->
         proposal.needs = needs(rehearsal.scope, edits)
         _require_right(rehearsal.scope, edits, actor)
         yield rehearsal
-        proposal.permissions, proposal.used_ids = rehearsal.read_permissions, list(used_ids(rehearsal.scope.id))
+        proposal.permissions, proposal.used_ids = rehearsal.read_permissions, list(used_ids(proposal.organization_id))
     proposal.author_via, proposal.author_ip = actor.via.value, actor.ip
     proposal.request_line, proposal.user_agent = actor.request_line, actor.user_agent
     proposal.status, proposal.created_on = Status.AWAITING_APPROVAL, timezone.now()

@@ -78,7 +78,10 @@ function Proposals({ status, empty, children, ...heading }: Props) {
           <Row
             icon={<GitPullRequestArrow size={17} />}
             title={
-              <Link to="/organizations/$accountId/approvals/$proposalId" params={{ accountId, proposalId: proposal.id }}>
+              <Link
+                to="/organizations/$accountId/approvals/$proposalId"
+                params={{ accountId, proposalId: proposal.id }}
+              >
                 {titleOf(proposal)}
               </Link>
             }

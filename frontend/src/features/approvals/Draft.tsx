@@ -27,7 +27,8 @@ export function DraftActions({ accountId, draft, etag, isShown }: Props & { etag
   const [isDiscarding, discarding] = useDisclosure()
   const toSite = () => navigate({ to: '/zones/$zoneId', params: { zoneId } })
   const end = async ({ status }: Proposal) => {
-    if (status !== 'awaiting_approval') await navigate({ to: '/organizations/$accountId/approvals', params: { accountId } })
+    if (status !== 'awaiting_approval')
+      await navigate({ to: '/organizations/$accountId/approvals', params: { accountId } })
     setStaging(zoneId, undefined)
   }
   const publish = useSave({

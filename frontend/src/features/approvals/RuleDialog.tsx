@@ -93,7 +93,10 @@ export function RuleDialog(props: { rule: Rule; etag?: string; onClose: () => vo
   )
 }
 
-interface PickerProps extends Pick<MultiSelectProps, 'label' | 'description' | 'error' | 'searchValue' | 'onSearchChange'> {
+interface PickerProps extends Pick<
+  MultiSelectProps,
+  'label' | 'description' | 'error' | 'searchValue' | 'onSearchChange'
+> {
   offered: Named[]
   chosen: Named[]
   onChoose: (chosen: Named[]) => void
@@ -108,7 +111,7 @@ function Picker({ offered, chosen, onChoose, ...select }: PickerProps) {
       searchable
       hidePickedOptions
       limit={50}
-      nothingFoundMessage="Nothing else matches"
+      placeholder={names.size === 0 ? 'None to choose from' : undefined}
       comboboxProps={{ withinPortal: false, floatingStrategy: 'fixed' }}
       data={[...names].map(([value, label]) => ({ value, label }))}
       value={chosen.map(({ id }) => id)}

@@ -44,7 +44,8 @@ function StagingNotice({ zoneId, accountId, draftId }: Staging & { zoneId: strin
   return (
     <Box mb="lg">
       <Notice tone="warning" title={`Staging: ${count(draft?.steps.length ?? 0, 'step')} so far`} action={actions}>
-        These pages show the site as your draft would leave it. Nothing that you save goes live until you publish it.
+        You see the site as your draft would leave it, and what you save waits there until you publish it. Pools, lists,
+        origin certificates and Undo are not staged.
       </Notice>
     </Box>
   )
