@@ -46,6 +46,7 @@ def undo(earlier: Change, plan: Plan | None = None, *, actor: Actor) -> UUID:
         plan.reversal.edits = _keeping_entrypoints(undoing(earlier))
         apply_edits(change.scope, plan.edits, actor=actor)
         change.summary = _opposite(earlier.summary)
+        change.further_permissions.update(earlier.permissions)
     return change.id
 
 

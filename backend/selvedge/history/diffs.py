@@ -114,18 +114,29 @@ def _names_referred_to(edits: Sequence[RowEdit], scope: ScopeRef, rights: Rights
         for name in edit.kind.refers_to:
             wanted.setdefault(name, set()).update(map(UUID, _ID.findall(f"{edit.before} {edit.after}")))
     names = {edit.object_id.hex: edit.subject for edit in edits if edit.kind.name in wanted and not edit.event}
+    if wanted and _has_left(scope):
+        return names
+    products = {edit.kind.app for edit in edits}
     for name, ids in wanted.items():
         kind = registered()[name]
         for key, row in present_rows(kind, ids).items():
-            if _may_name(kind, row, scope, rights):
+            if _may_name(kind, row, scope, rights, products):
                 names.setdefault(key.hex, kind.describe(kind.snapshot(row)))
     return names
 
 
-def _may_name(kind: Kind, row: Any, scope: ScopeRef, rights: Rights) -> bool:
-    """Users' text may hold any id, so only the scope's own rows are named, and its organization's if readable."""
+def _has_left(scope: ScopeRef) -> bool:
+    """Its rows' present names are then the next owner's."""
+    return Zone.objects.filter(id=scope.id).exclude(organization_id=scope.organization_id).exists()
+
+
+def _may_name(kind: Kind, row: Any, scope: ScopeRef, rights: Rights, products: set[str]) -> bool:
+    """Users' text may hold any id. So a row must be of the edits' own scope and products, or else be readable."""
     owners = {getattr(row, column) for column in kind.owner_columns}
-    return scope.id in owners or (scope.organization_id in owners and holds_in(rights, kind.permission, scope))
+    if scope.id in owners and kind.app in products:
+        return True
+    is_ours = scope.id in owners or scope.organization_id in owners
+    return is_ours and holds_in(rights, kind.permission, row.scope if kind.is_scope else scope)
 
 
 def _named(value: Any, names: Mapping[str, str]) -> Any:
