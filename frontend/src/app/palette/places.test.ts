@@ -1,12 +1,15 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+
 import { Search } from 'lucide-react'
 import { expect, test } from 'vitest'
 
 import { matching, type Place } from './places'
 import { sitePages } from './settings'
 
-const sources = Object.values(
-  import.meta.glob<string>('../../features/**/*.tsx', { query: '?raw', import: 'default', eager: true }),
-)
+const sources = readdirSync(join(import.meta.dirname, '../../features'), { recursive: true, withFileTypes: true })
+  .filter(({ name }) => name.endsWith('.tsx'))
+  .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'))
 const titlesIn = (source: string) => [...source.matchAll(/<\w*Module\s+title="([^"]+)"/g)].map(([, title]) => title)
 const listed = sitePages.flatMap(({ modules }) => Object.keys(modules))
 

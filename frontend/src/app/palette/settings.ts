@@ -37,7 +37,7 @@ export const sitePages: SitePage[] = [
     to: '/zones/$zoneId/ssl-tls',
     trail: 'SSL/TLS',
     needs: 'ssl:read',
-    modules: { 'Encryption mode': 'flexible full strict' },
+    modules: { 'Encryption mode': 'flexible full strict', 'What your origins support': 'probe https' },
   },
   {
     to: '/zones/$zoneId/ssl-tls/edge-certificates',
@@ -59,7 +59,12 @@ export const sitePages: SitePage[] = [
     to: '/zones/$zoneId/ssl-tls/origin',
     trail: 'SSL/TLS › Origin server',
     needs: 'ssl:read',
-    modules: { 'Origin certificates': 'ca', 'Authenticated origin pulls': 'mtls', 'Origin pulls by host': 'mtls' },
+    modules: {
+      'Origin certificates': 'ca',
+      'Authenticated origin pulls': 'mtls',
+      'Origin pulls by host': 'mtls',
+      'Your own pull certificate': 'upload',
+    },
   },
   {
     to: '/zones/$zoneId/ssl-tls/client-certificates',

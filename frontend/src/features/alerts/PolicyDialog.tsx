@@ -39,7 +39,7 @@ export function PolicyDialog({ policy, onClose }: Props) {
     enabled: policy?.enabled ?? true,
     type: policy?.alert_type ?? 'real_origin_monitoring',
     only: Object.values(policy?.filters ?? {}).flat(),
-    emails: policy ? idsOf(policy.mechanisms.email) : [user.email],
+    emails: policy ? idsOf(policy.mechanisms.email) : user.email_verified ? [user.email] : [],
     webhookIds: idsOf(policy?.mechanisms.webhooks ?? []),
   })
   const set = (changed: Partial<typeof draft>) => setDraft({ ...draft, ...changed })

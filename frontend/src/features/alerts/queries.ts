@@ -13,6 +13,7 @@ export type Policy = Schemas['AlertPolicy']
 export type Webhook = Schemas['Webhook']
 
 const LIVE_MS = 5000
+const QUEUED_MS = 1000
 const PER_PAGE = 10
 
 const ALERTING = '/accounts/{account_id}/alerting/v3'
@@ -61,5 +62,5 @@ export const deliveriesQuery = (accountId: string, page?: number) =>
     queryKey: ['organization', accountId, 'alert deliveries', page],
     queryFn: () => body(api.GET(HISTORY, pageOf(accountId, page))),
     placeholderData: keepPreviousData,
-    refetchInterval: LIVE_MS,
+    refetchInterval: ({ state }) => (state.data?.result[0]?.status === 'queued' ? QUEUED_MS : LIVE_MS),
   })
