@@ -31,6 +31,8 @@ class Captured:
     scope: ScopeRef
     actor: Actor
     summary: str
+    # What reading the summary needs. It also tells of edits that cancel out.
+    permissions: list[str]
     edits: list[RowEdit]
     # What it had compiled beyond what its edits touch by themselves.
     further_topics: set[str]
@@ -58,6 +60,7 @@ class Captured:
             scope,
             changes[-1].actor,
             "; ".join(change.summary or summarize(change.edits) for change in changes if change.edits),
+            sorted({permission for change in changes for permission in change.read_permissions}),
             edits,
             topics,
             list(Secret.objects.filter(id__in=secrets_named_by(edits))),

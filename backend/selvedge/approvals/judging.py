@@ -79,7 +79,12 @@ def _judge_organizations_change(change: OpenChange) -> bool:
 def _guarded_ids(organization_id: UUID) -> set[UUID]:
     """With what waiting changes would use, or a pool could be shown harmless and then be pointed elsewhere."""
     waiting = Proposal.objects.waiting().filter(organization_id=organization_id)
-    return used_ids(organization_id).union(*waiting.values_list("used_ids", flat=True))
+    ids = used_ids(organization_id).union(*waiting.values_list("used_ids", flat=True))
+    return ids | _monitors_of(ids)  # a pool may have been given another since the change was asked for
+
+
+def _monitors_of(pool_ids: set[UUID]) -> set[UUID]:
+    return set(filter(None, Pool.objects.filter(id__in=pool_ids).values_list("monitor_id", flat=True)))
 
 
 def used_ids(organization_id: UUID) -> set[UUID]:
@@ -88,5 +93,4 @@ def used_ids(organization_id: UUID) -> set[UUID]:
     zones = Zone.objects.filter(organization_id=organization_id).values_list("id", "name")
     zone_ids = [key for key, name in zones if not names.isdisjoint([name, *ancestors(name)])]
     pool_ids = {UUID(key) for balancer in Balancer.objects.filter(zone_id__in=zone_ids) for key in balancer.pool_ids}
-    monitor_ids = Pool.objects.filter(id__in=pool_ids).values_list("monitor_id", flat=True)
-    return {*list_ids_used_by(organization_id, *zone_ids), *pool_ids, *filter(None, monitor_ids)}
+    return {*list_ids_used_by(organization_id, *zone_ids), *pool_ids, *_monitors_of(pool_ids)}

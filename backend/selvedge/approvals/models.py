@@ -86,7 +86,7 @@ class Proposal(models.Model):
     user_agent = models.TextField()
     status = models.TextField(choices=Status)
     summary = models.TextField()
-    # Of a draft, one for each request: [{"number", "summary"}].
+    # Of a draft, one for each request: [{"number", "summary", "permissions"}].
     steps = models.JSONField(default=list)
     edit_count = models.IntegerField(default=0)
     # What a reader must hold.

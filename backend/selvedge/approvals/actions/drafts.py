@@ -50,7 +50,7 @@ def stage(draft: Proposal, captured: Captured) -> None:
         captured.rehearse(rehearsal)
     number = 1 + max((step["number"] for step in draft.steps), default=0)
     add_edits(draft, captured, number)
-    draft.steps.append({"number": number, "summary": captured.summary})
+    draft.steps.append({"number": number, "summary": captured.summary, "permissions": captured.permissions})
     _save(draft)
 
 
@@ -77,6 +77,7 @@ def _save(draft: Proposal) -> None:
         parts = [summarize(rows)] if rows else []
         parts += ["purged the cache" if rows else "Purged the cache"] if purges else []
         draft.summary = ", and ".join(parts)
+    draft.permissions = sorted({permission for step in draft.steps for permission in step["permissions"]})
     draft.expires_on = timezone.now() + DRAFT_LASTS
     draft.save()
 

@@ -89,7 +89,7 @@ def hold(captured: Captured) -> Proposal:
     if twin := theirs.filter(organization_id=captured.scope.organization_id, fingerprint=fingerprint).first():
         return twin
     proposal = new_proposal(captured.scope, Status.AWAITING_APPROVAL, WAITS_FOR, actor=actor)
-    proposal.summary, proposal.fingerprint = captured.summary, fingerprint
+    proposal.summary, proposal.permissions, proposal.fingerprint = captured.summary, captured.permissions, fingerprint
     add_edits(proposal, captured)
     with submitting(proposal, captured.edits, actor=actor) as rehearsal:
         captured.rehearse(rehearsal)
@@ -103,6 +103,7 @@ def submitting(proposal: Proposal, edits: Sequence[RowEdit], *, actor: Actor) ->
         proposal.needs = needs(rehearsal.scope, edits)
         _require_right(rehearsal.scope, edits, actor)
         yield rehearsal
+        rehearsal.further_permissions.update(proposal.permissions)
         proposal.permissions, proposal.used_ids = rehearsal.read_permissions, list(used_ids(proposal.organization_id))
     proposal.author_via, proposal.author_ip = actor.via.value, actor.ip
     proposal.request_line, proposal.user_agent = actor.request_line, actor.user_agent
@@ -137,6 +138,7 @@ def carry_out(proposal: Proposal, change: OpenChange) -> None:
     _require_right(change.scope, edits, change.actor)
     replay(change, edits)
     change.summary = proposal.summary
+    change.further_permissions.update(proposal.permissions)
     proposal.change_id = change.id if change.edits else None
     proposal.secret_ids = list(set(proposal.secret_ids) - secrets_named_by(net(edits)))
 

@@ -128,3 +128,25 @@ def test_a_narrow_token_is_exempt_until_it_is_widened_or_rolled(team):
     team.ask(*challenge("five"), by=Api.with_token(team.owner.call("PUT", f"{path}/value")))
     assert team.owner.get(team.rule)["exempt_tokens"][0]["has_lapsed"]
     assert team.owner.call("PATCH", team.rule, {"exempt_tokens": []})["exempt_tokens"] == []
+
+
+def test_a_monitor_is_guarded_if_its_pool_gets_it_while_a_balancer_waits(team):
+    monitor, pool = add_monitor(team.owner), add_pool(team.owner)
+    balancer = {"name": "lb.shop.test", "default_pools": [pool["id"]], "fallback_pool": pool["id"]}
+    team.ask("POST", f"{team.zone}/load_balancers", balancer)
+    team.agree("PATCH", pool["url"], {"monitor": monitor["id"]})
+    team.ask("PATCH", monitor["url"], {"path": "/other"})
+
+
+def test_a_summary_is_kept_from_those_who_may_not_read_edits_that_cancel_out(team):
+    record = f"/dns_records/{'a' * 32}"
+    writes = [
+        {"method": "POST", "path": "/dns_records", "body": {**address("hidden"), "id": id_of(record)}},
+        {"method": "DELETE", "path": record},
+        {"method": "PATCH", "path": "/settings/ssl", "body": {"value": "off"}},
+    ]
+    team.agree("POST", f"{team.zone}/batch", {"writes": writes})
+    reader = team.owner.token(policy(["SSL and Certificates Read"], EVERYWHERE))
+    for listing in (f"{team.account}/changes", f"{team.account}/proposals"):
+        assert "hidden" in str(team.owner.get(listing))
+        assert "hidden" not in str(reader.get(listing))
