@@ -1,5 +1,5 @@
 import { Menu } from '@mantine/core'
-import { Link, type LinkProps } from '@tanstack/react-router'
+import { Link, type LinkProps, useRouter } from '@tanstack/react-router'
 import { Check, LayoutGrid } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 
@@ -66,19 +66,26 @@ export function LinkRow({ label, links, openId, className, linkClassName }: Prop
 function useScroller(openId: string | undefined, linkCount: number) {
   const scroller = useRef<HTMLDivElement>(null)
   const [isCut, setCut] = useState(false)
+  const router = useRouter()
   useEffect(() => {
     const links = scroller.current
     const row = links?.parentElement
     if (!links || !row) return
-    const observer = new ResizeObserver(() => {
+    const fit = () => {
       setCut(links.scrollWidth > row.clientWidth)
       const open = links.querySelector<HTMLElement>('[aria-current]')
       // Unlike `scrollIntoView`, this leaves alone the page, and the place where Tab starts.
       if (open) links.scrollLeft = open.offsetLeft - (links.clientWidth - open.offsetWidth) / 2
-    })
+    }
+    const observer = new ResizeObserver(fit)
     // The links change their width when the font arrives.
-    for (const element of [row, ...links.children]) observer.observe(element)
-    return () => observer.disconnect()
-  }, [openId, linkCount])
+    for (const element of [links, ...links.children]) observer.observe(element)
+    // After each move the router puts back the row's former position.
+    const unsubscribe = router.subscribe('onRendered', fit)
+    return () => {
+      observer.disconnect()
+      unsubscribe()
+    }
+  }, [router, openId, linkCount])
   return { scroller, isCut }
 }

@@ -1,6 +1,6 @@
 import { queryOptions } from '@tanstack/react-query'
 
-import { answer, api, result, versioned } from '@/api/client'
+import { answer, api, body as bodyOf, result, versioned } from '@/api/client'
 import { ApiError, hasCode } from '@/api/errors'
 import type { components } from '@/api/schema.gen'
 
@@ -28,7 +28,16 @@ export interface Listing {
   rules: Rule[]
 }
 
-async function fetchRules({ owner: { route, ids }, phase, ruleset }: Place): Promise<Listing> {
+/** Asking for an entrypoint that does not exist would leave an error in the browser's console. */
+async function lacksEntrypoint({ route, ids }: Owner, wanted: Phase) {
+  const { result: rulesets, result_info } = await bodyOf(api.GET(`${route}/rulesets`, { params: { path: ids } }))
+  const isThere = rulesets.some(({ kind, phase }) => phase === wanted && kind !== 'custom' && kind !== 'managed')
+  return !isThere && !result_info.cursor
+}
+
+async function fetchRules({ owner, phase, ruleset }: Place): Promise<Listing> {
+  const { route, ids } = owner
+  if (!ruleset && (await lacksEntrypoint(owner, phase))) return { rules: [] }
   try {
     const { result: found, etag } = await versioned(
       ruleset
