@@ -12,6 +12,8 @@ register_settings(
         read=Permission.ZONE_SETTINGS_READ,
         write=Permission.ZONE_SETTINGS_WRITE,
         settings=[VISITOR_ADDRESSES],
+        # A stricter value erases the addresses in security events for good.
+        also_write=[Permission.FIREWALL_WRITE],
     )
 )
 register(

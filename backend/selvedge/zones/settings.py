@@ -63,6 +63,8 @@ class Feature:
     read: Permission
     write: Permission
     settings: Sequence[Setting]
+    # Needed beside `write`, where a value reaches into what another feature keeps.
+    also_write: Sequence[Permission] = ()
     # Raises if the values contradict one another.
     check: Callable[[Values], None] = lambda values: None
     # Does what follows from new values or from a new organization, in the same change.

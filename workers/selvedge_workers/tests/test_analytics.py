@@ -12,7 +12,7 @@ import pytest
 from django.utils import timezone
 
 from selvedge.analytics import tail, top_lists
-from selvedge.analytics.models import Rollup, TopList
+from selvedge.analytics.models import AnalyticsSetting, Rollup, TopList
 from selvedge.analytics.retention import forget_old_counts
 from selvedge.analytics.rollups import recent_counts
 from selvedge.analytics.scrubbing import scrub_due
@@ -280,6 +280,33 @@ def test_privacy_holds_for_what_is_stored_already_and_for_what_an_older_edge_sen
     owner.call("DELETE", blog.path)
     forget_old_counts()
     assert not TopList.objects.exists()
+
+
+def test_erasing_addresses_needs_the_right_to_the_firewall_too_even_by_undo(owner, shop):
+    def holding(*groups):
+        return owner.token(policy(groups, {f"com.cloudflare.api.account.zone.{shop.id.hex}": "*"}))
+
+    setting, omitted = f"{shop.path}/settings/visitor_addresses", {"value": "omitted"}
+    weak, able = holding("Zone Settings Write"), holding("Zone Settings Write", "Zone WAF Write")
+    able.call("PATCH", setting, omitted)
+    undo = f"{owner.account}/changes/{able.send('PATCH', setting, {'value': 'full'})['Selvedge-Change']}/undo"
+    together = {"items": [{"id": "visitor_addresses", **omitted}]}
+    for attempt in (("PATCH", setting, omitted), ("PATCH", f"{shop.path}/settings", together), ("POST", undo)):
+        assert "Zone WAF Write" in weak.refusal(*attempt, status=403)["message"]
+    holding("Zone WAF Write").refusal("PATCH", setting, omitted, status=403)
+    assert owner.get(setting)["value"] == "full"
+
+
+def test_addresses_are_erased_again_when_an_undo_brings_a_stricter_value_back(owner, shop, collect):
+    setting = f"{shop.path}/settings/visitor_addresses"
+    owner.call("PATCH", setting, {"value": "omitted"})
+    AnalyticsSetting.objects.update(modified_on=timezone.now() - 9 * MINUTE, applied_on=timezone.now() - MINUTE)
+    loosened = owner.send("PATCH", setting, {"value": "full"})["Selvedge-Change"]
+    collect(usages=[shop.usage()], tops=[shop.tops(addresses={packed("192.0.2.7"): 1})])
+    assert shop.ranked("addresses") == [("192.0.2.7", 1)]
+    owner.call("POST", f"{owner.account}/changes/{loosened}/undo")
+    scrub_due()
+    assert shop.ranked("addresses") == []
 
 
 def test_the_edges_are_told_of_privacy_only_where_it_is_not_the_default(site):

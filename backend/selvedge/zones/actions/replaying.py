@@ -36,6 +36,7 @@ def writers_of_settings(scope: ScopeRef, edits: Sequence[RowEdit]) -> Iterator[N
         once_fixed = {setting.name for setting in feature.settings if setting.was_fixed}
         for row in (edit.after or edit.before or {} for edit in edits if edit.kind.model is feature.model):
             yield (feature.write, Permission.ZONE_WRITE) if row["name"] in once_fixed else (feature.write,)
+            yield from ((permission,) for permission in feature.also_write)
 
 
 def settle_settings(change: OpenChange, edits: Sequence[RowEdit]) -> None:

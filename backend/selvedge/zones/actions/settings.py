@@ -1,5 +1,6 @@
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import OpenChange, changing
+from selvedge.organizations.granting import Grantor
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import Feature, Values, features
 
@@ -22,6 +23,8 @@ def _change_feature(change: OpenChange, zone: Zone, feature: Feature, sent: Valu
     wanted = dict(feature.as_stored(present, wanted))
     if not (differing := {name: value for name, value in wanted.items() if value != present[name]}):
         return []
+    if feature.also_write:
+        Grantor(change.actor, zone.organization_id).require(feature.also_write, frozenset([zone.id]))
     feature.check(present | differing)
     for name, value in differing.items():
         if row := rows.get(name):

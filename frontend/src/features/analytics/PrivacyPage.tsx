@@ -47,7 +47,10 @@ export function PrivacyPage() {
       title="Visitors’ addresses"
       description={choiceOf(setting.saved)?.effect ?? 'How much of a visitor’s address is recorded.'}
       control={
-        <SettingSelect setting={{ ...setting, set }} options={choices.map(({ value, label }) => ({ value, label }))} />
+        <SettingSelect
+          setting={{ ...setting, set, mayEdit: setting.mayEdit && may(zone, 'waf:edit') }}
+          options={choices.map(({ value, label }) => ({ value, label }))}
+        />
       }
       help={help}
       api={setting.calls}
