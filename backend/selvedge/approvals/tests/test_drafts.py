@@ -41,6 +41,17 @@ def test_staged_writes_build_on_each_other_and_go_live_as_one_change(owner):
     draft.refusal("GET", "/dns_records", status=404)
 
 
+def test_the_diff_says_where_each_new_rule_would_stand(owner):
+    zone = owner.add_zone("shop.test")
+    rules = {"rules": [rule(description="Ban")]}
+    ruleset = owner.call("PUT", f"{zone}/rulesets/phases/http_request_firewall_custom/entrypoint", rules)
+    draft = Draft(owner, owner.account, zone)
+    draft.call("POST", f"/rulesets/{ruleset['id']}/rules", rule("true", "log"))
+    draft.call("POST", f"/rulesets/{ruleset['id']}/rules", rule("ssl", "log", position={"index": 1}))
+    differences = [each for edit in owner.get(f"{draft.path}/edits") for each in edit["differences"]]
+    assert [each["after"] for each in differences if each["name"] == "place"] == ["after the rule “Ban”", "first"]
+
+
 def test_an_overtaken_step_stops_the_whole_draft_until_it_is_removed(owner):
     zone = owner.add_zone("shop.test")
     record = f"/dns_records/{owner.call('POST', f'{zone}/dns_records', address())['id']}"

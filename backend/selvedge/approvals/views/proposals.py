@@ -19,6 +19,7 @@ from selvedge.approvals.actions import decisions, drafts
 from selvedge.approvals.actions.proposals import lock
 from selvedge.approvals.models import OPEN, Proposal
 from selvedge.approvals.people import approver_ids, readable_proposals
+from selvedge.approvals.places import with_places
 from selvedge.approvals.replaying import is_issuance, stored_edits
 from selvedge.approvals.serializers import (
     ApprovalInputSerializer,
@@ -107,9 +108,10 @@ class ProposedEditsView(ProposalScopedView):
         """The diff that publishing or approving it applies."""
         proposal = self.proposal(account_id, proposal_id)
         edits = stored_edits(proposal)
-        page = Page([*net(edits), *(edit for edit in edits if edit.event)], self.query)
+        rows = net(edits)
+        page = Page([*rows, *(edit for edit in edits if edit.event)], self.query)
         shown = diffs([_without_certificate(edit) for edit in page.rows], proposal.target, self.rights)
-        return page.respond(DiffSerializer(shown, many=True).data)
+        return page.respond(DiffSerializer(with_places(shown, rows), many=True).data)
 
 
 def _without_certificate(edit: RowEdit) -> RowEdit:
