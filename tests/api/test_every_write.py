@@ -51,6 +51,7 @@ _LEFT_OUT += ("tls_coveragereview", "organizations_membership")
 # Ids, times, and what is derived from those.
 _VOLATILE = re.compile(
     r"-----BEGIN.*?END CERTIFICATE-----|\\\\x[0-9a-f]*|[0-9a-f-]{32,}|\d{4}-\d\d-\d\dT[\d:.]+|\d{10,}(\.\d+)?"
+    r'|"id": \d+'
 )
 
 
@@ -68,7 +69,8 @@ def outcome_since(versions):
     """The database but for ids and times, and what is to be compiled."""
     topics = sql.run("SELECT scope_id, version, topics FROM changes_outboxitem")
     new = {topic for scope, version, each in topics if version > versions.get(scope, 0) for topic in each}
-    return Counter(_VOLATILE.sub("…", row) for row in dump()), {_VOLATILE.sub("…", topic) for topic in new}
+    rows = (re.sub(r"(: \d+)\.0(?=[,}])", r"\1", row) for row in dump())  # 1.0 is 1
+    return Counter(_VOLATILE.sub("…", row) for row in rows), {_VOLATILE.sub("…", topic) for topic in new}
 
 
 class Crossing(Api):
