@@ -1,15 +1,15 @@
 import type { Locator, Page } from '@playwright/test'
 
 import { expect, test } from './support/fixtures'
-import { button, expectLive, field, link } from './support/page'
+import { button, expectLive, field, heading, link } from './support/page'
 import { listRecords, stack } from './support/stack'
 
 test.use({ isSignedIn: false })
 
-async function tabTo(page: Page, target: Locator) {
+async function tabTo(page: Page, target: Locator, key = 'Tab') {
   await expect(target).toBeAttached()
   const isFocused = () => target.evaluate((element) => element === document.activeElement)
-  for (let presses = 0; presses < 40 && !(await isFocused()); presses++) await page.keyboard.press('Tab')
+  for (let presses = 0; presses < 40 && !(await isFocused()); presses++) await page.keyboard.press(key)
   await expect(target).toBeFocused()
 }
 
@@ -34,7 +34,11 @@ test('the main job can be done by keyboard alone', async ({ page, zone }) => {
   await keyboard.type(zone.name)
   await expect(page.getByRole('option', { name: zone.name })).toHaveAttribute('data-combobox-selected')
   await keyboard.press('Enter')
-  await press(page, link(page, 'DNS'))
+  await expect(heading(page, 'Overview')).toBeVisible()
+  await expect(page.getByRole('main')).toBeFocused()
+  await tabTo(page, link(page, 'DNS'), 'Shift+Tab')
+  await keyboard.press('Enter')
+  await expect(heading(page, 'DNS')).toBeVisible()
 
   await press(page, button(page, 'Add record'))
   await expect(field(page, 'Name')).toBeFocused()

@@ -52,7 +52,7 @@ test('visitors come, a cache rule takes effect, and a scanner is turned away', a
     while (visitors < expected) await visit(visitors++)
     if (second === Math.round(seconds * 0.4)) {
       const rule = { description: 'Cache the pages too', expression: 'http.request.uri.path eq "/"' }
-      const action_parameters = { cache: true, edge_ttl: { mode: 'override_origin', default: 20 } }
+      const action_parameters = { cache: true, edge_ttl: { mode: 'override_origin', default: 20 } } as const
       await setRules(demo, CACHE_RULES, { ...rule, action: 'set_cache_settings', action_parameters })
     }
     if (share > 0.65 && share < 0.8) {
