@@ -5,7 +5,6 @@ preview has none.
 """
 
 from datetime import timedelta
-from ipaddress import ip_address
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +15,7 @@ from selvedge.analytics.models import AnalyticsSetting, Topic, TopList
 from selvedge.analytics.top_lists import lock_top_lists
 from selvedge.api import sql
 from selvedge.contract.events_pb2 import Visit
-from selvedge.firewall.events.addresses import SETTING, Kept
+from selvedge.firewall.events.addresses import CONCEALED, SETTING, Kept, conceal_sample
 from selvedge.firewall.models.events import Sample
 from selvedge.zones.models import Zone
 
@@ -29,9 +28,14 @@ _BITS = "(VALUES (%s::int, %s::int)) AS bits (of_4, of_6)"
 _SCRUB_EVENTS = f"""
     UPDATE firewall_securityevent SET
         client_ip = {_MASKED.format("client_ip")}::inet,
-        matches = replace(
-            matches::text, to_json(host(client_ip))::text, to_json({_MASKED.format("client_ip")})::text
-        )::jsonb
+        matches = (
+            SELECT coalesce(jsonb_agg(match || jsonb_build_object('text', CASE
+                WHEN match ->> 'field' = 'ip.src' THEN {_MASKED.format("client_ip")}
+                WHEN strpos(match ->> 'text', host(client_ip)) > 0 THEN '{CONCEALED}'
+                ELSE match ->> 'text'
+            END) ORDER BY place), '[]')
+            FROM jsonb_array_elements(matches) WITH ORDINALITY AS listed (match, place)
+        )
     FROM {_BITS}
     WHERE logbook_id IN (SELECT id FROM firewall_logbook WHERE zone_id = %s)
       AND host(client_ip) <> {_MASKED.format("client_ip")}
@@ -63,8 +67,7 @@ def _scrub_samples(zone_id: UUID, kept: Kept) -> None:
     changed = []
     for sample in Sample.objects.filter(logbook__zone_id=zone_id):
         visit = Visit.FromString(bytes(sample.visit))
-        if (address := kept.of(ip_address(visit.client_address)).packed) != visit.client_address:
-            visit.client_address = address
+        if conceal_sample(visit, kept):
             sample.visit = visit.SerializeToString()
             changed.append(sample)
     Sample.objects.bulk_update(changed, ["visit"], batch_size=200)

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from selvedge.analytics.models import Topic
 from selvedge.contract.events_pb2 import Visit
-from selvedge.firewall.events.addresses import Kept
+from selvedge.firewall.events.addresses import CONCEALED, Kept, conceal_sample
 from selvedge_workers.collect.reading import Batch, Row, politely
 
 
@@ -24,16 +24,19 @@ def mask_addresses(batch: Batch, kept_by_owner: Mapping[tuple[UUID, UUID], Kept]
 
 
 def _mask_event(event: Row, kept: Kept) -> None:
-    event["client_ip"] = str(kept.of(ip_address(event["client_ip"])))
+    given = event["client_ip"]
+    event["client_ip"] = str(kept.of(ip_address(given)))
     for match in event["matches"]:
         if match["field"] == "ip.src":
             match["text"] = event["client_ip"]
+        elif given != event["client_ip"] and given in match["text"]:
+            match["text"] = CONCEALED
 
 
 def _mask_sample(sample: Row, kept: Kept) -> None:
     visit = Visit.FromString(sample["visit"])
-    visit.client_address = kept.of(ip_address(visit.client_address)).packed
-    sample["visit"] = visit.SerializeToString()
+    if conceal_sample(visit, kept):
+        sample["visit"] = visit.SerializeToString()
 
 
 def _mask_tops(tops: Row, kept: Kept) -> None:

@@ -282,6 +282,26 @@ def test_privacy_holds_for_what_is_stored_already_and_for_what_an_older_edge_sen
     assert not TopList.objects.exists()
 
 
+def test_a_header_or_a_match_that_repeats_the_address_is_concealed_with_it(owner, shop, collect):
+    def visit():
+        headers = [{"name": b"Via-Client", "value": b"for=192.0.2.7"}, {"name": b"Accept", "value": b"*/*"}]
+        seen = {"microseconds": int(timezone.now().timestamp() * 1e6) - 1, "client_address": packed("192.0.2.7")}
+        record = {**shop.whose, "visit": {**seen, "target": b"/", "headers": headers}}
+        matches = [{"field": b"http.request.headers", "text": header["value"]} for header in headers]
+        verdicts = [{"source": "SECURITY_LEVEL", "action": "CHALLENGE", "matches": each} for each in (matches, [])]
+        collect(events=[record | {"verdict": verdict} for verdict in verdicts], samples=[record])
+
+    visit()
+    owner.call("PATCH", f"{shop.path}/settings/visitor_addresses", {"value": "truncated"})
+    visit()
+    scrub_due()
+    matched = [[match["text"] for match in event["matches"]] for event in owner.get(f"{shop.path}/security/events")]
+    assert sorted(matched) == [[], [], ["MASKED", "*/*"], ["MASKED", "*/*"]]
+    samples = recent_visits(Zone.objects.get(id=shop.id))
+    kept = [([header.value for header in each.headers], list(each.masked)) for each in samples]
+    assert kept == [([b"MASKED", b"*/*"], [b"via-client"])] * 2
+
+
 def test_erasing_addresses_needs_the_right_to_the_firewall_too_even_by_undo(owner, shop):
     def holding(*groups):
         return owner.token(policy(groups, {f"com.cloudflare.api.account.zone.{shop.id.hex}": "*"}))

@@ -3,10 +3,13 @@
 from enum import StrEnum
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from selvedge.contract.events_pb2 import Visit
 from selvedge.zones.models import Zone
 from selvedge.zones.settings import read_setting
 
 SETTING = "visitor_addresses"
+# What an edge puts for a header or a match that repeats the address, as a proxy in front may in any header.
+CONCEALED = "MASKED"
 
 
 class Kept(StrEnum):
@@ -30,6 +33,20 @@ _BITS = {Kept.FULL: {4: 32, 6: 128}, Kept.TRUNCATED: {4: 24, 6: 48}, Kept.OMITTE
 
 def kept_by(zone: Zone) -> Kept:
     return Kept(read_setting(zone, SETTING))
+
+
+def conceal_sample(visit: Visit, kept: Kept) -> bool:
+    """Returns whether it showed more than is kept."""
+    address = ip_address(visit.client_address)
+    if (concealed := kept.of(address)) == address:
+        return False
+    visit.client_address = concealed.packed
+    for header in visit.headers:
+        if str(address).encode() in header.value:
+            header.value = CONCEALED.encode()
+            if header.name.lower() not in visit.masked:
+                visit.masked.append(header.name.lower())
+    return True
 
 
 def is_whole(text: str, kept: Kept) -> bool:
