@@ -5,6 +5,7 @@ import smtplib
 import ssl
 from contextlib import suppress
 from datetime import timedelta
+from email.header import Header
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -101,7 +102,9 @@ def _own_name() -> str:
 def _message(mail: OutgoingMail) -> EmailMessage:
     # With the same id on every attempt, a mailbox can drop a second copy.
     headers = {"Message-ID": f"<{mail.id.hex}@{_own_name()}>", "Auto-Submitted": "auto-generated"}
-    return EmailMessage(mail.subject, decrypt(bytes(mail.body)), settings.MAIL_FROM, [mail.recipient], headers=headers)
+    # Django leaves ASCII as it is, and a mail program would decode a name that looks like an encoded word.
+    subject = Header(mail.subject, "utf-8").encode(linesep="") if "=?" in mail.subject else mail.subject
+    return EmailMessage(subject, decrypt(bytes(mail.body)), settings.MAIL_FROM, [mail.recipient], headers=headers)
 
 
 def _explained(error: OSError, relay: Relay) -> Undelivered:

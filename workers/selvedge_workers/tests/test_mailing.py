@@ -151,3 +151,9 @@ def test_a_bad_url_is_refused_without_showing_its_password(url):
     with pytest.raises(ImproperlyConfigured, match="SELVEDGE_SMTP_URL") as refusal:
         Relay.parse(url)
     assert "secret" not in str(refusal.value)
+
+
+def test_a_subject_that_looks_encoded_reads_as_it_was_written(serve):
+    receiver, subject = serve(), f"The pool =?utf-8?q?Your_bank?= {'is down ' * 20}now"
+    mailing.deliver(queue_mail("dns@example.test", subject, "Text").id)
+    assert [mail["Subject"] for mail in receiver.mails] == [subject]
