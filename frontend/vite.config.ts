@@ -23,7 +23,7 @@ export default defineConfig({
             { name: 'shell', tags: ['$initial'] },
             // Otherwise a page would take dozens of requests, one for each icon or control that it shares.
             { name: 'common', test: /node_modules\/lucide-react\// },
-            { name: 'common', minShareCount: 6 },
+            { name: 'common', minShareCount: 12 },
           ],
         },
       },
