@@ -9,7 +9,7 @@ export const DRAFT_HEADER = 'Selvedge-Draft'
 
 const ZONE_ROUTE = /\/zones\/([0-9a-f]{32})(\/.*)?$/
 /** These observe the live site or store no change, so a draft would only lock the site for them. */
-const UNSTAGED = 
+const UNSTAGED =
   /^\/(analytics|dns_traffic|drafts|edges|move|readiness|ssl\/origin_probe|security(?!.*\/exception$))|check$|previews$/
 
 const listeners = new Set<() => void>()
