@@ -102,8 +102,9 @@ def _own_name() -> str:
 def _message(mail: OutgoingMail) -> EmailMessage:
     # With the same id on every attempt, a mailbox can drop a second copy.
     headers = {"Message-ID": f"<{mail.id.hex}@{_own_name()}>", "Auto-Submitted": "auto-generated"}
-    # Django leaves ASCII as it is, and a mail program would decode a name that looks like an encoded word.
-    subject = Header(mail.subject, "utf-8").encode(linesep="") if "=?" in mail.subject else mail.subject
+    subject = mail.subject
+    if "=?" in subject:  # Django leaves ASCII as it is, and a mail program would take this for an encoded word.
+        subject = Header(subject, "utf-8", header_name="Subject").encode(linesep="")
     return EmailMessage(subject, decrypt(bytes(mail.body)), settings.MAIL_FROM, [mail.recipient], headers=headers)
 
 
