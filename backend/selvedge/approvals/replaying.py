@@ -55,8 +55,12 @@ def stored_edits(proposal: Proposal) -> list[RowEdit]:
 
 
 def owner_of(proposal: Proposal) -> Zone | Organization:
-    owners = Zone.objects.filter(id=proposal.zone_id, organization_id=proposal.organization_id)
-    if owner := (owners if proposal.zone_id else Organization.objects.filter(id=proposal.organization_id)).first():
+    owner: Zone | Organization | None
+    if proposal.zone_id:
+        owner = Zone.objects.filter(id=proposal.zone_id, organization_id=proposal.organization_id).first()
+    else:
+        owner = Organization.objects.filter(id=proposal.organization_id).first()
+    if owner:
         return owner
     raise Invalid(f"{proposal.scope_name} has since been deleted or moved.")
 

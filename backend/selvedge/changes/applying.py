@@ -130,7 +130,8 @@ def _kinds_of(edits: Iterable[RowEdit]) -> Iterable[Kind]:
 
 def _rebased(edits: Sequence[RowEdit]) -> tuple[list[RowEdit], dict[UUID, models.Model]]:
     """The edits as they will be recorded, and the rows that they replace."""
-    now, rebased, rows = timezone.now().isoformat(), [], {}
+    now, rebased = timezone.now().isoformat(), []
+    rows: dict[UUID, models.Model] = {}
     for kind, of_kind in _by_kind(edits):
         if kind.is_final:
             raise Invalid(f"A change to {of_kind[0].subject} can be made only through its own route.")

@@ -28,6 +28,13 @@ class ScopeRef:
     def scope(self) -> "ScopeRef":
         return self
 
+    @property
+    def holder_id(self) -> UUID:
+        """`organization_id`, of a scope that is known to be a zone or an organization."""
+        if self.organization_id is None:
+            raise LookupError(f"The {self.kind} scope belongs to no organization.")
+        return self.organization_id
+
 
 class Scoped(Protocol):
     @property

@@ -14,6 +14,7 @@ from selvedge.changes.models import Change
 from selvedge.changes.recording import OpenChange, changing
 from selvedge.changes.reversal import Irreversible, Reversal, returning, undoing
 from selvedge.history.deleted_zones import deleted_zone_of, require_restorable
+from selvedge.history.reading import scope_of
 from selvedge.organizations.granting import Grantor
 from selvedge.organizations.models import Organization
 from selvedge.organizations.replaying import apply_edits
@@ -74,7 +75,7 @@ def restore_deleted(deletion: Change, plan: Plan, *, actor: Actor) -> UUID:
         raise NotFound("There is no such deleted zone.")
     zone = Zone(
         id=deletion.scope_id,
-        organization_id=deletion.organization_id,
+        organization_id=scope_of(deletion).holder_id,
         name=was["name"],
         type=was["type"],
         paused=was["paused"],
@@ -98,7 +99,7 @@ def _return(change: OpenChange, version: int, plan: Plan) -> None:
 
 def _present_owner(earlier: Change) -> Zone | Organization:
     if earlier.zone_id:
-        if zone := Zone.objects.filter(id=earlier.zone_id, organization_id=earlier.organization_id).first():
+        if zone := Zone.objects.filter(id=earlier.zone_id, organization_id=scope_of(earlier).holder_id).first():
             return zone
         raise Irreversible("The zone has since been deleted, or moved to another organization.")
     if organization := Organization.objects.filter(id=earlier.scope_id).first():

@@ -43,8 +43,8 @@ class Diff(NamedTuple):
 
 def diffs(edits: Sequence[RowEdit], scope: ScopeRef, rights: Rights) -> list[Diff]:
     """The caller must have made sure that `rights` may read the edits. They decide what else is named."""
-    zones = rights.restrict(Zone.objects.filter(organization_id=scope.organization_id), Permission.ZONE_READ)
-    reader = Reader(zones, Organization.objects.filter(id=scope.organization_id).first())
+    zones = rights.restrict(Zone.objects.filter(organization_id=scope.holder_id), Permission.ZONE_READ)
+    reader = Reader(zones, Organization.objects.filter(id=scope.holder_id).first())
     reader.learn_zone_names(side for edit in edits for side in (edit.before, edit.after))
     names = _names_referred_to(edits, scope, rights)
     return [_diff(edit, scope, reader, names) for edit in edits]
@@ -127,7 +127,7 @@ def _names_referred_to(edits: Sequence[RowEdit], scope: ScopeRef, rights: Rights
 
 def _has_left(scope: ScopeRef) -> bool:
     """Its rows' present names are then the next owner's."""
-    return Zone.objects.filter(id=scope.id).exclude(organization_id=scope.organization_id).exists()
+    return Zone.objects.filter(id=scope.id).exclude(organization_id=scope.holder_id).exists()
 
 
 def _may_name(kind: Kind, row: Any, scope: ScopeRef, rights: Rights, products: set[str]) -> bool:

@@ -65,7 +65,7 @@ def may_read_all_phases(change: Change, rights: Rights) -> bool:
     """A zone's deletion asks only for the firewall's permission, whatever the phases of the rules that went with it."""
     scope = scope_of(change)
     rulesets = Edit.objects.filter(change=change, kind="ruleset", action="delete").values_list("before", flat=True)
-    return all(holds_in(rights, phases()[row["phase"]].needs(scope.kind), scope) for row in rulesets)
+    return all(holds_in(rights, phases()[row["phase"]].needs(scope.kind), scope) for row in rulesets if row)
 
 
 def _row(edit: RowEdit) -> dict[str, str]:

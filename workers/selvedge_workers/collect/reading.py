@@ -130,7 +130,7 @@ class _Reader:
 
     def line(self, line: analytics_pb2.RequestLine) -> Row:
         shown = {
-            "zone_id": line.zone_id.hex(),
+            "zone_id": UUID(bytes=line.zone_id).hex,
             "occurred_at": _iso_time(self._time(line.microseconds)),
             "ray_id": _text(line.ray),
             "client_ip": str(ip_address(line.client_address)) if line.client_address else "",

@@ -112,7 +112,7 @@ def _store_security_records(batch: Batch) -> None:
         _copy(Sample, _filed(batch.samples, sampled))
 
 
-def _store_traffic(batch: Batch, owners: Container[Owner]) -> None:
+def _store_traffic(batch: Batch, owners: Container[tuple[UUID, UUID]]) -> None:
     """What was counted for a zone that has gone, or is now another organization's, is left out."""
 
     def by_minute(rows: Sequence[tuple[Owner, Row]]) -> Iterator[tuple[Minute, Row]]:
@@ -121,7 +121,9 @@ def _store_traffic(batch: Batch, owners: Container[Owner]) -> None:
                 yield Minute(owner.organization_id, owner.zone_id, row["start"]), row
 
     add_counts((minute, row["counts"]) for minute, row in by_minute(batch.usages))
-    add_tops((minute, *each) for minute, row in by_minute(batch.tops) for each in row["lists"].items() if each[1])
+    add_tops(
+        (minute, topic, top) for minute, row in by_minute(batch.tops) for topic, top in row["lists"].items() if top
+    )
 
 
 def _open_logbooks(counts: Counter[Owner]) -> dict[Owner, _OpenLogbook]:

@@ -86,7 +86,7 @@ def hold(captured: Captured) -> Proposal:
     """A request that is sent again while its change waits finds that one."""
     actor, fingerprint = captured.actor, captured.fingerprint
     theirs = Proposal.objects.waiting().filter(author_id=actor.user_id, author_token_id=actor.token_id)
-    if twin := theirs.filter(organization_id=captured.scope.organization_id, fingerprint=fingerprint).first():
+    if twin := theirs.filter(organization_id=captured.scope.holder_id, fingerprint=fingerprint).first():
         return twin
     proposal = new_proposal(captured.scope, Status.AWAITING_APPROVAL, WAITS_FOR, actor=actor)
     proposal.summary, proposal.permissions, proposal.fingerprint = captured.summary, captured.permissions, fingerprint
