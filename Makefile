@@ -14,8 +14,8 @@ SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyh
 STACK_TESTS := tests/stack tests/browser
 # These start stacks of their own, and so can run beside the shared one.
 OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py)
-# For each function. Clang's own 225,000 would take a quarter of all the tests' time.
-ANALYZER_STEPS := 5000
+# Clang's path analyzer would take a quarter of all the tests' time, so it is left to `conformance`.
+TIDY_FLAGS := --checks=-clang-analyzer-*
 NPM := cd frontend && npm run --silent
 
 # Enough for Django to load its settings, for tools that open no connection.
@@ -50,7 +50,7 @@ bench: test-tools build
 	@exec .venv/bin/python -m tests.bench $(ARGS)
 
 conformance: export SELVEDGE_CONFORMANCE := 1
-conformance: ANALYZER_STEPS := 225000
+conformance: TIDY_FLAGS :=
 conformance: test-protocols lint-edge test-edge test-python
 
 test-protocols: test-tools edge $(CONTRACT)
@@ -114,7 +114,7 @@ lint-edge: checked-edge
 	@echo clang-format, clang-tidy
 	@clang-format --dry-run --Werror $(C_SOURCES)
 	@printf '%s\n' $(filter %.c %.cc,$(C_SOURCES)) | xargs -P "$$(nproc)" -n 4 nice clang-tidy --quiet -p build/edge-checked \
-		$(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS))
+		--extra-arg=-fno-caret-diagnostics $(TIDY_FLAGS)
 
 lint-dashboard: openapi
 	$(NPM) lint

@@ -103,7 +103,7 @@ for (const [look, options] of looks('dark phone')) {
   test.describe(look, () => {
     test.use(options)
 
-    test('an app’s records replace the owner’s only by choice, follow an upgrade, and give way again', async ({
+    test('an app’s records replace the owner’s only by choice, follow an upgrade, and give way again @thorough', async ({
       page,
       zone,
     }) => {
@@ -155,7 +155,7 @@ for (const [look, options] of looks('dark phone')) {
   })
 }
 
-teamTest('a role changes only what it holds, and the row keeps many apps in reach', async ({ page, otherPage }) => {
+teamTest('a role changes only what it holds, and the row keeps many apps in reach @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   async function idOf(search: string) {

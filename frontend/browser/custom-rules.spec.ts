@@ -57,7 +57,7 @@ test('a rule is built, checked, tried and saved, and the edge obeys it', async (
   await expect(link(page, '2 hits')).toHaveAttribute('href', /firewall\?rule_id=/)
 })
 
-test('the text editor completes, points at a mistake and hands over to the builder', async ({ page, zone }) => {
+test('the text editor completes, points at a mistake and hands over to the builder @thorough', async ({ page, zone }) => {
   await openRules(page, zone, 'custom-rules?edit=new&action=log&description=From+an+event&expression=ssl')
   await expect(page.getByRole('radio', { name: 'Log' })).toBeChecked()
   await button(page, 'Edit as text').click()
@@ -88,7 +88,7 @@ test('the text editor completes, points at a mistake and hands over to the build
   ])
 })
 
-test('rules are moved, copied and deleted, and their order decides', async ({ page, zone, host }) => {
+test('rules are moved, copied and deleted, and their order decides @thorough', async ({ page, zone, host }) => {
   await setRules(
     zone,
     CUSTOM,
@@ -147,7 +147,7 @@ test('an edit keeps what the form does not show, and overwrites nobody unasked',
   expect(await storedRules(zone, CUSTOM)).toMatchObject([{ ...rule, description: 'Our partner' }])
 })
 
-test('an organization’s rules and the operator’s reach the site', async ({ page, zone, host }) => {
+test('an organization’s rules and the operator’s reach the site @thorough', async ({ page, zone, host }) => {
   for (const [address, path] of [
     [`/organizations/${zone.account.id}/firewall`, '/ours'],
     ['/operator/firewall', '/everyones'],
@@ -165,7 +165,7 @@ test('an organization’s rules and the operator’s reach the site', async ({ p
   }
 })
 
-teamTest('a member who may only read sees the rules, and no way to change them', async ({ page, otherPage }) => {
+teamTest('a member who may only read sees the rules, and no way to change them @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   await result(

@@ -17,7 +17,7 @@ for (const [look, options] of looks('phone')) {
   test.describe(look, () => {
     test.use(options)
 
-    test('Under Attack mode and the other settings take hold at the edge', async ({ page, zone, host }) => {
+    test('Under Attack mode and the other settings take hold at the edge @thorough', async ({ page, zone, host }) => {
       const dialog = page.getByRole('dialog')
       await setRules(zone, CUSTOM, block('ip.src eq 10.1.2.3 or http.request.uri.path eq "/a/b"'))
       await page.goto(`/zones/${zone.id}`)
@@ -122,7 +122,7 @@ for (const [look, options] of looks('phone')) {
   })
 }
 
-test('an organization’s access rule holds for its site, and a reader changes nothing', async ({ page, zone, host }) => {
+test('an organization’s access rule holds for its site, and a reader changes nothing @thorough', async ({ page, zone, host }) => {
   const dialog = page.getByRole('dialog')
   const visitor = { from: '127.0.9.9' }
   await page.goto(`/organizations/${zone.account.id}/firewall/access-rules`)

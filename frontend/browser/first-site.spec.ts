@@ -43,7 +43,7 @@ test('a refused domain is explained beside its field', async ({ page, zone }) =>
   await expect(field(page, 'Domain')).toBeFocused()
 })
 
-test('a site becomes active once its TXT proof is published, and moved when it is withdrawn', async ({
+test('a site becomes active once its TXT proof is published, and moved when it is withdrawn @thorough', async ({
   page,
   request,
 }) => {

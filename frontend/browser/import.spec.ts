@@ -20,7 +20,7 @@ test('an import is previewed with its warnings, saved, and exported again', asyn
   expect(await readFile(await download.path(), 'utf8')).toMatch(/^www\S*\s+300\s+IN\s+A\s+127\.0\.0\.9/m)
 })
 
-test('a refused import names and quotes the line, and keeps the text', async ({ page, zone }) => {
+test('a refused import names and quotes the line, and keeps the text @thorough', async ({ page, zone }) => {
   const text = 'www 300 IN A 127.0.0.9\nshop 300 IN A not-an-address\n'
   await openDns(page, zone)
   await previewImport(page, text)
@@ -40,7 +40,7 @@ test('a file is sent as its bytes, whatever its encoding', async ({ page, zone }
   expect(await listRecords(zone)).toMatchObject([{ name: `note.${zone.name}`, comment: 'café' }])
 })
 
-test('a file corrected after a refusal is asked for again', async ({ page, zone }, testInfo) => {
+test('a file corrected after a refusal is asked for again @thorough', async ({ page, zone }, testInfo) => {
   const path = testInfo.outputPath('records.zone')
   const picker = page.getByLabel('Zone file', { exact: true })
   await writeFile(path, 'www 300 IN A wrong\n')

@@ -62,7 +62,7 @@ test('from a mailed invitation, through key enrolment and a DNS edit, to its lin
   await ownerPage.close()
 })
 
-test('someone with an account signs in on the invitation page, and the link then works no more', async ({ page }) => {
+test('someone with an account signs in on the invitation page, and the link then works no more @thorough', async ({ page }) => {
   const guest = await newOwner(page)
   const host = await newOwner(page)
   const invitation = await invite(host, guest.email, 'Administrator')
@@ -78,7 +78,7 @@ test('someone with an account signs in on the invitation page, and the link then
   await expect(heading(page, 'This link does not work')).toBeVisible()
 })
 
-test('where sign-up is open, a mailed link leads to a new user with an organization', async ({ page }) => {
+test('where sign-up is open, a mailed link leads to a new user with an organization @thorough', async ({ page }) => {
   await page.goto('/sign-up')
   await expect(heading(page, 'You need an invitation')).toBeVisible()
   const before = await result(api.GET('/operator/settings'))
@@ -100,7 +100,7 @@ test('where sign-up is open, a mailed link leads to a new user with an organizat
   }
 })
 
-test('an address is verified from the notice, by someone who is signed in', async ({ page }) => {
+test('an address is verified from the notice, by someone who is signed in @thorough', async ({ page }) => {
   const { email } = await newOwner(page)
   await page.goto('/')
   await button(page, 'Mail me a link').click()

@@ -41,7 +41,7 @@ test('an invitation’s link gives the roles, sites and limits that were chosen'
   await expect(row(page, email)).toContainText('No second factor')
 })
 
-test('a mailed invitation is reissued and withdrawn, and each time the old link dies', async ({ page, otherPage }) => {
+test('a mailed invitation is reissued and withdrawn, and each time the old link dies @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(page)
   const email = newAddress()
   await page.goto(team.path('members'))
@@ -69,7 +69,7 @@ test('a mailed invitation is reissued and withdrawn, and each time the old link 
   await expect(joinAsNewUser(otherPage, reissued)).rejects.toThrow('withdrawn')
 })
 
-test('a member is found, edited and removed, but never over another’s edit', async ({ page, otherPage }) => {
+test('a member is found, edited and removed, but never over another’s edit @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(page)
   const member = await team.admit(otherPage, [['DNS', await team.addZone()]])
   await page.goto(team.path('members'))
@@ -98,7 +98,7 @@ test('a member is found, edited and removed, but never over another’s edit', a
   expect(await team.members()).toHaveLength(1)
 })
 
-test('a custom role is built, given, edited and deleted', async ({ page, otherPage }) => {
+test('a custom role is built, given, edited and deleted @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(page)
   const zone = await team.addZone()
   const permission = (name: string) => page.getByRole('checkbox', { name })
@@ -132,7 +132,7 @@ test('a custom role is built, given, edited and deleted', async ({ page, otherPa
   await expect(region(page, 'Custom roles')).toContainText('No custom roles yet')
 })
 
-test('whoever manages members is told what they cannot grant', async ({ page, otherPage }) => {
+test('whoever manages members is told what they cannot grant @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   await team.addRole('Recruiter', 'member:edit')

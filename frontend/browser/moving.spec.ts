@@ -4,7 +4,7 @@ import { expect, test } from './support/fixtures'
 import { button, copy, field, link, region } from './support/page'
 import { addRecords, api, lookUp, unique } from './support/stack'
 
-test('a site that keeps its DNS host is probed, proved, held for its certificate and checked', async ({
+test('a site that keeps its DNS host is probed, proved, held for its certificate and checked @thorough', async ({
   page,
   request,
   originPort,

@@ -10,7 +10,7 @@ import { newTeam, row, test, toast } from './support/team'
 
 test.use({ isSignedIn: true })
 
-test('the operator creates an organization, and corrects its owner’s invitation', async ({ page, otherPage }) => {
+test('the operator creates an organization, and corrects its owner’s invitation @thorough', async ({ page, otherPage }) => {
   const [name, mistaken, owner] = [unique('Mill'), newAddress(), newAddress()]
   await page.goto('/')
   await button(page, `Account: ${stack.email}`).click()
@@ -35,7 +35,7 @@ test('the operator creates an organization, and corrects its owner’s invitatio
   await expect(heading(otherPage, 'Not allowed')).toBeVisible()
 })
 
-test('the operator is inside only while the organization consents', async ({ page, otherPage }) => {
+test('the operator is inside only while the organization consents @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   const { name } = team.organization
@@ -72,7 +72,7 @@ test('a test mail arrives, and shows as sent', async ({ page }) => {
   await expect(row(page, recipient)).toHaveCount(0)
 })
 
-test('the operator closes sign-up, which the platform’s log notes', async ({ page }) => {
+test('the operator closes sign-up, which the platform’s log notes @thorough', async ({ page }) => {
   const { sign_up } = await result(api.GET('/operator/settings'))
   try {
     await page.goto('/operator/platform')

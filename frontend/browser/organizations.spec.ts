@@ -28,7 +28,7 @@ async function addAuthenticatorApp(page: Page) {
   await result(apiOf(page).POST('/user/totp', { body: { token, code: totpCode(seed) } }))
 }
 
-test('a user joins, declines, switches and leaves, and the site list follows', async ({ page, otherPage }) => {
+test('a user joins, declines, switches and leaves, and the site list follows @thorough', async ({ page, otherPage }) => {
   const first = await newTeam(otherPage)
   const shop = await first.addZone('shop')
   const email = await admitByMail(page, first)
@@ -68,7 +68,7 @@ test('a user joins, declines, switches and leaves, and the site list follows', a
   expect(await second.members()).toHaveLength(1)
 })
 
-test('one of a hundred organizations is a few keys away', async ({ page }) => {
+test('one of a hundred organizations is a few keys away @thorough', async ({ page }) => {
   const { email, api: own } = await newTeam(page, 'Agency')
   for (let index = 1; index < 100; index++) {
     const body = { name: `Client ${index}`, owner_email: email, send_mail: false }
@@ -131,7 +131,7 @@ test('the last Super Administrator is told why they cannot leave', async ({ page
   await expect(page.getByRole('alert')).toContainText('must keep a Super Administrator')
 })
 
-test('a required factor says whom it would bar, and shows them the way back', async ({ page, otherPage }) => {
+test('a required factor says whom it would bar, and shows them the way back @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(page)
   const zone = await team.addZone()
   const member = await team.admit(otherPage, ['DNS'])
@@ -161,7 +161,7 @@ test('a required factor says whom it would bar, and shows them the way back', as
   await expect(link(otherPage, zone.name)).toBeVisible()
 })
 
-test('a site moves once one organization offers it and the other accepts', async ({ page, otherPage }) => {
+test('a site moves once one organization offers it and the other accepts @thorough', async ({ page, otherPage }) => {
   const giver = await newTeam(page)
   const taker = await newTeam(otherPage)
   const zone = await giver.addZone()

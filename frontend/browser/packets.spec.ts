@@ -21,7 +21,7 @@ for (const [look, options] of looks('dark phone')) {
   test.describe(look, () => {
     test.use({ ...options, isSignedIn: true })
 
-    test('the operator imports a list, adds a signature and sets limits', async ({ page }) => {
+    test('the operator imports a list, adds a signature and sets limits @thorough', async ({ page }) => {
       const check = (name: string) => inspect(page, look, `packets-${name}`)
       await page.goto(PACKETS)
       await expect(row(page, 'edge-1')).toContainText('Sockets only')

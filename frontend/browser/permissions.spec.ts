@@ -44,7 +44,7 @@ test('a DNS member sees only DNS, and only on their site', async ({ page, otherP
   await expect(heading(page, 'Page not found')).toBeVisible()
 })
 
-test('a read-only member sees everything, and is told why nothing can be changed', async ({ page, otherPage }) => {
+test('a read-only member sees everything, and is told why nothing can be changed @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   const record = { type: 'A', name: 'www', content: '127.0.0.9', proxied: true }
@@ -77,7 +77,7 @@ test('a read-only member sees everything, and is told why nothing can be changed
   expect(refused).toEqual([])
 })
 
-test('a member without DNS gets neither its app nor its figures', async ({ page, otherPage }) => {
+test('a member without DNS gets neither its app nor its figures @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   await team.admit(page, ['Analytics'])
@@ -95,7 +95,7 @@ test('a member without DNS gets neither its app nor its figures', async ({ page,
   expect(refused).toEqual([])
 })
 
-test('an SSL/TLS member gets only that app, and all of it', async ({ page, otherPage }) => {
+test('an SSL/TLS member gets only that app, and all of it @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   await team.admit(page, ['SSL/TLS'])
@@ -108,7 +108,7 @@ test('an SSL/TLS member gets only that app, and all of it', async ({ page, other
   expect(refused).toEqual([])
 })
 
-test('an open page follows when a role is taken away', async ({ page, otherPage }) => {
+test('an open page follows when a role is taken away @thorough', async ({ page, otherPage }) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   const { params } = await team.admit(page, ['Administrator'])

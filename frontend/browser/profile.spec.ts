@@ -30,7 +30,7 @@ test('a forgotten password is reset by mail', async ({ page }) => {
   await expect(button(page, `Account: ${email}`)).toBeVisible()
 })
 
-test('a user changes their password, and ends a sign-in elsewhere', async ({ page, browser }) => {
+test('a user changes their password, and ends a sign-in elsewhere @thorough', async ({ page, browser }) => {
   const { email } = await newOwner(page)
   await page.goto('/profile/security')
   await button(page, 'Change password').click()
@@ -47,7 +47,7 @@ test('a user changes their password, and ends a sign-in elsewhere', async ({ pag
   await elsewhere.close()
 })
 
-test('a user edits their details, and can leave once no organization depends on them', async ({ page }) => {
+test('a user edits their details, and can leave once no organization depends on them @thorough', async ({ page }) => {
   const { email, organization, api: own } = await newOwner(page)
   await page.goto('/profile')
   await field(page, 'First name').fill('Weaver')
@@ -66,7 +66,7 @@ test('a user edits their details, and can leave once no organization depends on 
   await expect(page.getByRole('alert')).toContainText('wrong')
 })
 
-test('the dashboard says when its requests come with nobody at the keyboard', async ({ page }) => {
+test('the dashboard says when its requests come with nobody at the keyboard @thorough', async ({ page }) => {
   await newOwner(page)
   await page.clock.install()
   await page.goto('/profile')

@@ -38,7 +38,7 @@ const samples: Record<string, [Record<string, string>, string]> = {
   URI: [{ Target: 'ftp://ftp.example.net/' }, '0 "ftp://ftp.example.net/"'],
 }
 
-test('every type is added by its own fields, and saving it again changes nothing', async ({ page, zone }) => {
+test('every type is added by its own fields, and saving it again changes nothing @thorough', async ({ page, zone }) => {
   test.slow()
   expect(Object.keys(samples)).toEqual(typeNames)
   await addRecords(zone, { type: 'NS', name: 'ds', content: 'ns.example.net' })

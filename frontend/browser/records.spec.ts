@@ -40,7 +40,7 @@ test('an edit never overwrites a change made meanwhile', async ({ page, zone }) 
   expect(await listRecords(zone)).toMatchObject([{ content: '127.0.0.77', comment: null }])
 })
 
-test('the proxy switch hides and shows the origin', async ({ page, zone }) => {
+test('the proxy switch hides and shows the origin @thorough', async ({ page, zone }) => {
   await addRecords(zone, www)
   await openDns(page, zone)
   const proxy = page.getByRole('switch', { name: 'Proxy A record www' })
@@ -68,7 +68,7 @@ test('the receipt names an edge that lags, and follows it until it catches up', 
   await expectLive(page, 'Added TXT record')
 })
 
-test('a refusal shows beside the field at fault, and keeps what was typed', async ({ page, zone }) => {
+test('a refusal shows beside the field at fault, and keeps what was typed @thorough', async ({ page, zone }) => {
   await openDns(page, zone)
   await draftRecord(page, 'SRV', { Name: '_sip._tcp', Port: '70000', Target: 'sip.example.net' })
   await button(page, 'Save').click()
@@ -77,7 +77,7 @@ test('a refusal shows beside the field at fault, and keeps what was typed', asyn
   await expect(field(page, 'Target')).toHaveValue('sip.example.net')
 })
 
-test('a warning from the API comes with the receipt', async ({ page, zone }) => {
+test('a warning from the API comes with the receipt @thorough', async ({ page, zone }) => {
   await addRecords(zone, { ...www, name: '*' })
   await openDns(page, zone)
   await draftRecord(page, 'TXT', { Name: '_acme-challenge.shop', Text: 'token' })
@@ -85,7 +85,7 @@ test('a warning from the API comes with the receipt', async ({ page, zone }) => 
   await expect(receipt(page).getByRole('status')).toContainText(/wildcard|\*/)
 })
 
-test('search, type and page are kept in the address', async ({ page, zone }) => {
+test('search, type and page are kept in the address @thorough', async ({ page, zone }) => {
   const hosts = Array.from({ length: 60 }, (_, index) => ({ ...www, name: `host-${100 + index}` }))
   await addRecords(zone, ...hosts, { type: 'TXT', name: 'host-159', content: 'last' })
   await openDns(page, zone)
@@ -114,7 +114,7 @@ test('markup in a record stays text', async ({ page, zone }) => {
   await expect(page.getByRole('img', { name: 'planted' })).toHaveCount(0)
 })
 
-test('a lost connection is reported, and nothing typed is lost', async ({ page, zone }) => {
+test('a lost connection is reported, and nothing typed is lost @thorough', async ({ page, zone }) => {
   await addRecords(zone, www)
   await openDns(page, zone)
   const form = await draftRecord(page, 'TXT', { Name: 'note', Text: 'hello' })

@@ -48,7 +48,7 @@ test('a passkey signs its user in alone, until its counter goes back', async ({ 
   await expect(page.getByRole('alert')).toContainText('may have been copied')
 })
 
-test('a key without a PIN follows the password, and its challenge cannot be replayed', async ({ page }) => {
+test('a key without a PIN follows the password, and its challenge cannot be replayed @thorough', async ({ page }) => {
   const { email, api } = await ownerWithKey(page, { hasPin: false })
   await signOut(page)
   await signInAs(page, email)
@@ -67,7 +67,7 @@ test('a key without a PIN follows the password, and its challenge cannot be repl
   await expect(page.getByRole('alert')).toContainText('The challenge has expired or has been used')
 })
 
-test('a recovery code lets a user replace a lost key', async ({ page }) => {
+test('a recovery code lets a user replace a lost key @thorough', async ({ page }) => {
   const { email, key, codes } = await ownerWithKey(page)
   await key.unplug()
   await signOut(page)
@@ -83,7 +83,7 @@ test('a recovery code lets a user replace a lost key', async ({ page }) => {
   await expect(keys(page).getByRole('listitem')).toHaveText([/Spare/])
 })
 
-test('an authenticator app is set up from its key, and asked for after the password', async ({ page }) => {
+test('an authenticator app is set up from its key, and asked for after the password @thorough', async ({ page }) => {
   const { email } = await newOwner(page)
   await page.goto('/profile/security')
   const seed = await addApp(page)

@@ -50,7 +50,7 @@ test('a blocked visitor’s id leads to an exception that lets only that request
   expect(await fateOf(host, '/staff', { from: '127.0.0.6' })).toBe('blocked')
 })
 
-test('a group becomes a draft, which what-if tries on real requests', async ({ page, zone, host }) => {
+test('a group becomes a draft, which what-if tries on real requests @thorough', async ({ page, zone, host }) => {
   await setRules(zone, CUSTOM, { description: 'Watch', expression: 'http.request.uri.path ne "/"', action: 'log' })
   const agent = '<img src=x onerror="alert(1)"> \\ bot'
   for (const path of ['/a', '/b']) await knock(host, path, { headers: { 'user-agent': agent } })
@@ -92,7 +92,7 @@ for (const [look, options] of looks('dark phone')) {
   test.describe(look, () => {
     test.use(options)
 
-    test('sample traffic fills the events, and one of them is traced', async ({ page, zone, host }) => {
+    test('sample traffic fills the events, and one of them is traced @thorough', async ({ page, zone, host }) => {
       const check = (name: string) => inspect(page, look, `firewall-${name}`)
       await runManagedRules(zone)
       await setRules(

@@ -2,7 +2,7 @@ import { expect, test } from './support/fixtures'
 import { button, expectLive, field, heading, link, openDns, recordRow, region } from './support/page'
 import { addRecords, createZone, lookUp, unique } from './support/stack'
 
-test('sites are searched and paged on the server', async ({ page }) => {
+test('sites are searched and paged on the server @thorough', async ({ page }) => {
   const prefix = unique('many')
   for (let index = 10; index < 31; index++) await createZone(`${prefix}-${index}.test`)
   await page.goto('/')
@@ -15,7 +15,7 @@ test('sites are searched and paged on the server', async ({ page }) => {
   await expect(page.getByText('21–21 of 21 sites')).toBeVisible()
 })
 
-test('the switcher opens the same app for another site, with nothing carried over', async ({ page, zone }) => {
+test('the switcher opens the same app for another site, with nothing carried over @thorough', async ({ page, zone }) => {
   const other = await createZone(`${unique('other')}.test`)
   await openDns(page, zone)
   await button(page, 'Add record').click()
@@ -26,7 +26,7 @@ test('the switcher opens the same app for another site, with nothing carried ove
   await expect(page.getByRole('form', { name: 'New record' })).toBeHidden()
 })
 
-test('internationalised names show with their ASCII form', async ({ page }) => {
+test('internationalised names show with their ASCII form @thorough', async ({ page }) => {
   const zone = await createZone(`straße.${unique('idn')}.test`)
   await addRecords(zone, { type: 'TXT', name: '_dmarc.bücher', content: 'v=DMARC1' })
   await openDns(page, zone)

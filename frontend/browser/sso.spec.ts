@@ -66,7 +66,7 @@ test('an owner sets a provider up, and an invited newcomer comes in through it',
   await expect(page.getByText('Confirmed who they are with single sign-on')).toBeVisible()
 })
 
-test('an existing account opens only once linked, and then only that organization', async ({
+test('an existing account opens only once linked, and then only that organization @thorough', async ({
   page,
   team,
   provider,
@@ -101,7 +101,7 @@ for (const [parameter, complaint] of [
   ['nonce', 'nonce'],
   ['code_challenge', 'invalid_grant'],
 ] as const) {
-  test(`a sign-in whose ${parameter} was changed on the way is refused`, async ({ page, team, provider }) => {
+  test(`a sign-in whose ${parameter} was changed on the way is refused @thorough`, async ({ page, team, provider }) => {
     await connect(team, provider)
     const newcomer = newAddress()
     await team.invite(newcomer, ['DNS'])

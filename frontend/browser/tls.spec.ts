@@ -71,7 +71,7 @@ test('an owner goes from a redirect loop to strict, with a key that never leaves
   expect((await visitSecurely(host)).status).toBe(526)
 })
 
-test('custom certificates are refused with the cause, uploaded, preferred, replaced and deleted', async ({
+test('custom certificates are refused with the cause, uploaded, preferred, replaced and deleted @thorough', async ({
   page,
   zone,
   site: { host },
@@ -117,7 +117,7 @@ test('custom certificates are refused with the cause, uploaded, preferred, repla
   expect(await isServed(renewed.cert)).toBe(true)
 })
 
-test('each setting and pack is on the edge when the page says so', async ({ page, zone, site: { host } }) => {
+test('each setting and pack is on the edge when the page says so @thorough', async ({ page, zone, site: { host } }) => {
   await setFullMode(zone)
   const tls12 = { maxVersion: 'TLSv1.2' } as const
   await page.goto(`/zones/${zone.id}`)
@@ -163,7 +163,7 @@ test('each setting and pack is on the edge when the page says so', async ({ page
   expect((await visitSecurely(host)).status).toBe(200)
 })
 
-test('a device gets in with its client certificate, until that is revoked', async ({ page, zone, site: { host } }) => {
+test('a device gets in with its client certificate, until that is revoked @thorough', async ({ page, zone, site: { host } }) => {
   await setFullMode(zone)
   await page.goto(`/zones/${zone.id}/ssl-tls/client-certificates`)
   await button(page, 'Create a certificate').click()
@@ -199,7 +199,7 @@ test('a device gets in with its client certificate, until that is revoked', asyn
   expect(await statusFor(device)).toBe(200)
 })
 
-test('the hosts that ask for a certificate are never saved over another’s edit', async ({ page, zone }) => {
+test('the hosts that ask for a certificate are never saved over another’s edit @thorough', async ({ page, zone }) => {
   await page.goto(`/zones/${zone.id}/ssl-tls/client-certificates`)
   await button(page, 'Change the hosts that ask for a certificate').click()
   const route = '/zones/{zone_id}/certificate_authorities/hostname_associations'

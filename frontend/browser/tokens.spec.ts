@@ -45,7 +45,7 @@ test('a new token runs a module’s curl command, until it is revoked', async ({
   expect(await run(script)).toContain('Invalid API token')
 })
 
-test('an organization’s ACME token writes only challenges, and can be rolled and edited', async ({ page, zone }) => {
+test('an organization’s ACME token writes only challenges, and can be rolled and edited @thorough', async ({ page, zone }) => {
   const name = unique('certbot')
   const add = (token: string, record: string) =>
     statusOf(`/zones/${zone.id}/dns_records`, bearing(token), { type: 'TXT', name: record, content: unique('proof') })
@@ -78,7 +78,7 @@ test('an organization’s ACME token writes only challenges, and can be rolled a
   expect(await add(second, '_acme-challenge')).toBe(403)
 })
 
-test('a user’s key works until it is revoked', async ({ page }) => {
+test('a user’s key works until it is revoked @thorough', async ({ page }) => {
   await page.goto('/api-tokens')
   await button(page, 'Create a key').click()
   await button(page, 'Create key').click()

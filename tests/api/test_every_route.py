@@ -1,5 +1,8 @@
 """Every route, crossed with every role, a stranger and a narrow token."""
 
+import os
+import random
+
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -109,10 +112,17 @@ def colleague(member):
     return created
 
 
+def share_of(role):
+    """The quick run gives each role a fixed eighth, but the one that holds everything. The narrow token meets all."""
+    if os.environ.get("SELVEDGE_CONFORMANCE") == "1" or role.name == "Super Administrator":
+        return OPERATIONS
+    return random.Random(role.name).sample(OPERATIONS, len(OPERATIONS) // 8)
+
+
 @pytest.mark.parametrize("role", BUILT_IN.values(), ids=lambda role: role.name)
 def test_a_role_opens_exactly_the_routes_of_its_permissions(ids, owner, colleague, role):
     owner.admit(colleague, role.name)
-    assert list(faults(colleague, ids, role.permissions | ON_OWN_USER)) == []
+    assert list(faults(colleague, ids, role.permissions | ON_OWN_USER, share_of(role))) == []
 
 
 def test_a_browser_has_its_users_roles_and_no_more(ids, owner, colleague):

@@ -26,11 +26,11 @@ from tests.support.api import policy
 IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 EXAMPLES = 200 if IS_THOROUGH else 6
 DOCUMENT = json.loads(json.dumps(SchemaGenerator().get_schema(public=True)))
-# The quick run takes a fixed third of the operations.
+# The quick run takes a fixed sixth of the operations.
 OPERATIONS = [
     found.ok()
     for found in schemathesis.openapi.from_dict(DOCUMENT).get_all_operations()
-    if IS_THOROUGH or zlib.crc32(found.ok().label.encode()) % 3 == 0
+    if IS_THOROUGH or zlib.crc32(found.ok().label.encode()) % 6 == 0
 ]
 
 

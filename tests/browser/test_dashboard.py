@@ -33,7 +33,7 @@ def present_dns_host(resolver):
             server.shutdown()
 
 
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(3 * 3600 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 1200)
 def test_the_dashboard_works_in_a_browser(stack):
     # An edge that an earlier test has killed takes no Privacy Pass token until midnight. A new one does.
     with stack.edge_down("edge-1"):

@@ -12,7 +12,7 @@ type Look = Partial<Pick<PlaywrightTestOptions, 'colorScheme' | 'viewport' | 'ha
 
 const desktop = { width: 1280, height: 800 }
 const phone = { width: 360, height: 740 }
-const isThorough = process.env.SELVEDGE_CONFORMANCE === '1' || !!process.env.SCREENSHOTS
+export const isThorough = process.env.SELVEDGE_CONFORMANCE === '1' || !!process.env.SCREENSHOTS
 
 const chosenLooks = process.env.LOOKS?.split(',')
 
