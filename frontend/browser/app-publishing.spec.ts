@@ -110,7 +110,10 @@ for (const [look, options] of looks('phone')) {
   test.describe(look, () => {
     test.use({ ...options, timezoneId: 'Europe/Berlin' })
 
-    test('an app goes from a refused zip through its form and review to being withdrawn @thorough', async ({ page, site }) => {
+    test('an app goes from a refused zip through its form and review to being withdrawn @thorough', async ({
+      page,
+      site,
+    }) => {
       test.slow()
       const { zone } = site
       const check = (view: string) => inspect(page, look, `publishing-${view}`)

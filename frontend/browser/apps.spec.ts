@@ -155,38 +155,41 @@ for (const [look, options] of looks('dark phone')) {
   })
 }
 
-teamTest('a role changes only what it holds, and the row keeps many apps in reach @thorough', async ({ page, otherPage }) => {
-  const team = await newTeam(otherPage)
-  const zone = await team.addZone()
-  async function idOf(search: string) {
-    const [app] = await result(api.GET('/apps', { params: { query: { search } } }))
-    return app?.id ?? ''
-  }
-  const body = { app_id: await idOf('announcement bar') }
-  for (let copy = 0; copy < 5; copy++) {
-    await result(team.api.POST('/zones/{zone_id}/apps', { params: { path: { zone_id: zone.id } }, body }))
-  }
-  const role = await team.addRole('Apps only', 'app:read')
-  await team.admit(page, ['Apps only'])
+teamTest(
+  'a role changes only what it holds, and the row keeps many apps in reach @thorough',
+  async ({ page, otherPage }) => {
+    const team = await newTeam(otherPage)
+    const zone = await team.addZone()
+    async function idOf(search: string) {
+      const [app] = await result(api.GET('/apps', { params: { query: { search } } }))
+      return app?.id ?? ''
+    }
+    const body = { app_id: await idOf('announcement bar') }
+    for (let copy = 0; copy < 5; copy++) {
+      await result(team.api.POST('/zones/{zone_id}/apps', { params: { path: { zone_id: zone.id } }, body }))
+    }
+    const role = await team.addRole('Apps only', 'app:read')
+    await team.admit(page, ['Apps only'])
 
-  await page.goto(`/zones/${zone.id}/apps/installed`)
-  await expect(row(page, 'Running')).toHaveCount(5)
-  await expect(page.getByRole('switch').or(page.getByRole('button', { name: /^Remove/ }))).toHaveCount(0)
-  await page.setViewportSize({ width: 360, height: 740 })
-  await button(page, 'All apps').click()
-  await inspect(page, 'light', 'apps-many')
-  await page.getByRole('menuitem').last().click()
-  await expect(linksOf(page, 'Apps').last()).toHaveAttribute('aria-current', 'page')
-  await expect(field(page, 'Message')).toBeDisabled()
-  await expect(button(page, 'Save')).toHaveCount(0)
+    await page.goto(`/zones/${zone.id}/apps/installed`)
+    await expect(row(page, 'Running')).toHaveCount(5)
+    await expect(page.getByRole('switch').or(page.getByRole('button', { name: /^Remove/ }))).toHaveCount(0)
+    await page.setViewportSize({ width: 360, height: 740 })
+    await button(page, 'All apps').click()
+    await inspect(page, 'light', 'apps-many')
+    await page.getByRole('menuitem').last().click()
+    await expect(linksOf(page, 'Apps').last()).toHaveAttribute('aria-current', 'page')
+    await expect(field(page, 'Message')).toBeDisabled()
+    await expect(button(page, 'Save')).toHaveCount(0)
 
-  await result(
-    team.api.PUT('/accounts/{account_id}/roles/{role_id}', {
-      params: { path: { ...team.params.path, role_id: role.id } },
-      body: { name: role.name, permission_keys: ['app:edit'] },
-    }),
-  )
-  await page.goto(`/zones/${zone.id}/apps/${await idOf('google workspace')}/install`)
-  await expect(region(page, 'What it will add')).toContainText('Your roles lack DNS Write')
-  await expect(button(page, 'Install')).toBeDisabled()
-})
+    await result(
+      team.api.PUT('/accounts/{account_id}/roles/{role_id}', {
+        params: { path: { ...team.params.path, role_id: role.id } },
+        body: { name: role.name, permission_keys: ['app:edit'] },
+      }),
+    )
+    await page.goto(`/zones/${zone.id}/apps/${await idOf('google workspace')}/install`)
+    await expect(region(page, 'What it will add')).toContainText('Your roles lack DNS Write')
+    await expect(button(page, 'Install')).toBeDisabled()
+  },
+)

@@ -57,7 +57,10 @@ test('a rule is built, checked, tried and saved, and the edge obeys it', async (
   await expect(link(page, '2 hits')).toHaveAttribute('href', /firewall\?rule_id=/)
 })
 
-test('the text editor completes, points at a mistake and hands over to the builder @thorough', async ({ page, zone }) => {
+test('the text editor completes, points at a mistake and hands over to the builder @thorough', async ({
+  page,
+  zone,
+}) => {
   await openRules(page, zone, 'custom-rules?edit=new&action=log&description=From+an+event&expression=ssl')
   await expect(page.getByRole('radio', { name: 'Log' })).toBeChecked()
   await button(page, 'Edit as text').click()
@@ -165,26 +168,29 @@ test('an organization’s rules and the operator’s reach the site @thorough', 
   }
 })
 
-teamTest('a member who may only read sees the rules, and no way to change them @thorough', async ({ page, otherPage }) => {
-  const team = await newTeam(otherPage)
-  const zone = await team.addZone()
-  await result(
-    team.api.PUT('/zones/{zone_id}/rulesets/phases/{phase}/entrypoint', {
-      params: { path: { zone_id: zone.id, phase: CUSTOM } },
-      body: { rules: [{ description: 'Door', expression: onPath('/door'), action: 'block' }] },
-    }),
-  )
-  await team.addRole('Watcher', 'waf:read')
-  await team.admit(page, ['Watcher'])
-  await openRules(page, zone, 'custom-rules')
-  await expect(page.getByRole('switch', { name: 'Enable Door' })).toBeDisabled()
-  await expect(link(page, 'Add rule').or(button(page, 'Actions for Door'))).toHaveCount(0)
-  await link(page, 'Door').click()
-  await expect(page.getByRole('group', { name: 'Expression as text' })).toHaveText(onPath('/door'))
-  await expect(field(page, 'Name')).toBeDisabled()
-  await expect(button(page, 'Save')).toBeHidden()
-  await link(page, 'Managed rules').click()
-  await expect(region(page, 'OWASP Core Ruleset')).toContainText('Let it log first')
-  await expect(button(page, 'Start logging')).toHaveCount(0)
-  await expect(choice(page, 'Work budget verdict')).toBeDisabled()
-})
+teamTest(
+  'a member who may only read sees the rules, and no way to change them @thorough',
+  async ({ page, otherPage }) => {
+    const team = await newTeam(otherPage)
+    const zone = await team.addZone()
+    await result(
+      team.api.PUT('/zones/{zone_id}/rulesets/phases/{phase}/entrypoint', {
+        params: { path: { zone_id: zone.id, phase: CUSTOM } },
+        body: { rules: [{ description: 'Door', expression: onPath('/door'), action: 'block' }] },
+      }),
+    )
+    await team.addRole('Watcher', 'waf:read')
+    await team.admit(page, ['Watcher'])
+    await openRules(page, zone, 'custom-rules')
+    await expect(page.getByRole('switch', { name: 'Enable Door' })).toBeDisabled()
+    await expect(link(page, 'Add rule').or(button(page, 'Actions for Door'))).toHaveCount(0)
+    await link(page, 'Door').click()
+    await expect(page.getByRole('group', { name: 'Expression as text' })).toHaveText(onPath('/door'))
+    await expect(field(page, 'Name')).toBeDisabled()
+    await expect(button(page, 'Save')).toBeHidden()
+    await link(page, 'Managed rules').click()
+    await expect(region(page, 'OWASP Core Ruleset')).toContainText('Let it log first')
+    await expect(button(page, 'Start logging')).toHaveCount(0)
+    await expect(choice(page, 'Work budget verdict')).toBeDisabled()
+  },
+)

@@ -122,7 +122,11 @@ for (const [look, options] of looks('phone')) {
   })
 }
 
-test('an organization’s access rule holds for its site, and a reader changes nothing @thorough', async ({ page, zone, host }) => {
+test('an organization’s access rule holds for its site, and a reader changes nothing @thorough', async ({
+  page,
+  zone,
+  host,
+}) => {
   const dialog = page.getByRole('dialog')
   const visitor = { from: '127.0.9.9' }
   await page.goto(`/organizations/${zone.account.id}/firewall/access-rules`)

@@ -62,7 +62,9 @@ test('from a mailed invitation, through key enrolment and a DNS edit, to its lin
   await ownerPage.close()
 })
 
-test('someone with an account signs in on the invitation page, and the link then works no more @thorough', async ({ page }) => {
+test('someone with an account signs in on the invitation page, and the link then works no more @thorough', async ({
+  page,
+}) => {
   const guest = await newOwner(page)
   const host = await newOwner(page)
   const invitation = await invite(host, guest.email, 'Administrator')

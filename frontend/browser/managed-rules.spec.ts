@@ -9,7 +9,11 @@ import { fateOf, test } from './support/visitors'
 // Rule 930120 alone objects to this, with 5 points.
 const FILE = '.htpasswd'
 
-test('the OWASP rules log first, then block, and are tuned and given an exception @thorough', async ({ page, zone, host }) => {
+test('the OWASP rules log first, then block, and are tuned and given an exception @thorough', async ({
+  page,
+  zone,
+  host,
+}) => {
   const owasp = region(page, 'OWASP Core Ruleset')
   await openRules(page, zone, 'managed-rules')
   await expect(owasp).toContainText(/\d+ rules of this release could not be compiled/)

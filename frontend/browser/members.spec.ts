@@ -41,7 +41,10 @@ test('an invitation’s link gives the roles, sites and limits that were chosen'
   await expect(row(page, email)).toContainText('No second factor')
 })
 
-test('a mailed invitation is reissued and withdrawn, and each time the old link dies @thorough', async ({ page, otherPage }) => {
+test('a mailed invitation is reissued and withdrawn, and each time the old link dies @thorough', async ({
+  page,
+  otherPage,
+}) => {
   const team = await newTeam(page)
   const email = newAddress()
   await page.goto(team.path('members'))

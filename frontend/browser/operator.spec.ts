@@ -10,7 +10,10 @@ import { newTeam, row, test, toast } from './support/team'
 
 test.use({ isSignedIn: true })
 
-test('the operator creates an organization, and corrects its owner’s invitation @thorough', async ({ page, otherPage }) => {
+test('the operator creates an organization, and corrects its owner’s invitation @thorough', async ({
+  page,
+  otherPage,
+}) => {
   const [name, mistaken, owner] = [unique('Mill'), newAddress(), newAddress()]
   await page.goto('/')
   await button(page, `Account: ${stack.email}`).click()

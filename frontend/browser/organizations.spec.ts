@@ -28,7 +28,10 @@ async function addAuthenticatorApp(page: Page) {
   await result(apiOf(page).POST('/user/totp', { body: { token, code: totpCode(seed) } }))
 }
 
-test('a user joins, declines, switches and leaves, and the site list follows @thorough', async ({ page, otherPage }) => {
+test('a user joins, declines, switches and leaves, and the site list follows @thorough', async ({
+  page,
+  otherPage,
+}) => {
   const first = await newTeam(otherPage)
   const shop = await first.addZone('shop')
   const email = await admitByMail(page, first)

@@ -44,7 +44,10 @@ test('a DNS member sees only DNS, and only on their site', async ({ page, otherP
   await expect(heading(page, 'Page not found')).toBeVisible()
 })
 
-test('a read-only member sees everything, and is told why nothing can be changed @thorough', async ({ page, otherPage }) => {
+test('a read-only member sees everything, and is told why nothing can be changed @thorough', async ({
+  page,
+  otherPage,
+}) => {
   const team = await newTeam(otherPage)
   const zone = await team.addZone()
   const record = { type: 'A', name: 'www', content: '127.0.0.9', proxied: true }

@@ -5,7 +5,11 @@ import { button, choice, field, link } from './support/page'
 import { condition, openRules, ruleRows, saveRule, storedRules } from './support/rules'
 import { fateOf, test } from './support/visitors'
 
-test('a rate limit counts by what was chosen, and only the requests that were chosen @thorough', async ({ page, zone, host }) => {
+test('a rate limit counts by what was chosen, and only the requests that were chosen @thorough', async ({
+  page,
+  zone,
+  host,
+}) => {
   await openRules(page, zone, 'rate-limits')
   await link(page, 'Share the API fairly').click()
   await page.getByRole('spinbutton', { name: 'Requests' }).fill('2')

@@ -15,7 +15,10 @@ test('sites are searched and paged on the server @thorough', async ({ page }) =>
   await expect(page.getByText('21–21 of 21 sites')).toBeVisible()
 })
 
-test('the switcher opens the same app for another site, with nothing carried over @thorough', async ({ page, zone }) => {
+test('the switcher opens the same app for another site, with nothing carried over @thorough', async ({
+  page,
+  zone,
+}) => {
   const other = await createZone(`${unique('other')}.test`)
   await openDns(page, zone)
   await button(page, 'Add record').click()

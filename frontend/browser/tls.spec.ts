@@ -163,7 +163,11 @@ test('each setting and pack is on the edge when the page says so @thorough', asy
   expect((await visitSecurely(host)).status).toBe(200)
 })
 
-test('a device gets in with its client certificate, until that is revoked @thorough', async ({ page, zone, site: { host } }) => {
+test('a device gets in with its client certificate, until that is revoked @thorough', async ({
+  page,
+  zone,
+  site: { host },
+}) => {
   await setFullMode(zone)
   await page.goto(`/zones/${zone.id}/ssl-tls/client-certificates`)
   await button(page, 'Create a certificate').click()

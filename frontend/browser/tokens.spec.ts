@@ -45,7 +45,10 @@ test('a new token runs a module’s curl command, until it is revoked', async ({
   expect(await run(script)).toContain('Invalid API token')
 })
 
-test('an organization’s ACME token writes only challenges, and can be rolled and edited @thorough', async ({ page, zone }) => {
+test('an organization’s ACME token writes only challenges, and can be rolled and edited @thorough', async ({
+  page,
+  zone,
+}) => {
   const name = unique('certbot')
   const add = (token: string, record: string) =>
     statusOf(`/zones/${zone.id}/dns_records`, bearing(token), { type: 'TXT', name: record, content: unique('proof') })
