@@ -38,6 +38,7 @@ WITHOUT_PACKETS = (
     "lists, signatures and packet limits."
 )
 # By the kind of entry that an older edge is not sent. A purge's marks are not among them: such an edge has no cache.
+# Nor is a zone's privacy: it writes no logs, and the workers mask the addresses in what it reports.
 NEWER_FEATURES = {
     edge_pb2.CACHE_POLICY: "cache rules or settings",
     edge_pb2.DELIVERY: "compression, HTTPS rewrites, Pseudo IPv4 or maintenance",

@@ -89,7 +89,8 @@ bool hot_make(const struct store_view *view, const struct hot_plan *plan, const 
     struct bytes reply = ask(view, question, buffer, &subject);
     uint16_t flags = load_u16(reply.data + 2);
     enum dns_rcode rcode = flags & RCODE_BITS;
-    if (!subject.zone_id || subject.is_balanced || flags & DNS_TRUNCATED || (rcode != DNS_NOERROR && rcode != DNS_NXDOMAIN))
+    if (!subject.zone_id || subject.is_balanced || flags & DNS_TRUNCATED ||
+        (rcode != DNS_NOERROR && rcode != DNS_NXDOMAIN))
         return false;
 
     struct hot_answer *answer = &draft->answer;
