@@ -73,6 +73,7 @@ function OrganizationField({ error, onChange }: { error?: string; onChange: (id?
       data={found.map(({ id, name }) => ({ value: id, label: name }))}
       renderOption={({ option }) => `${option.label} (${option.value.slice(0, 8)})`}
       error={error}
+      searchValue={typed}
       onSearchChange={setTyped}
       onChange={(id) => onChange(id ?? undefined)}
     />
