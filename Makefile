@@ -15,7 +15,8 @@ STACK_TESTS := tests/stack tests/browser
 # These start stacks of their own, and so can run beside the shared one.
 OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py)
 # Clang's path analyzer would take a quarter of all the tests' time, so it is left to `conformance`.
-TIDY_FLAGS := --checks=-clang-analyzer-*
+# Without it clang-tidy heeds -Werror, and would hold the BPF program to flags that it is not built with.
+TIDY_FLAGS := --checks=-clang-analyzer-* --extra-arg=-Wno-error
 NPM := cd frontend && npm run --silent
 
 # Enough for Django to load its settings, for tools that open no connection.

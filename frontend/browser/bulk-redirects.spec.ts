@@ -10,7 +10,11 @@ for (const [look, options] of looks('phone')) {
   test.describe(look, () => {
     test.use(options)
 
-    test('a list of redirects is imported, put to use and edited, and the edge obeys', async ({ page, zone, host }) => {
+    test('a list of redirects is imported, put to use and edited, and the edge obeys @thorough', async ({
+      page,
+      zone,
+      host,
+    }) => {
       const name = `moves_${zone.id.slice(0, 8)}`
       await page.goto(`/zones/${zone.id}/rules`)
       await link(page, 'Bulk redirects').click()

@@ -61,7 +61,7 @@ for (const [look, options] of looks('phone')) {
       await expectLive(page, 'Set Challenge passage to 7 days')
     })
 
-    test('a spreadsheet’s file fills a list, and access rules overrule it', async ({ page, zone, host }) => {
+    test('a spreadsheet’s file fills a list, and access rules overrule it @thorough', async ({ page, zone, host }) => {
       const dialog = page.getByRole('dialog')
       const name = unique('pests').replace('-', '_')
       const upload = (lines: string[]) =>

@@ -18,7 +18,7 @@ async function press(page: Page, target: Locator, key = 'Enter') {
   await page.keyboard.press(key)
 }
 
-test('the main job can be done by keyboard alone', async ({ page, zone }) => {
+test('the main job can be done by keyboard alone @thorough', async ({ page, zone }) => {
   const { keyboard } = page
   await page.goto('/')
   await expect(field(page, 'Email')).toBeFocused()

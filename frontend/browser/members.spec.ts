@@ -6,7 +6,10 @@ import { button, choice, copy, field, link, region } from './support/page'
 import { apiOf, joinAsNewUser, newAddress } from './support/people'
 import { chooseSite, newTeam, row, test, toast } from './support/team'
 
-test('an invitation’s link gives the roles, sites and limits that were chosen', async ({ page, otherPage }) => {
+test('an invitation’s link gives the roles, sites and limits that were chosen @thorough', async ({
+  page,
+  otherPage,
+}) => {
   const team = await newTeam(page)
   const shop = await team.addZone('shop')
   await team.addZone('blog')

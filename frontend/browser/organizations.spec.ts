@@ -93,7 +93,7 @@ test('one of a hundred organizations is a few keys away @thorough', async ({ pag
 test.describe(() => {
   test.use({ isSignedIn: true })
 
-  test('an organization is created, set up, and deleted after a preview', async ({ page }) => {
+  test('an organization is created, set up, and deleted after a preview @thorough', async ({ page }) => {
     const [name, renamed] = [unique('Mill'), unique('Weavers')]
     await page.goto('/organizations')
     await button(page, 'Create an organization').click()
