@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from selvedge.bundled import CHECKOUT
 from selvedge.tls.files import write_private
 from selvedge_deploy.errors import StackError
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 LARGEST_OLD_LOG = 10 << 20
 
 
@@ -95,7 +95,7 @@ class DataFolder:
             running = json.loads(self.processes_file.read_bytes())
             os.kill(running["pids"]["stack"], 0)
         except (FileNotFoundError, NotADirectoryError, ProcessLookupError):
-            raise StackError(f"No stack is running in {self.path}. Start it with `make up`.") from None
+            raise StackError(f"No stack is running in {self.path}. Start it with `selvedge up`.") from None
         except PermissionError:
             raise StackError(f"The stack in {self.path} belongs to another user.") from None
         environment: dict[str, str] = running["environment"]

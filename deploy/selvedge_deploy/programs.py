@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from selvedge import bundled
 from selvedge.tls.files import Identity
 from selvedge_deploy.errors import StackError
-from selvedge_deploy.folder import CHECKOUT, DataFolder
+from selvedge_deploy.folder import DataFolder
 from selvedge_deploy.ports import EdgePorts, Ports, endpoint, loopback_addresses
 from selvedge_deploy.processes import Child
 
@@ -93,11 +94,11 @@ def edge(name: str, folder: DataFolder, ports: EdgePorts, identity: Identity, op
 
 
 def edge_binary() -> Path:
-    return _built(Path(os.environ.get("SELVEDGE_EDGE_BINARY", CHECKOUT / "build" / "edge" / "selvedge-edge")))
+    return _built(bundled.edge_binary())
 
 
 def dashboard() -> Path:
-    return _built(Path(os.environ.get("SELVEDGE_DASHBOARD_DIR", CHECKOUT / "frontend" / "dist")))
+    return _built(bundled.dashboard())
 
 
 def _built(path: Path) -> Path:
