@@ -2,14 +2,13 @@
 
 import gc
 import os
-from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import dj_database_url
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 
+from selvedge import bundled, checks, environment  # noqa: F401 - importing the checks registers them
 from selvedge.mail.relay import Relay
 from selvedge.marketplace.preview.domain import preview_domain
 
@@ -18,46 +17,20 @@ django_stubs_ext.monkeypatch()
 # At its defaults the collector takes a quarter of a start, and a large import's objects cause full collections.
 gc.set_threshold(20_000, 10, 100)
 
-
-def _required(name: str) -> str:
-    if value := os.environ.get(name):
-        return value
-    raise ImproperlyConfigured(f"{name} is not set.")
-
-
-def _listed(name: str) -> list[str]:
-    return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
-
-
-def _number(name: str, default: int, *, within: range) -> int:
-    text = os.environ.get(name) or str(default)
-    if not (text.isdecimal() and int(text) in within):
-        raise ImproperlyConfigured(f"{name} must be a number from {within[0]} to {within[-1]}, not {text!r}.")
-    return int(text)
-
-
-def _host_and_port(name: str) -> tuple[str, int] | None:
-    if not (value := os.environ.get(name)):
-        return None
-    parts = urlsplit(f"//{value}")
-    if not parts.hostname:
-        raise ImproperlyConfigured(f"{name} must be HOST:PORT, not {value!r}.")
-    return parts.hostname, parts.port or 53
-
-
-PUBLIC_URL = _required("SELVEDGE_URL").rstrip("/")
-PLATFORM_ZONE = _required("SELVEDGE_PLATFORM_ZONE").lower().strip(".")
-REDIS_URL = _required("SELVEDGE_REDIS_URL")
-RESOLVER = _host_and_port("SELVEDGE_RESOLVER")
-LOCAL_STACK = os.environ.get("SELVEDGE_LOCAL") == "1"
-OWN_RANGES = [ip_network(item, strict=False) for item in _listed("SELVEDGE_OWN_RANGES")]
-RESERVED_PORTS = [int(item) for item in _listed("SELVEDGE_RESERVED_PORTS")]
-EDGE_DNS_PORT = int(os.environ.get("SELVEDGE_DNS_PORT", "53"))
-EDGE_HTTP_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "80"))
-EDGE_HTTPS_PORT = int(os.environ.get("SELVEDGE_HTTPS_PORT", "443"))
+PUBLIC_URL = environment.public_url("SELVEDGE_URL")
+HSTS_SECONDS = environment.number("SELVEDGE_HSTS_SECONDS", 365 * 86400, within=range(2 * 365 * 86400 + 1))
+PLATFORM_ZONE = environment.required("SELVEDGE_PLATFORM_ZONE").lower().strip(".")
+REDIS_URL = environment.redis_url("SELVEDGE_REDIS_URL")
+RESOLVER = environment.host_and_port("SELVEDGE_RESOLVER")
+LOCAL_STACK = environment.switch("SELVEDGE_LOCAL")
+OWN_RANGES = environment.ranges("SELVEDGE_OWN_RANGES")
+RESERVED_PORTS = environment.ports("SELVEDGE_RESERVED_PORTS")
+EDGE_DNS_PORT = environment.number("SELVEDGE_DNS_PORT", 53, within=environment.PORTS)
+EDGE_HTTP_PORT = environment.number("SELVEDGE_HTTP_PORT", 80, within=environment.PORTS)
+EDGE_HTTPS_PORT = environment.number("SELVEDGE_HTTPS_PORT", 443, within=environment.PORTS)
 # Where the local stack's first edge listens on 127.0.0.1. Elsewhere it is 0.
-LOCAL_EDGE_PORT = int(os.environ.get("SELVEDGE_HTTP_PORT", "0")) if LOCAL_STACK else 0
-API_RATE_LIMIT = int(os.environ.get("SELVEDGE_API_RATE_LIMIT", "12000"))
+LOCAL_EDGE_PORT = EDGE_HTTP_PORT if LOCAL_STACK and os.environ.get("SELVEDGE_HTTP_PORT") else 0
+API_RATE_LIMIT = environment.number("SELVEDGE_API_RATE_LIMIT", 12000, within=range(10**12 + 1))
 FLEET_CA = os.environ.get("SELVEDGE_FLEET_CA", "")
 FLEET_CERT = os.environ.get("SELVEDGE_FLEET_CERT", "")
 FLEET_KEY = os.environ.get("SELVEDGE_FLEET_KEY", "")
@@ -70,23 +43,25 @@ ACME_DIRECTORY = "" if _directory == "local" else _directory
 ACME_CA_FILE = os.environ.get("SELVEDGE_ACME_CA_FILE", "")
 ACME_EMAIL = os.environ.get("SELVEDGE_ACME_EMAIL", "")
 ACME_EAB_KEY_ID = os.environ.get("SELVEDGE_ACME_EAB_KEY_ID", "")
-ACME_EAB_KEY = _required("SELVEDGE_ACME_EAB_KEY") if ACME_EAB_KEY_ID else ""
-ACME_MAX_NAMES = _number("SELVEDGE_ACME_MAX_NAMES", 50, within=range(2, 101))
-ACME_ORDERS_PER_ORGANIZATION = _number("SELVEDGE_ACME_ORDERS_PER_ORGANIZATION", 100, within=range(1, 1_000_001))
+ACME_EAB_KEY = environment.required("SELVEDGE_ACME_EAB_KEY") if ACME_EAB_KEY_ID else ""
+ACME_MAX_NAMES = environment.number("SELVEDGE_ACME_MAX_NAMES", 50, within=range(2, 101))
+ACME_ORDERS_PER_ORGANIZATION = environment.number(
+    "SELVEDGE_ACME_ORDERS_PER_ORGANIZATION", 100, within=range(1, 1_000_001)
+)
 SMTP_RELAY = Relay.parse(_url) if (_url := os.environ.get("SELVEDGE_SMTP_URL")) else None
 MAIL_FROM = os.environ.get("SELVEDGE_MAIL_FROM") or f"Selvedge <no-reply@{urlsplit(PUBLIC_URL).hostname}>"
-_CHECKOUT = Path(__file__).parents[2]
 CRS_DIR = Path(os.environ.get("SELVEDGE_CRS_DIR") or "/usr/share/modsecurity-crs").absolute()
-DASHBOARD_DIR = Path(os.environ.get("SELVEDGE_DASHBOARD_DIR") or _CHECKOUT / "frontend" / "dist")
-EDGE_BINARY = Path(os.environ.get("SELVEDGE_EDGE_BINARY") or _CHECKOUT / "build" / "edge" / "selvedge-edge")
+DASHBOARD_DIR = bundled.dashboard()
+EDGE_BINARY = bundled.edge_binary()
 
 _public = urlsplit(PUBLIC_URL)
-SECRET_KEY = _required("SELVEDGE_SECRET_KEY")
-SECRET_KEY_FALLBACKS = _listed("SELVEDGE_OLD_SECRET_KEYS")
+SECRET_KEY = environment.secret_key("SELVEDGE_SECRET_KEY")
+SECRET_KEY_FALLBACKS = environment.listed("SELVEDGE_OLD_SECRET_KEYS")
 WRAPPING_KEY_FILE = Path(_path) if (_path := os.environ.get("SELVEDGE_WRAPPING_KEY_FILE")) else None
-ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1", "[::1]", *_listed("SELVEDGE_ALLOWED_HOSTS")]
+_other_hosts = environment.host_names("SELVEDGE_ALLOWED_HOSTS")
+ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1", "[::1]", *_other_hosts]
 PREVIEW_DOMAIN = preview_domain(
-    os.environ.get("SELVEDGE_PREVIEW_URL", ""), dashboard_url=PUBLIC_URL, other_hosts=_listed("SELVEDGE_ALLOWED_HOSTS")
+    os.environ.get("SELVEDGE_PREVIEW_URL", ""), dashboard_url=PUBLIC_URL, other_hosts=_other_hosts
 )
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
@@ -102,6 +77,7 @@ INSTALLED_APPS = [
     "selvedge.zones",
     "selvedge.dns",
     "selvedge.fleet",
+    "selvedge.vitals",
     "selvedge.tls",
     "selvedge.dnssec",
     "selvedge.rules",
@@ -121,6 +97,9 @@ INSTALLED_APPS = [
     "selvedge.alerts",
 ]
 MIDDLEWARE = ["selvedge.api.middleware.conventions", "selvedge.approvals.middleware.withholding"]
+# These ask for three of Django's layers by name. `conventions` sets their headers, and every write that comes with a
+# cookie has its CSRF token checked as it is authenticated.
+SILENCED_SYSTEM_CHECKS = ["security.W001", "security.W002", "security.W003"]
 ROOT_URLCONF = "selvedge.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -128,11 +107,11 @@ USE_I18N = False
 
 DATABASES = {
     "default": {
-        **dj_database_url.parse(_required("SELVEDGE_DATABASE_URL")),
+        **environment.database("SELVEDGE_DATABASE_URL"),
         "CONN_HEALTH_CHECKS": True,
     }
 }
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 12, "timeout": 20}  # type: ignore[index]
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 12, "timeout": 20}
 
 # The SDK sends a zone file as a plain form field, which Django counts against this.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 << 20

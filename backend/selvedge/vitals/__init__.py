@@ -1,0 +1,1 @@
+"""How each edge itself is doing: its version, load, errors and crashes."""
