@@ -21,8 +21,8 @@ NPM := cd frontend && npm run --silent
 
 # Enough for Django to load its settings, for tools that open no connection.
 OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgresql://%2Fnonexistent/selvedge \
-	SELVEDGE_REDIS_URL=unix:///nonexistent SELVEDGE_SECRET_KEY=unused SELVEDGE_URL=http://localhost \
-	SELVEDGE_PLATFORM_ZONE=selvedge.localhost
+	SELVEDGE_REDIS_URL=unix:///nonexistent SELVEDGE_SECRET_KEY=nothing-is-encrypted-under-this-key \
+	SELVEDGE_URL=http://localhost SELVEDGE_PLATFORM_ZONE=selvedge.localhost
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
 	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-own-stacks test-parts \

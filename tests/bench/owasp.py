@@ -28,7 +28,7 @@ SETTINGS = {
     "DJANGO_SETTINGS_MODULE": "selvedge.settings",
     "SELVEDGE_DATABASE_URL": "postgresql://%2Fnonexistent/selvedge",
     "SELVEDGE_REDIS_URL": "unix:///nonexistent",
-    "SELVEDGE_SECRET_KEY": "unused",
+    "SELVEDGE_SECRET_KEY": "nothing-is-encrypted-under-this-key",
     "SELVEDGE_URL": "http://localhost",
     "SELVEDGE_PLATFORM_ZONE": "selvedge.localhost",
 }

@@ -26,7 +26,7 @@ _NO_SERVERS = {
     "DJANGO_SETTINGS_MODULE": "selvedge.settings",
     "SELVEDGE_URL": "http://localhost",
     "SELVEDGE_PLATFORM_ZONE": "selvedge.invalid",
-    "SELVEDGE_SECRET_KEY": "unused",
+    "SELVEDGE_SECRET_KEY": "nothing-is-encrypted-under-this-key",
     "SELVEDGE_DATABASE_URL": "postgresql://%2Fnonexistent/selvedge",
     "SELVEDGE_REDIS_URL": "unix:///nonexistent",
 }
