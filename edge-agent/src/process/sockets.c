@@ -186,14 +186,15 @@ static void close_all(const int *fds, size_t count)
         close(fds[i]);
 }
 
-void sockets_close_others(const struct config *config, const struct sockets *sockets, struct kept_sockets kept)
+void sockets_keep(const struct config *config, const struct sockets *sockets, enum sharer sharer, size_t core)
 {
-    if (!kept.control)
+    if (sharer != SHARER_CONTROL)
         close(sockets->control);
     for (const struct server_sockets *server = sockets->servers; server < sockets->servers + config->cores; server++) {
-        if (server != kept.keyholder)
+        bool is_own = server == &sockets->servers[core];
+        if (!is_own || sharer != SHARER_KEYHOLDER)
             close(server->line.keyholder_end);
-        if (server == kept.server)
+        if (is_own && sharer == SHARER_SERVER)
             continue;
         close_all((int[]){server->line.server_end, server->line.alarm}, 2);
         close_all(server->dns_udp, config->dns.count);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keys/protocol.h"
-#include "process/config.h"
+#include "process/shared.h"
 
 /* One server's share: a socket of its own for each address in the configuration. */
 struct server_sockets {
@@ -22,11 +22,5 @@ struct sockets {
 /* Logs why it fails. */
 bool sockets_open(const struct config *config, struct sockets *sockets);
 
-/* What a child keeps. The rest is false or NULL. */
-struct kept_sockets {
-    bool control;
-    const struct server_sockets *server;
-    const struct server_sockets *keyholder;
-};
-
-void sockets_close_others(const struct config *config, const struct sockets *sockets, struct kept_sockets kept);
+/* In a child: closes those of the others. */
+void sockets_keep(const struct config *config, const struct sockets *sockets, enum sharer sharer, size_t core);
