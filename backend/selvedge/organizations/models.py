@@ -1,6 +1,6 @@
 import secrets
 from datetime import datetime, timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -9,6 +9,9 @@ from django.utils import timezone
 
 from selvedge.accounts.models import Factor, User
 from selvedge.changes.scopes import ScopeKind, ScopeRef
+
+# Holds the zones of the dashboard and the previews. It is no tenant, and has no members. The edge knows this id too.
+OWN_HOSTS_ID = UUID(bytes=b"selvedge-hosting")
 
 
 def new_name_server_label() -> str:

@@ -28,6 +28,7 @@ struct http_limits {
 struct http_options {
     struct http_timeouts timeouts;
     struct http_limits limits;
+    uint16_t dashboard_port; /* Of the control plane on 127.0.0.1, or 0 if it is not on this machine. */
 };
 
 struct http_options http_options_default(void);

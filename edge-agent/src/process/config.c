@@ -50,6 +50,7 @@ static const char usage[] =
     "  --busy-poll MICROSECONDS     stay awake this long after each event (default: 0)\n"
     "  --udp-buffer KIB             each DNS socket's buffers (default: 4096)\n"
     "  --resolver ADDR:PORT         where to look up origins' names (default: as the system does)\n"
+    "  --dashboard-port PORT        serve the dashboard, from the control plane at this port of 127.0.0.1\n"
     "  --origin-roots FILE          the authorities that strict mode trusts, in PEM (default: the system's)\n"
     "  --trusted-proxy RANGE        believe X-Forwarded-For from these addresses; may be repeated\n"
     "  --geoip FILE                 countries or AS numbers, in MaxMind's format; may be repeated\n"
@@ -90,6 +91,7 @@ static const struct option options[] = {
     {"busy-poll", required_argument, NULL, 'B'},
     {"udp-buffer", required_argument, NULL, 'U'},
     {"resolver", required_argument, NULL, 'r'},
+    {"dashboard-port", required_argument, NULL, 'b'},
     {"origin-roots", required_argument, NULL, 'R'},
     {"user", required_argument, NULL, 'u'},
     {"http-timeout", required_argument, NULL, 'T'},
@@ -311,6 +313,9 @@ static void take_option(struct config *config, int option, const char *value)
     case 'r':
         config->resolver = parse_endpoint("resolver", value);
         config->has_resolver = true;
+        break;
+    case 'b':
+        config->http_options.dashboard_port = (uint16_t)parse_number("dashboard-port", value, 1, UINT16_MAX);
         break;
     case 'R':
         config->origin_roots = value;

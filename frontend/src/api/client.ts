@@ -12,7 +12,9 @@ import type { ApiMessage } from './types'
 /** How long a write may wait for the edges before it answers. */
 const WAIT_SECONDS = 5
 
-const csrfToken = () => /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1]
+const cookie = (name: string) => new RegExp(`(?:^|; )${name}=([^;]+)`).exec(document.cookie)?.[1]
+/** The name has the prefix where an edge serves the dashboard. Another host may then have set one without it. */
+const csrfToken = () => cookie('__Host-csrftoken') ?? cookie('csrftoken')
 
 /** After this long without a key or the pointer, polling no longer puts off an organization's idle timeout. */
 const UNATTENDED_MS = 30_000

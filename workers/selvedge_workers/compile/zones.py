@@ -12,7 +12,7 @@ from selvedge.dns.names import to_wire
 from selvedge.dnssec.models import signing_of
 from selvedge.firewall.events.samples import IS_UNSAMPLED
 from selvedge.fleet.models import Entry
-from selvedge.organizations.models import Organization
+from selvedge.organizations.models import OWN_HOSTS_ID, Organization
 from selvedge.zones.kinds import ZONE_TOPIC
 from selvedge.zones.models import Zone
 from selvedge_workers.compile.access import compile_access_rules
@@ -25,6 +25,7 @@ from selvedge_workers.compile.dnssec import sign_zone, with_apex_for_keys
 from selvedge_workers.compile.entries import FIREWALL_KEY, QUICK_LIMIT, ZONE_KEY, Compilation, Compiled, TooSlow
 from selvedge_workers.compile.firewall import compile_firewall
 from selvedge_workers.compile.marketplace import compile_apps
+from selvedge_workers.compile.own_hosts import lead_to_the_api
 from selvedge_workers.compile.requirements import required_version
 from selvedge_workers.compile.spectrum import compile_spectrum
 from selvedge_workers.compile.tls import compile_tls
@@ -70,6 +71,8 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
         compile_delivery(zone, topics, compilation)
         compile_privacy(zone, topics, compilation)
         compile_traffic(zone.scope, topics, compilation)
+        if zone.organization_id == OWN_HOSTS_ID:
+            lead_to_the_api(compilation)
         has_balancers = any(key[0] == edge_pb2.BALANCER for key in compilation.entries)
         if has_balancers or compilation.entries.keys() & {FIREWALL_KEY, *TRAFFIC_KEYS, CACHE_POLICY_KEY}:
             compilation.requires_version = required_version(zone.scope)

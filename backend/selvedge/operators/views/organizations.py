@@ -24,7 +24,7 @@ from selvedge.operators.serializers import (
     SearchQuery,
 )
 from selvedge.organizations.actions import find_organization
-from selvedge.organizations.models import Membership, Organization
+from selvedge.organizations.models import OWN_HOSTS_ID, Membership, Organization
 from selvedge.organizations.roles import roles_by_id
 from selvedge.zones.models import Zone
 
@@ -72,7 +72,7 @@ class OrganizationsView(HostingView):
     @route("list_hosted_organizations", needs=OPERATE, query=SearchQuery, result=HostedOrganizationSerializer)
     def get(self, request: Request) -> Response:
         """Newest first."""
-        rows = Organization.objects.filter(name__icontains=self.query.get("search", ""))
+        rows = Organization.objects.exclude(id=OWN_HOSTS_ID).filter(name__icontains=self.query.get("search", ""))
         page = Page(rows.order_by("-created_on", "pk"), self.query)
         return page.respond(self.shown(page.rows))
 

@@ -13,7 +13,7 @@ from selvedge.changes.recording import changing
 from selvedge.changes.scopes import PLATFORM
 from selvedge.organizations.actions.members import Terms, add_member
 from selvedge.organizations.granting import Grantor
-from selvedge.organizations.models import Organization
+from selvedge.organizations.models import OWN_HOSTS_ID, Organization
 from selvedge.organizations.roles import GRANTABLE, SUPER_ADMINISTRATOR
 
 MAX_ALLOWED_RANGES = 256
@@ -69,6 +69,6 @@ def allow_origins(organization: Organization, ranges: Iterable[str], *, actor: A
 
 def find_organization(organization_id: UUID) -> Organization:
     """For the operator. A member's request goes through `Rights.restrict`."""
-    if organization := Organization.objects.filter(id=organization_id).first():
+    if organization := Organization.objects.exclude(id=OWN_HOSTS_ID).filter(id=organization_id).first():
         return organization
     raise NotFound("There is no such account.")

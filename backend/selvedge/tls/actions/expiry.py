@@ -11,10 +11,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from selvedge.accounts.models import User
 from selvedge.accounts.permissions import Permission
 from selvedge.api import sql
 from selvedge.changes.kinds import kind_of
 from selvedge.mail.actions import queue_mail
+from selvedge.organizations.models import OWN_HOSTS_ID
 from selvedge.organizations.recipients import emails_of_members_who_may
 from selvedge.tls.coverage import covers
 from selvedge.tls.describing import subject_of
@@ -97,6 +99,8 @@ def warn_of_failing_renewals(zone: Zone) -> None:
 
 
 def warned_by_mail(zone: Zone) -> Iterator[str]:
+    if zone.organization_id == OWN_HOSTS_ID:
+        return iter(User.objects.filter(is_operator=True).values_list("email", flat=True))
     return emails_of_members_who_may(Permission.TLS_WRITE, zone.organization_id, zone.id)
 
 

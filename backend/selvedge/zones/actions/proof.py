@@ -12,6 +12,7 @@ from selvedge.api.errors import Invalid
 from selvedge.api.tasks import LOOKUP_QUEUE, wake_on_commit
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.recording import changing
+from selvedge.organizations.models import OWN_HOSTS_ID
 from selvedge.zones.actions.grants import still_stands
 from selvedge.zones.models import Move, Proof, Status, Zone, ZoneGrant
 from selvedge.zones.names import is_public_suffix
@@ -103,7 +104,9 @@ def lock_claims(name: str) -> None:
 
 
 def _rivals(zone: Zone) -> QuerySet[Zone]:
-    return Zone.objects.overlapping(zone.name).filter(is_served=True).exclude(organization=zone.organization_id)
+    """A zone above one of the platform's own hosts takes nothing from it: the edges answer from the closest."""
+    others = Zone.objects.overlapping(zone.name).filter(is_served=True).exclude(organization=zone.organization_id)
+    return others.exclude(organization=OWN_HOSTS_ID, name__endswith=f".{zone.name}")
 
 
 def _obstacle(zone: Zone) -> str:

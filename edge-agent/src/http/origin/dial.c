@@ -78,11 +78,19 @@ static enum http_failure failure_of(int error)
     }
 }
 
+static bool is_dashboard(const struct proxy *proxy, const struct destination *destination)
+{
+    return bytes_equal(bytes_of(destination->address.bytes, destination->address.length), BYTES("\x7f\0\0\1")) &&
+           load_u16(destination->port) == proxy->options.dashboard_port;
+}
+
 /* For every request, also where a connection is already open. A verdict holds until the store changes. */
 static enum http_failure judge(const struct dial *dial, struct origin_memo *memo)
 {
     if (memo->allowed_in == dial->route->generation)
         return FAILURE_NONE;
+    if (route_is_of_own_host(dial->route))
+        return is_dashboard(dial->proxy, &memo->destination) ? FAILURE_NONE : FAILURE_FORBIDDEN_ORIGIN;
     const struct store_view *view = store_view_begin(dial->proxy->store);
     if (!view)
         return FAILURE_EDGE_BUSY;

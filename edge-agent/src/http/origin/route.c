@@ -3,6 +3,11 @@
 #include "balancing/balance.h"
 #include "http/origin/session.h"
 
+bool route_is_of_own_host(const struct route *route)
+{
+    return memcmp(route->organization_id, "selvedge-hosting", STORE_ID_SIZE) == 0;
+}
+
 bool route_set_origins(struct route *route, const struct store_origin *origins, size_t count, struct arena *arena)
 {
     struct store_origin *copies = count ? arena_allocate(arena, count * sizeof *copies) : NULL;

@@ -16,6 +16,9 @@ struct route {
     const struct origin_terms *terms; /* NULL for plain HTTP. */
 };
 
+/* Whether it is for the dashboard or the previews, as Zone.organization_id in edge.proto says. */
+bool route_is_of_own_host(const struct route *route);
+
 /* Copies the origins and their names. Fails when `arena` is full. */
 bool route_set_origins(struct route *route, const struct store_origin *origins, size_t count, struct arena *arena);
 
