@@ -4,7 +4,7 @@ protobuf_c = dependency('libprotobuf-c')
 names = [
   'analytics', 'apps', 'balancing',
   'cache', 'delivery', 'dnssec', 'edge', 'events', 'firewall', 'floods', 'managed', 'packet', 'packet_report', 'rules',
-  'spectrum', 'switches', 'traffic', 'trial', 'vitals',
+  'roster', 'spectrum', 'switches', 'traffic', 'trial', 'vitals',
 ]
 inputs = []
 sources = []

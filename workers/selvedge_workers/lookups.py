@@ -17,8 +17,8 @@ from selvedge.changes.recording import changing
 from selvedge.changes.scopes import ScopeKind, ScopeRef
 from selvedge.dns.aliases import MAX_CHAIN, follow_name
 from selvedge.dns.reading import ZoneRecords
-from selvedge.fleet.actions import public_addresses
 from selvedge.fleet.models import Entry, Lookup
+from selvedge.fleet.roster import answered_addresses
 from selvedge.outbound.resolver import Answer, NoAnswer, resolve
 from selvedge.zones.models import Status, Zone
 from selvedge_workers.compile.dns import lookup_topic
@@ -120,7 +120,7 @@ def _follow_through_our_zones(name: str) -> Addresses | str:
             return name
         chain = follow_name(ZoneRecords(zone), name)
         if chain.proxied and not (zone.paused and all(claim.serves_http for claim in chain.claims)):
-            return Addresses(public_addresses(), HOSTED_TTL)
+            return Addresses(answered_addresses(), HOSTED_TTL)
         if chain.claims:
             return name  # only the edges know its answer
         if chain.outside is None:

@@ -14,18 +14,35 @@ NEWEST_ENTRY_KIND: int = max(edge_pb2.EntryKind.values())
 CONNECTED = models.Q(link_is_up=True, lease_ends_on__gt=Now())
 
 
+class EdgeGroup(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    name = models.TextField(unique=True)
+    # Anycast addresses or a balancer's. If there are any, they stand in for the members' own.
+    public_addresses = ArrayField(models.TextField())
+
+
 class Edge(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     # Also the name in its certificate.
     name = models.TextField(unique=True)
     control_address = models.TextField()
     public_addresses = ArrayField(models.TextField())
+    group = models.ForeignKey(EdgeGroup, models.PROTECT, null=True, related_name="edges")
+    # ADDRESS:PORT of its health endpoint, for other edges. Empty for the HTTP port of its public addresses.
+    probe_address = models.TextField(blank=True, db_default="")
+    # It is in no answer and fails its health endpoint, but serves whoever comes and takes changes.
+    is_drained = models.BooleanField(default=False, db_default=False)
+    # False from when it is added until it first holds every zone. Meanwhile it is in no answer.
+    is_filled = models.BooleanField(default=True, db_default=True)
 
     lease_holder = models.UUIDField(null=True)
+    # Only the push workers of earlier releases number their renewals here.
     lease_turn = models.BigIntegerField(default=0)
     lease_ends_on = models.DateTimeField(default=timezone.now)
     link_is_up = models.BooleanField(default=False)
     link_problem = models.TextField(blank=True)
+    # It has been sent all that was published before. Null while that is not known of any time.
+    caught_up_on = models.DateTimeField(null=True)
     # It is sent all but the entries for HTTPS.
     predates_https = models.BooleanField(db_default=False)
     # It is sent no origins for a zone to which a firewall applies.
@@ -63,6 +80,15 @@ class Edge(models.Model):
         return self.link_is_up and self.lease_ends_on > timezone.now()
 
 
+class PushWorker(models.Model):
+    """One run of a push loop. Those that are present share the edges equally."""
+
+    id = models.UUIDField(primary_key=True)
+    # Counts its renewals.
+    turn = models.BigIntegerField()
+    present_until = models.DateTimeField()
+
+
 class Publication(models.Model):
     """A scope as the edges should hold it. Apart from Scope, so that publishing never waits for a writer."""
 
@@ -74,6 +100,8 @@ class Publication(models.Model):
     requires = models.UUIDField(null=True)
     requires_version = models.BigIntegerField(db_default=0)
     has_firewall = models.BooleanField(db_default=False)
+    # The only edges that get it, unless all do. For the others it is empty.
+    audience = ArrayField(models.UUIDField(), null=True)
     published_on = models.DateTimeField(null=True, db_index=True)
 
     failed_version = models.BigIntegerField(default=0)
@@ -130,6 +158,10 @@ class Holding(models.Model):
     digest = models.BinaryField()
     refused_version = models.BigIntegerField(default=0)
     refusal = models.TextField(blank=True)
+
+    class Meta:
+        # Its condition names no column that an acknowledgement changes, so that one writes to no index.
+        indexes = [models.Index(fields=["edge"], condition=models.Q(refused_version__gt=0), name="refusals")]
 
 
 class Arrival(models.Model):

@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_net
 
 from django.conf import settings
 
-from selvedge.fleet.actions import public_addresses
+from selvedge.fleet.roster import every_address
 from selvedge.organizations.models import Organization
 
 Address = IPv4Address | IPv6Address
@@ -33,7 +33,7 @@ class Guard:
     @classmethod
     def of(cls, organization: Organization) -> "Guard":
         return cls(
-            own=[*LOOPBACK, *settings.OWN_RANGES, *_networks(public_addresses())],
+            own=[*LOOPBACK, *settings.OWN_RANGES, *_networks(every_address())],
             allowed=[*_networks(organization.allowed_origin_ranges), *(LOOPBACK if settings.LOCAL_STACK else [])],
             reserved_ports=settings.RESERVED_PORTS,
         )

@@ -12,7 +12,7 @@ from dns.rdtypes.ANY.CAA import CAA
 
 from selvedge.dns.aliases import follow_name
 from selvedge.dns.reading import ZoneRecords
-from selvedge.fleet.actions import public_addresses
+from selvedge.fleet.roster import every_address
 from selvedge.outbound.resolver import NoAnswer, resolve
 from selvedge.tls.caa import caa_obstacle, names_consulted, published_caa
 from selvedge.tls.coverage import base_of, is_wildcard
@@ -57,7 +57,7 @@ class _Surveyor:
             pack.delegated_names = asyncio.run(_leading_to(dcv_target(self._zone), challenge_names(pack.hosts)))
             CertificatePack.objects.filter(id=pack.id).update(delegated_names=pack.delegated_names)
             exact = [host for host in hosts if not is_wildcard(host)]
-            self._at_the_edges = asyncio.run(_resolving_to(public_addresses(), exact))
+            self._at_the_edges = asyncio.run(_resolving_to(every_address(), exact))
 
     def method_for(self, host: str, *, prefers_http: bool) -> str | Problem:
         if words := caa_obstacle(host, self._identities, self._caa.get):

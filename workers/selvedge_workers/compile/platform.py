@@ -9,7 +9,7 @@ from django.conf import settings
 from selvedge.changes.scopes import EVERYTHING, PLATFORM
 from selvedge.contract import edge_pb2
 from selvedge.firewall.topics import FIREWALL
-from selvedge.fleet.actions import public_addresses
+from selvedge.fleet.roster import every_address
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.models import Purpose
 from selvedge.zones.names import cname_suffix
@@ -37,7 +37,7 @@ def compile_platform(version: int, topics: Set[str], *, quick: bool) -> Compilat
 
 
 def _all_but_rules(version: int) -> Compilation:
-    addresses = public_addresses()
+    addresses = every_address()
     loopback = LOOPBACK if settings.LOCAL_STACK else []
     platform = edge_pb2.Platform(
         edge_addresses=[ip_address(address).packed for address in addresses],
