@@ -29,7 +29,7 @@ EDGE_DNS_PORT = environment.number("SELVEDGE_DNS_PORT", 53, within=environment.P
 EDGE_HTTP_PORT = environment.number("SELVEDGE_HTTP_PORT", 80, within=environment.PORTS)
 EDGE_HTTPS_PORT = environment.number("SELVEDGE_HTTPS_PORT", 443, within=environment.PORTS)
 # Where the API listens on 127.0.0.1 for an edge on its machine, which then serves the dashboard. Elsewhere it is 0.
-DASHBOARD_PORT = _number("SELVEDGE_DASHBOARD_PORT", 0, within=range(65536))
+DASHBOARD_PORT = environment.number("SELVEDGE_DASHBOARD_PORT", 0, within=range(65536))
 # Where the local stack's first edge listens on 127.0.0.1. Elsewhere it is 0.
 LOCAL_EDGE_PORT = EDGE_HTTP_PORT if LOCAL_STACK and os.environ.get("SELVEDGE_HTTP_PORT") else 0
 API_RATE_LIMIT = environment.number("SELVEDGE_API_RATE_LIMIT", 12000, within=range(10**12 + 1))
@@ -93,6 +93,7 @@ INSTALLED_APPS = [
     "selvedge.analytics",
     "selvedge.operators",
     "selvedge.packets",
+    "selvedge.rollouts",
     "selvedge.spectrum",
     "selvedge.sso",
     "selvedge.approvals",

@@ -11,7 +11,7 @@ from selvedge_workers.compile.delivery import DELIVERY_KEY
 from selvedge_workers.compile.entries import Compilation, Compiled
 from selvedge_workers.compile.tls import POLICY_KEY
 
-_POLICY = edge_pb2.ZoneTls(mode=edge_pb2.ZoneTls.FLEXIBLE, always_use_https=True, hsts="max-age=31536000")
+_POLICY = edge_pb2.ZoneTls(mode=edge_pb2.ZoneTls.FLEXIBLE, always_use_https=True)
 # The API's answers hold secrets beside what the request said, which compression would give away (BREACH).
 _DELIVERY = delivery_pb2.Delivery(skips_compression=True)
 
