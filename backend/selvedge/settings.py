@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
+from psycopg_pool import ConnectionPool
 
 from selvedge import bundled, checks, environment  # noqa: F401 - importing the checks registers them
 from selvedge.mail.relay import Relay
@@ -114,7 +115,14 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
     }
 }
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 12, "timeout": 20}
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    "min_size": 2,
+    "max_size": 12,
+    "timeout": 20,
+    # While PostgreSQL is away, the pool's own pauses would double for five minutes. This has it begin anew instead.
+    "reconnect_timeout": 3,
+    "reconnect_failed": ConnectionPool.check,
+}
 
 # The SDK sends a zone file as a plain form field, which Django counts against this.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 << 20
