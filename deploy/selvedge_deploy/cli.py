@@ -13,13 +13,15 @@ from urllib.parse import urlsplit
 
 from selvedge_deploy import mailbox
 from selvedge_deploy.apps.arguments import add_app_commands
+from selvedge_deploy.backups.arguments import add_backup_commands
 from selvedge_deploy.configuration.arguments import add_configuration_commands
 from selvedge_deploy.errors import StackError
-from selvedge_deploy.folder import DataFolder, default_folder
+from selvedge_deploy.install.arguments import add_install_command
 from selvedge_deploy.pki import Authority
 from selvedge_deploy.ports import HIGHEST_BASE, MOST_EDGES, Ports, endpoint
 from selvedge_deploy.programs import EdgeOptions
 from selvedge_deploy.stack import LocalStack
+from selvedge_deploy.whereabouts import local_folder, running_settings
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -32,20 +34,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _up(options: argparse.Namespace) -> None:
     ports = Ports.plan(options.port_base, options.edges, demo=not options.no_demo)
-    folder = DataFolder(options.data_dir or default_folder())
+    folder = local_folder(options.data_dir)
     edge_options = EdgeOptions(options.edge_cores, options.resolver, options.geoip, options.trusted_proxy)
     LocalStack(folder, ports, edge_options).run()
 
 
 def _manage(options: argparse.Namespace) -> None:
-    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "selvedge.settings"}
-    if options.data_dir or "SELVEDGE_DATABASE_URL" not in environment:
-        environment |= DataFolder(options.data_dir or default_folder()).running_environment()
+    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "selvedge.settings", **running_settings(options.data_dir)}
     os.execve(sys.executable, [sys.executable, "-m", "django", options.command, *options.arguments], environment)
 
 
 def _mail(options: argparse.Namespace) -> None:
-    folder = DataFolder(options.data_dir or default_folder()).mail
+    folder = local_folder(options.data_dir).mail
     if not (messages := list(islice(mailbox.Mailbox(folder).newest_first(options.to), options.last))):
         raise StackError(f"{folder} holds no mail{f' to {options.to}' if options.to else ''}.")
     print(*map(mailbox.render, reversed(messages)), sep="\n\n")
@@ -113,6 +113,8 @@ def _parser() -> argparse.ArgumentParser:
     manage.add_argument("command")
     manage.add_argument("arguments", nargs=argparse.REMAINDER)
 
+    add_install_command(commands.add_parser("install", help="set up or upgrade a control plane and an edge here"))
+    add_backup_commands(commands.add_parser, located)
     add_app_commands(commands.add_parser("app", help="start, check and publish an app for the marketplace"))
     add_configuration_commands(commands.add_parser)
 

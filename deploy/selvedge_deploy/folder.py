@@ -31,6 +31,13 @@ class State:
     has_teammates: bool = False
     has_demo_rules: bool = False
 
+    @classmethod
+    def parse(cls, text: str | bytes, source: str) -> "State":
+        try:
+            return cls(**json.loads(text))
+        except (ValueError, TypeError) as error:
+            raise StackError(f"{source} is damaged: {error}") from None
+
     def password_of(self, teammate: str) -> str:
         """Derived, so that a start that is interrupted before it saves the state loses none."""
         return hmac.new(self.secret_key.encode(), f"password of {teammate}".encode(), "sha256").hexdigest()[:20]
@@ -46,7 +53,7 @@ class DataFolder:
         self.key_file = self.path / "wrapping.key"
         self.stack_file = self.path / "stack.json"
         self.processes_file = self.path / "processes.json"
-        self._state_file = self.path / "state.json"
+        self.state_file = self.path / "state.json"
         self._lock_file = self.path / "lock"
 
     @contextmanager
@@ -79,15 +86,12 @@ class DataFolder:
         return self.logs / f"{name}.log"
 
     def load_state(self) -> State:
-        if not self._state_file.exists():
+        if not self.state_file.exists():
             self.save_state(State())
-        try:
-            return State(**json.loads(self._state_file.read_bytes()))
-        except (ValueError, TypeError) as error:
-            raise StackError(f"{self._state_file} is damaged: {error}") from None
+        return State.parse(self.state_file.read_bytes(), str(self.state_file))
 
     def save_state(self, state: State) -> None:
-        write_json(self._state_file, asdict(state))
+        write_json(self.state_file, asdict(state))
 
     def running_environment(self) -> dict[str, str]:
         """The settings of the stack that runs here now."""

@@ -17,22 +17,13 @@ from selvedge_deploy.processes import Child
 ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
 
 
-def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, str]) -> dict[str, Child]:
-    def worker(queue: str, app: str, *options: str) -> list[str]:
-        return [
-            "celery",
-            "--quiet",
-            "--app",
-            app,
-            "worker",
-            "-Q",
-            queue,
-            "-n",
-            f"{queue.partition(',')[0]}@%h",
-            *options,
-            *ALONE,
-        ]
+def worker(queues: str, app: str, *options: str) -> list[str]:
+    """Python's arguments after `-m`."""
+    name = f"{queues.partition(',')[0]}@%h"
+    return ["celery", "--quiet", "--app", app, "worker", "-Q", queues, "-n", name, *options, *ALONE]
 
+
+def control_plane(folder: DataFolder, ports: Ports, environment: Mapping[str, str]) -> dict[str, Child]:
     commands = {
         "api": ["selvedge_deploy.api", str(ports.api)],
         "publish": worker("publish", "selvedge_workers", "--pool=threads", "--concurrency=4"),

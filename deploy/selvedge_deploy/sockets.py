@@ -1,7 +1,9 @@
-"""Unix sockets for the private servers."""
+"""Sockets of the servers that we start."""
 
+import http.client
 import socket
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 
@@ -19,3 +21,14 @@ def make_socket_folder() -> Path:
 def accepts_connections(path: Path) -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(str(path)) == 0
+
+
+def answers_http(port: int, path: str) -> bool:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
+        try:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            response.read()
+            return response.status == http.HTTPStatus.OK
+        except (OSError, http.client.HTTPException):
+            return False

@@ -1,6 +1,5 @@
 """`selvedge up`: all of Selvedge on one machine, on loopback."""
 
-import http.client
 import os
 import shutil
 import signal
@@ -9,7 +8,7 @@ import ssl
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 
 import django
@@ -23,7 +22,7 @@ from selvedge_deploy.ports import PLATFORM_ZONE, Ports, endpoint, loopback_addre
 from selvedge_deploy.postgres import Postgres
 from selvedge_deploy.processes import Child, stop_together
 from selvedge_deploy.redis import Redis
-from selvedge_deploy.sockets import make_socket_folder
+from selvedge_deploy.sockets import answers_http, make_socket_folder
 from selvedge_deploy.supervisor import Supervisor
 
 TEND_SECONDS = 0.1
@@ -160,9 +159,9 @@ class LocalStack:
 
     def _wait_until_ready(self, edges_are_fed: Callable[[], bool]) -> None:
         others = list(self._children.values())
-        self._children["api"].wait_until(partial(_answers, self.ports.api, "/healthz"), relying_on=others)
+        self._children["api"].wait_until(partial(answers_http, self.ports.api, "/healthz"), relying_on=others)
         if self.ports.demo_origin:
-            self._children["demo-origin"].wait_until(partial(_answers, self.ports.demo_origin, "/"))
+            self._children["demo-origin"].wait_until(partial(answers_http, self.ports.demo_origin, "/"))
         self._children["mailbox"].wait_until(partial(_listens, self.ports.smtp))
         self._children["push"].wait_until(edges_are_fed, relying_on=others)
         for name, ports in self.ports.edges.items():
@@ -207,17 +206,6 @@ class LocalStack:
             ],
         }
         write_json(self.folder.stack_file, description)
-
-
-def _answers(port: int, path: str) -> bool:
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
-        try:
-            connection.request("GET", path)
-            response = connection.getresponse()
-            response.read()
-            return response.status == http.HTTPStatus.OK
-        except (OSError, http.client.HTTPException):
-            return False
 
 
 def _listens(port: int) -> bool:

@@ -27,9 +27,11 @@ _READERS: list[Callable[[bytes], object]] = [
 ]
 
 
-def write_identity(edge: Edge, folder: Path, key_file: Path | None = None, *, actor: Actor) -> Identity:
+def write_identity(
+    edge: Edge, folder: Path, key_file: Path | None = None, *, file_name: str = "", actor: Actor
+) -> Identity:
     """Certifies the key in `key_file`, or else the one in the folder, which is made if it is missing."""
-    identity = Identity.within(folder, edge.name)
+    identity = Identity.within(folder, file_name or edge.name)
     if identity.certificate == identity.ca:
         raise Invalid("The certificate of an edge called ca would overwrite ca.pem. Give the edge another name.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -42,14 +44,17 @@ def write_identity(edge: Edge, folder: Path, key_file: Path | None = None, *, ac
     return identity
 
 
+def fit_for_an_edge(key: object) -> PublicKey | None:
+    if isinstance(key, ec.EllipticCurvePublicKey) and key.curve.name in ("secp256r1", "secp384r1"):
+        return key
+    return key if isinstance(key, rsa.RSAPublicKey) and key.key_size >= 2048 else None
+
+
 def _public_key_in(path: Path) -> PublicKey:
     pem = path.read_bytes()
     for read in _READERS:
         with suppress(ValueError, TypeError, UnsupportedAlgorithm):
-            key = read(pem)
-            if isinstance(key, ec.EllipticCurvePublicKey) and key.curve.name in ("secp256r1", "secp384r1"):
-                return key
-            if isinstance(key, rsa.RSAPublicKey) and key.key_size >= 2048:
+            if key := fit_for_an_edge(read(pem)):
                 return key
             raise Invalid(f"The key in {path} is neither ECDSA on P-256 or P-384, nor RSA of 2,048 bits or more.")
     raise Invalid(f"{path} holds no public key, certificate request, certificate or unencrypted key in PEM.")

@@ -54,11 +54,21 @@ _OPEN_TRANSACTIONS = """
 @contextmanager
 def sole_rotation() -> Iterator[None]:
     if not sql.run("SELECT pg_try_advisory_lock(%s)", _LOCK)[0][0]:
-        raise Invalid("Another rotation is running.")
+        raise Invalid("Another rotation is running, or a backup.")
     try:
         yield
     finally:
         sql.run("SELECT pg_advisory_unlock(%s)", _LOCK)
+
+
+@contextmanager
+def no_rotation() -> Iterator[None]:
+    """Waits for one that is running."""
+    sql.run("SELECT pg_advisory_lock_shared(%s)", _LOCK)
+    try:
+        yield
+    finally:
+        sql.run("SELECT pg_advisory_unlock_shared(%s)", _LOCK)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""`selvedge backup` and `selvedge restore`."""
