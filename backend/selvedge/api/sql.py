@@ -2,7 +2,7 @@
 than PostgreSQL takes to run it."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -25,10 +25,14 @@ class _AnyOf(Lookup[Any]):
         return f"{column} = ANY(%s::uuid[])", [*parameters, self.rhs]
 
 
+def id_array(ids: Iterable[UUID]) -> str:
+    """For `%s::uuid[]`. A list takes many times longer to adapt."""
+    return "{" + ",".join(key.hex for key in ids) + "}"
+
+
 def among(column: str, ids: Collection[UUID]) -> Q:
     """Like `column__in`, but with the ids as one parameter, since the ORM prepares each parameter slowly."""
-    array = "{" + ",".join(key.hex for key in ids) + "}"
-    return Q(_AnyOf(F(column), array)) if ids else Q(pk__in=[])
+    return Q(_AnyOf(F(column), id_array(ids))) if ids else Q(pk__in=[])
 
 
 def columns(*models: type[Model]) -> str:

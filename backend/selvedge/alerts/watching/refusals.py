@@ -9,14 +9,15 @@ from django.db.models import F, Q
 from selvedge.accounts.permissions import Permission
 from selvedge.alerts.watching.findings import Finding, Key, Watch, about_zone
 from selvedge.api import sql
-from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
+from selvedge.fleet import lag
+from selvedge.fleet.models import CONNECTED, Edge, Publication
 from selvedge.fleet.receipts import Receipt, State, Version, receipts
 from selvedge.organizations.models import Organization
 
 
 def watch_refusals(watch: Watch) -> Iterator[Finding | Key]:
     watched = Q(scope_id__in=watch.zones.values("id")) | sql.among("scope_id", watch.organization_ids)
-    refusals = Holding.objects.filter(watched, refused_version__gt=F("version"))
+    refusals = lag.refusals().filter(watched)
     failures = Publication.objects.filter(watched, failed_version__gt=F("version"))
     troubled = {*refusals.values_list("scope_id", flat=True), *failures.values_list("scope_id", flat=True)}
     # An older edge also refuses, in a receipt's words, every scope that uses what it lacks.
