@@ -103,7 +103,8 @@ class Edge:
 
 
 class Stack:
-    def __init__(self, data_dir, resolver, settings=None):
+    def __init__(self, data_dir, resolver, settings=None, program=SELVEDGE):
+        self.program = program
         self.settings = settings or {}
         self.data_dir = data_dir
         self.resolver = resolver
@@ -118,7 +119,7 @@ class Stack:
 
     def command(self, *options):
         place = ["--data-dir", self.data_dir, "--port-base", str(self.port_base)]
-        return [SELVEDGE, "up", *place, "--resolver", self.resolver.address, *options]
+        return [self.program, "up", *place, "--resolver", self.resolver.address, *options]
 
     def launch(self, *options):
         log = self.data_dir.with_suffix(".log")
@@ -233,7 +234,7 @@ class Stack:
     # The operator's side
 
     def manage(self, *arguments):
-        command = [SELVEDGE, "manage", "--data-dir", self.data_dir, *arguments]
+        command = [self.program, "manage", "--data-dir", self.data_dir, *arguments]
         done = subprocess.run(command, env=outside_environment(), capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
