@@ -15,7 +15,7 @@ from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Scope
 from selvedge.changes.scopes import PLATFORM
 from selvedge.firewall.actions.challenge_keys import rotate_challenge_keys
-from selvedge.fleet.actions import refresh_platform, remove_edge, set_edge
+from selvedge.fleet.actions import refresh_platform, remove_edge, set_edge, set_probe_address
 from selvedge.fleet.models import Edge
 from selvedge.fleet.receipts import State as EdgeState
 from selvedge.fleet.receipts import Version, receipts
@@ -74,7 +74,8 @@ def _enrol_edges(ports: Ports) -> None:
     for edge in Edge.objects.exclude(name__in=ports.edges):
         remove_edge(edge, actor=SYSTEM)
     for name, edge_ports in ports.edges.items():
-        set_edge(name, endpoint("127.0.0.1", edge_ports.control), loopback_addresses(), actor=SYSTEM)
+        edge = set_edge(name, endpoint("127.0.0.1", edge_ports.control), loopback_addresses(), actor=SYSTEM)
+        set_probe_address(edge, endpoint("127.0.0.1", edge_ports.http), actor=SYSTEM)
 
 
 def publish_the_platform() -> None:

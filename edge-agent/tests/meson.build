@@ -42,6 +42,7 @@ fuzzers += {
   'normalize': files('../fuzz/normalize.c') + normalizing,
   'links': files('../fuzz/links.c') + support,
   'page-head': files('../fuzz/page_head.c') + support,
+  'peers': files('../fuzz/peers.c') + support,
   'rewriter': files('../fuzz/rewriter.c') + rewriting,
   'tls-hello': files('../fuzz/tls_hello.c') + support,
   'update': files('../fuzz/update.c') + signing,

@@ -55,6 +55,10 @@ def sample_of(name: str) -> str:
     return f"any-other-name{name[1:]}" if name.startswith("*.") else name
 
 
+def platform_name_servers() -> list[str]:
+    return [f"ns{number}.{settings.PLATFORM_ZONE}" for number in (1, 2)]
+
+
 def cname_suffix() -> str:
     return f"cdn.{settings.PLATFORM_ZONE}"
 

@@ -8,6 +8,7 @@
 #include "control/validate_dnssec.h"
 #include "control/validate_firewall.h"
 #include "control/validate_packet.h"
+#include "control/validate_roster.h"
 #include "control/validate_spectrum.h"
 #include "control/validate_tls.h"
 #include "firewall/access.h"
@@ -16,7 +17,9 @@
 #include "proto/traffic.pb-c.h"
 #include "purge/marks.h"
 #include "store/balancing.h"
+#include "store/candidate.h"
 #include "store/ports.h"
+#include "store/switches.h"
 
 #include <ctype.h>
 
@@ -38,6 +41,7 @@ enum key_form {
     KEY_TARGET,
     KEY_SUBJECT,
     KEY_PORT,
+    KEY_EDGE,
 };
 
 enum place {
@@ -91,6 +95,8 @@ static const struct kind {
                                   KEY_BARE},
     [KIND_SPECTRUM_PORT] = {"an application's port", &selvedge__spectrum_port__descriptor, IN_ZONE, KEY_PORT},
     [KIND_PRIVACY] = {"the privacy settings", &selvedge__privacy__descriptor, IN_ZONE, KEY_BARE},
+    [KIND_ROSTER] = {"the roster", &selvedge__roster__descriptor, IN_PLATFORM, KEY_BARE},
+    [KIND_SWITCHES] = {"the off switches", &selvedge__switches__descriptor, IN_PLATFORM, KEY_EDGE},
 };
 
 uint8_t entry_newest_kind(void)
@@ -137,6 +143,8 @@ static bool key_is_well_formed(uint8_t kind, struct bytes rest)
         return listed_range_is_valid(rest);
     case KEY_PORT:
         return port_key_is_valid(rest);
+    case KEY_EDGE:
+        return rest.length <= DOMAIN_MAX_NAME;
     case KEY_SUBJECT:
         return subject_is_well_formed(rest);
     case KEY_TARGET:
@@ -188,8 +196,14 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
 {
     uint8_t kind = stored_key.data[STORE_ID_SIZE];
     struct bytes path = bytes_after(stored_key, ENTRY_KEY_HEAD);
-    if (!validate_place(context, &kinds[kind], path, problem))
+    if (is_candidate_scope(context->scope_id)) {
+        if (!kind_can_be_staged(kind))
+            return refuse(problem, "it cannot be part of a candidate");
+        if (!packed.length)
+            return true;
+    } else if (!validate_place(context, &kinds[kind], path, problem)) {
         return false;
+    }
     switch (kind) {
     case KIND_PLATFORM:
         return validate_platform(message, problem);
@@ -254,6 +268,10 @@ static bool validate(const struct entry_context *context, struct bytes stored_ke
         return validate_spectrum_port(message, path, problem);
     case KIND_PRIVACY:
         return validate_privacy(message, problem);
+    case KIND_ROSTER:
+        return validate_roster(message, problem);
+    case KIND_SWITCHES:
+        return switches_are_known(message) || refuse(problem, "a module is unknown to this edge");
     default:
         return vet_entry(context->vetter, kind, packed, problem);
     }
@@ -309,6 +327,12 @@ static void encode(struct writer *body, struct bytes stored_key, const void *mes
         break;
     case KIND_BALANCER:
         encode_balancer(body, message);
+        break;
+    case KIND_SWITCHES:
+        encode_switches(body, message);
+        break;
+    case KIND_ROSTER:
+        encode_roster(body, message);
         break;
     case KIND_POOL:
         encode_pool(body, message, stored_key);

@@ -1,6 +1,8 @@
 edge_sources += files(
   'entry.c',
   'identity.c',
+  'inventory.c',
+  'measure.c',
   'note.c',
   'problem.c',
   'request.c',
@@ -15,6 +17,7 @@ edge_sources += files(
   'validate_dnssec.c',
   'validate_firewall.c',
   'validate_packet.c',
+  'validate_roster.c',
   'validate_spectrum.c',
   'validate_tls.c',
   'vetter.c',

@@ -4,14 +4,20 @@
 #include "balancing/report.h"
 #include "base/log.h"
 #include "base/unpack.h"
+#include "control/inventory.h"
+#include "control/measure.h"
 #include "control/sealing.h"
 #include "control/update.h"
-#include "floods/report.h"
 #include "floods/watch.h"
+#include "hot/epochs.h"
 #include "hot/keeper.h"
-#include "packet/report.h"
-#include "store/lookup.h"
+#include "packet/filter.h"
+#include "store/roster.h"
 #include "store/tables.h"
+#include "vitals/figures.h"
+#include "vitals/report.h"
+
+#include <time.h>
 
 static struct bytes give_up(const char *reason)
 {
@@ -30,21 +36,6 @@ static struct bytes pack(const Selvedge__Reply *reply, struct arena *arena)
     return bytes_of(frame, CONTROL_LENGTH_SIZE + size);
 }
 
-static Selvedge__HeldScope *describe_scope(const struct store_view *view, struct store_row row, struct arena *arena)
-{
-    struct store_scope scope = decode_scope(row.value);
-    Selvedge__HeldScope *held = arena_allocate(arena, sizeof *held);
-    struct bytes digest = arena_copy(arena, digest_bytes(&scope.digest));
-    if (!held || !digest.data)
-        return NULL;
-    selvedge__held_scope__init(held);
-    held->id = (ProtobufCBinaryData){row.key.length, (uint8_t *)row.key.data};
-    held->version = scope.version;
-    held->digest = (ProtobufCBinaryData){digest.length, (uint8_t *)digest.data};
-    held->is_zone = store_read_section(view, row.key.data, KIND_ZONE).length > 0;
-    return held;
-}
-
 static bool list_ports(const struct spectrum_options *spectrum, Selvedge__Inventory *inventory, struct arena *arena)
 {
     inventory->spectrum_ports = arena_allocate(arena, spectrum->count * sizeof(uint32_t));
@@ -53,23 +44,17 @@ static bool list_ports(const struct spectrum_options *spectrum, Selvedge__Invent
     return inventory->n_spectrum_ports == spectrum->count;
 }
 
-static struct bytes list_scopes(const struct control *control, const struct store_view *view, struct arena *arena)
+static struct bytes take_stock(const struct control *control, const struct store_view *view,
+                               const Selvedge__Hello *hello, struct arena *arena)
 {
     Selvedge__Inventory inventory = SELVEDGE__INVENTORY__INIT;
     inventory.agent_version = SELVEDGE_VERSION;
     inventory.newest_entry_kind = entry_newest_kind();
     inventory.knows_countries = control->knows_countries;
     inventory.knows_as_numbers = control->knows_as_numbers;
-    size_t count = table_size(view, TABLE_SCOPES);
     if (!list_ports(&control->spectrum, &inventory, arena) ||
-        !(inventory.scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *))))
+        !inventory_list_scopes(view, bytes_of_field(hello->shelf_digests), &inventory, arena))
         return give_up("out of memory");
-
-    struct store_row row;
-    bool found = table_first(view, TABLE_SCOPES, BYTES(""), &row);
-    for (; found && inventory.n_scopes < count; found = table_next(view, TABLE_SCOPES, &row))
-        if (!(inventory.scopes[inventory.n_scopes++] = describe_scope(view, row, arena)))
-            return give_up("out of memory");
 
     Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
     reply.body_case = SELVEDGE__REPLY__BODY_INVENTORY;
@@ -77,12 +62,12 @@ static struct bytes list_scopes(const struct control *control, const struct stor
     return pack(&reply, arena);
 }
 
-static struct bytes answer_hello(const struct control *control, struct arena *arena)
+static struct bytes answer_hello(const struct control *control, const Selvedge__Hello *hello, struct arena *arena)
 {
     const struct store_view *view = store_view_begin(control->store);
     if (!view)
         return give_up("the store cannot be read");
-    struct bytes reply = list_scopes(control, view, arena);
+    struct bytes reply = take_stock(control, view, hello, arena);
     store_view_end(control->store);
     return reply;
 }
@@ -147,8 +132,10 @@ static struct bytes answer_updates(const struct control *control, const Selvedge
         each[i].outcome = SELVEDGE__RESULT__OUTCOME__FAILED;
         each[i].reason = (char *)failure;
     }
-    for (size_t i = 0; i < results.n_results; i++)
+    for (size_t i = 0; i < results.n_results; i++) {
         update_filter(control->filter, updates->updates[i], &each[i], arena);
+        figure_add(&control_figures->updates[each[i].outcome], 1);
+    }
     if (control->flood_watch)
         flood_watch_follow_store(control->flood_watch);
     return pack_results(&results, arena);
@@ -183,8 +170,26 @@ static struct bytes answer_renewal(struct identity *identity, const Selvedge__Re
     return pack_sole_result("the renewed certificate", is_taken ? NULL : &problem, arena);
 }
 
-static struct bytes answer_ping(struct arena *arena)
+/* Returns as store_commit does. */
+static const char *end_filling(const struct control *control)
 {
+    const struct store_view *view = store_view_begin(control->store);
+    if (!view)
+        return "the store cannot be read";
+    bool is_filling = store_is_marked_filling(view);
+    store_view_end(control->store);
+    if (!is_filling)
+        return NULL;
+    if (control->hot)
+        hot_end_all(control->hot->table.plan);
+    return store_mark_filled(control->store);
+}
+
+static struct bytes answer_ping(const struct control *control, const Selvedge__Ping *asked, struct arena *arena)
+{
+    const char *failure = asked->holds_everything ? end_filling(control) : NULL;
+    if (failure)
+        return give_up(failure);
     Selvedge__Ping ping = SELVEDGE__PING__INIT;
     Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
     reply.body_case = SELVEDGE__REPLY__BODY_PING;
@@ -197,19 +202,16 @@ static struct bytes answer_collect(struct journals *journals, const Selvedge__Co
     Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
     reply.body_case = SELVEDGE__REPLY__BODY_COLLECTED;
     reply.collected = journals ? journals_collect(journals, collect, arena) : NULL;
+    if (reply.collected && collect->examine)
+        reply.collected->vitals = vitals_report(collect->examine, arena);
     return reply.collected ? pack(&reply, arena) : give_up("the servers' records cannot be read");
 }
 
 static struct bytes answer_measure(const struct control *control, const Selvedge__Measure *measure, struct arena *arena)
 {
-    if (control->hot)
-        hot_keeper_collect_hits(control->hot);
-    Selvedge__PacketReport *report = control->filter ? packet_report_begin(control->filter, arena) : NULL;
-    if (!report || !floods_report(control->flood_watch->floods, report, arena) ||
-        !query_counts_report(control->query_counts, measure->with_zones, report, arena))
+    Selvedge__PacketReport *report = measure_packets(control, measure->with_zones, arena);
+    if (!report)
         return give_up("the packet path's counts cannot be read");
-    report->hot_answers = control->hot ? control->hot->answer_count : 0;
-    report->socket_drops = *control->socket_drops;
     Selvedge__Reply reply = SELVEDGE__REPLY__INIT;
     reply.body_case = SELVEDGE__REPLY__BODY_PACKET_REPORT;
     reply.packet_report = report;
@@ -234,13 +236,14 @@ struct bytes control_respond(const struct control *control, struct bytes request
     const Selvedge__Request *message = unpack(&selvedge__request__descriptor, request, arena, &lacked_room);
     if (!message)
         return give_up(lacked_room ? "out of memory" : "the request cannot be parsed");
+    figure_set(&control_figures->contact_at, (uint64_t)time(NULL));
     switch (message->body_case) {
     case SELVEDGE__REQUEST__BODY_HELLO:
-        return answer_hello(control, arena);
+        return answer_hello(control, message->hello, arena);
     case SELVEDGE__REQUEST__BODY_UPDATES:
         return answer_updates(control, message->updates, arena);
     case SELVEDGE__REQUEST__BODY_PING:
-        return answer_ping(arena);
+        return answer_ping(control, message->ping, arena);
     case SELVEDGE__REQUEST__BODY_KEYRING:
         return answer_keyring(control, message->keyring, arena);
     case SELVEDGE__REQUEST__BODY_RENEWAL:

@@ -192,7 +192,8 @@ static void end_hot_answers(struct hot_plan *hot, const struct plan *plan)
     bool changes_edges = !plan->is_delta && memcmp(plan->context.scope_id, platform_scope_id, STORE_ID_SIZE) == 0;
     for (size_t i = 0; i < plan->edit_count; i++) {
         changes_dns |= hot_answers_depend_on(kind_of(&plan->edits[i]));
-        changes_edges |= kind_of(&plan->edits[i]) == KIND_PLATFORM;
+        changes_edges |= kind_of(&plan->edits[i]) == KIND_SWITCHES;
+        changes_edges |= kind_of(&plan->edits[i]) == KIND_PLATFORM || kind_of(&plan->edits[i]) == KIND_ROSTER;
     }
     if (changes_edges)
         hot_end_all(hot);

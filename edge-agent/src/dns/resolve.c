@@ -6,6 +6,7 @@
 #include "dns/proof.h"
 #include "dns/signing.h"
 #include "dns/targets.h"
+#include "peers/standing.h"
 #include "store/lookup.h"
 
 struct resolution {
@@ -35,7 +36,7 @@ static bool is_at_apex(const struct resolution *resolution)
 static bool find_addresses(const struct store_view *view, const struct store_node *node, uint16_t type,
                            struct record_set *set)
 {
-    return store_find_edge_addresses(view, node, type, set) || node_find_set(node, type, set);
+    return peers_find_addresses(view, node, type, set) || node_find_set(node, type, set);
 }
 
 /* ANY gets one set of our choosing (RFC 8482), which makes it useless for amplification. */
@@ -51,8 +52,8 @@ static bool find_set(const struct resolution *resolution, const struct store_nod
     if (type != TYPE_ANY)
         return node_find_set(node, type, set);
     struct reader sets = reader_on(node->sets);
-    return store_find_edge_addresses(resolution->view, node, TYPE_A, set) || read_record_set(&sets, set) ||
-           store_find_edge_addresses(resolution->view, node, TYPE_AAAA, set);
+    return peers_find_addresses(resolution->view, node, TYPE_A, set) || read_record_set(&sets, set) ||
+           peers_find_addresses(resolution->view, node, TYPE_AAAA, set);
 }
 
 /* The SOA record says how long a denial may be kept: the lower of its TTL and its last field (RFC 2308). */

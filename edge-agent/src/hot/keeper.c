@@ -1,5 +1,8 @@
 #include "hot/keeper.h"
 
+#include "hot/epochs.h"
+#include "peers/verdicts.h"
+
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
@@ -148,8 +151,17 @@ static void sweep(struct turn *turn, size_t set)
     }
 }
 
+static void follow_verdicts(struct hot_keeper *keeper)
+{
+    uint64_t revision = verdicts_revision();
+    if (revision != keeper->verdicts_revision)
+        hot_end_all(keeper->table.plan);
+    keeper->verdicts_revision = revision;
+}
+
 void hot_keeper_turn(struct hot_keeper *keeper, struct hot_moment now)
 {
+    follow_verdicts(keeper);
     struct turn turn = {keeper, now, NULL};
     size_t sets = keeper->table.set_count;
     size_t step = keeper->turns++ % HOT_TURNS_PER_SWEEP;

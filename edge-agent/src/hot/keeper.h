@@ -22,6 +22,7 @@ struct hot_keeper {
     uint32_t *holdings;     /* How many places each family has. */
     uint32_t answer_count;
     size_t turns;
+    uint64_t verdicts_revision; /* Of the peers' verdicts that the answers follow. */
     struct loop *loop;
     struct timer next_turn;
 };

@@ -2,6 +2,7 @@
 
 #include "http/caching/caching.h"
 #include "http/screening.h"
+#include "vitals/figures.h"
 
 enum http_failure accounting_find_privacy(struct exchange *exchange)
 {
@@ -11,11 +12,26 @@ enum http_failure accounting_find_privacy(struct exchange *exchange)
     return FAILURE_NONE;
 }
 
+static void add_to_figures(const struct exchange *exchange, const struct request_outcome *outcome)
+{
+    struct server_figures *figures = server_figures;
+    unsigned class = outcome->status / 100 - 1;
+    figure_add(&figures->requests[class < STATUS_CLASSES ? class : STATUS_CLASSES - 1], 1);
+    if (exchange->failure) {
+        figure_add(&figures->own_errors, http_failure_is_own(exchange->failure));
+        figure_add(&figures->origin_errors, http_failure_is_origins(exchange->failure));
+    }
+    figure_add(&figures->threats, outcome->is_threat);
+    figure_add(&figures->cached, outcome->is_cached);
+    figure_add(&figures->bytes, outcome->bytes);
+    figures_count_duration(loop_microseconds(exchange->proxy->loop) - outcome->began_at);
+}
+
 /* The benchmark finds it by its name. */
 __attribute__((noinline)) void accounting_end(const struct exchange *exchange)
 {
     const struct tenant *tenant = exchange->route.tenant;
-    if (!tenant && !exchange->has_responded)
+    if (exchange->is_health_check || (!tenant && !exchange->has_responded))
         return;
     struct request_outcome outcome = {
         .zone_id = tenant ? tenant->zone_id : NULL,
@@ -32,5 +48,7 @@ __attribute__((noinline)) void accounting_end(const struct exchange *exchange)
         .is_cached = exchange->has_responded && exchange->source != EXCHANGE_FROM_PAGE && caching_served_copy(exchange),
         .is_threat = screening_met_threat(exchange),
     };
-    meter_count(exchange->proxy->meter, &outcome);
+    add_to_figures(exchange, &outcome);
+    if (!(exchange->off & MODULE(ANALYTICS)))
+        meter_count(exchange->proxy->meter, &outcome);
 }

@@ -11,6 +11,7 @@
 #include "http/connection.h"
 #include "http/origin/fetch.h"
 #include "http/prefix.h"
+#include "store/switches.h"
 #include "tls/client_certificate.h"
 
 enum exchange_source {
@@ -31,10 +32,12 @@ struct exchange {
     bool retires_connection; /* The visitor's connection is out of date, and should take no further request. */
 
     enum exchange_source source;
+    enum http_failure failure;     /* The last that it failed with. */
     const struct store_view *view; /* Only while the request's phases run. */
     struct tls_policy *policy;     /* NULL until the site is found. */
     size_t phase;                  /* The next of the request's. */
     struct ip_address client;      /* The peer, unless that is a trusted proxy. */
+    module_set off;                /* The operator's switches, as they were when the request began. */
     enum client_verdict client_verdict;
     enum address_privacy privacy;
     uint64_t began_at;           /* As loop_microseconds. */
@@ -56,6 +59,7 @@ struct exchange {
     bool came_authorized;           /* With an Authorization, which a header rule may since have moved or removed. */
     bool is_flowing;                /* The response's phases have run, and events now come from the flow. */
     bool has_flow_taken_head;
+    bool is_health_check; /* It is neither counted nor logged. */
     uint8_t ray[16 + 1 + MAX_EDGE_NAME];
 };
 

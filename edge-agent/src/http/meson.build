@@ -57,6 +57,7 @@ edge_sources += files(
   'h2/stream.c',
   'h2/visitor.c',
   'handshake.c',
+  'health_check.c',
   'https.c',
   'injection.c',
   'message.c',

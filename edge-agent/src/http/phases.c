@@ -5,6 +5,7 @@
 #include "http/balancing.h"
 #include "http/caching/caching.h"
 #include "http/delivery/delivery.h"
+#include "http/health_check.h"
 #include "http/https.h"
 #include "http/injection.h"
 #include "http/recoding.h"
@@ -28,6 +29,12 @@ static enum http_failure stop_loops(struct exchange *exchange)
 static enum http_failure mark_pass(struct exchange *exchange)
 {
     http_fields_add(&exchange->request.fields, FIELD_CDN_LOOP, BYTES("CDN-Loop"), LOOP_MARK);
+    return FAILURE_NONE;
+}
+
+static enum http_failure read_switches(struct exchange *exchange)
+{
+    exchange->off = switched_off(exchange->view);
     return FAILURE_NONE;
 }
 
@@ -104,6 +111,8 @@ static void stamp_ray(struct exchange *exchange)
 }
 
 static enum http_failure (*const request_phases[])(struct exchange *) = {
+    read_switches,
+    health_check_answer,
     find_site,
     accounting_find_privacy,
     https_answer_challenge, /* Early, so that no setting can keep a certificate from being renewed. */

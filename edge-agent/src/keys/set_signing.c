@@ -3,6 +3,7 @@
 #include "balancing/addresses.h"
 #include "base/record_types.h"
 #include "keys/assembled.h"
+#include "peers/standing.h"
 #include "store/lookup.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static bool find_addresses(const struct store_view *view, const struct store_zon
                            struct record_set *records)
 {
     if (!wish->selection || node->addresses != SELVEDGE__NAME__ADDRESSES__UNRESOLVED)
-        return store_find_edge_addresses(view, node, type, records);
+        return peers_find_addresses(view, node, type, records);
     struct store_match exact = {MATCH_NODE, *node, owner.length, owner.length};
     struct bytes body = store_find_balancer(view, zone, owner, &exact);
     struct store_balancer balancer = decode_balancer(body);

@@ -4,6 +4,7 @@
 #include "balancing/prober.h"
 #include "base/log.h"
 #include "challenge/challenge.h"
+#include "control/measure.h"
 #include "control/service.h"
 #include "dns/demand.h"
 #include "dns/tcp.h"
@@ -14,10 +15,13 @@
 #include "keys/holder.h"
 #include "keys/remote.h"
 #include "packet/filter.h"
+#include "peers/lookout.h"
 #include "process/cpus.h"
 #include "process/farewell.h"
 #include "store/check.h"
 #include "store/ports.h"
+#include "store/roster.h"
+#include "vitals/exporter.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -119,7 +123,13 @@ int run_control(const struct config *config, int listening_socket, const struct 
     const char *failure = store_sweep_port_claims(control.store);
     if (failure)
         log_warning("cannot remove stale claims to ports from the store: %s", failure);
+    if ((failure = store_mark_if_empty(control.store))) {
+        log_error("cannot write to the store: %s", failure);
+        return EXIT_FAILURE;
+    }
     flood_watch_start(&flood_watch, &shared->floods, loop, control.store, &control.wrapper);
+    if (config->metrics.any.sa_family)
+        measure_regularly(&control, loop);
     return serve(config, SANDBOX_CONTROL, loop);
 }
 
@@ -144,9 +154,19 @@ int run_prober(const struct config *config, struct public_roots *roots, struct s
     struct loop *loop = loop_create();
     if (!loop)
         return cannot_start();
+    lookout_start(loop, store);
     if (!prober_start(loop, store, config->has_resolver ? &config->resolver : NULL, roots))
         return EXIT_FAILURE;
     return serve(config, SANDBOX_SERVER, loop);
+}
+
+int run_exporter(const struct config *config, int listening_socket)
+{
+    close_inherited_files();
+    struct loop *loop = loop_create();
+    if (!loop || !exporter_start(loop, listening_socket, config->name))
+        return cannot_start();
+    return serve(config, SANDBOX_EXPORTER, loop);
 }
 
 /* It shares its server's CPU, so that a signature wakes no other. */

@@ -5,6 +5,7 @@
 #include "balancing/loads.h"
 #include "base/log.h"
 #include "keys/signatures.h"
+#include "peers/verdicts.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -72,7 +73,7 @@ bool shared_create(const struct config *config, int store_directory, struct shar
         (shared->socket_drops = map_count()) && vetter_line_open(&shared->vetter) &&
         (shared->spent = spent_open(store_directory, time(NULL))) && signatures_create() && findings_create() &&
         loads_create(config->cores) && share_floods(config, &shared->packets, &shared->floods) &&
-        share_demand(config, shared))
+        verdicts_create(config->name) && share_demand(config, shared))
         return true;
     log_error("cannot share memory with the children: %s", strerror(errno));
     return false;
@@ -84,6 +85,10 @@ static void keep_health(enum sharer sharer)
         findings_stop_writing();
     else if (sharer != SHARER_PROBER)
         findings_leave();
+    if (sharer == SHARER_SERVER || sharer == SHARER_CONTROL || sharer == SHARER_KEYHOLDER)
+        verdicts_stop_writing();
+    else if (sharer != SHARER_PROBER)
+        verdicts_leave();
     if (sharer == SHARER_CONTROL)
         loads_stop_writing();
     else if (sharer != SHARER_SERVER)

@@ -11,7 +11,7 @@
  * that of an HttpChallenge its text. A ListedRange is one byte too, and a RedirectList its table.
  * apps/stored.h describes those of apps, store/dnssec.h DNSSEC's, and purge/marks.h a PurgeMark.
  *
- * store/ports.h describes the claims to ports.
+ * store/ports.h describes the claims to ports, and store/roster.h the Roster and the mark of a store that is filling.
  *
  * Signatures trail the body of a zone or a name, where an edge that knows none passes over them.
  *
@@ -66,6 +66,8 @@ enum {
     KIND_SPECTRUM_ALLOTMENTS = SELVEDGE__ENTRY_KIND__SPECTRUM_ALLOTMENTS,
     KIND_SPECTRUM_PORT = SELVEDGE__ENTRY_KIND__SPECTRUM_PORT,
     KIND_PRIVACY = SELVEDGE__ENTRY_KIND__PRIVACY,
+    KIND_ROSTER = SELVEDGE__ENTRY_KIND__ROSTER,
+    KIND_SWITCHES = SELVEDGE__ENTRY_KIND__SWITCHES,
 
     /* The type of a signed node's last set, whose `rdata` is like a zone's `signatures`. */
     SIGNATURES_SET = 0,
