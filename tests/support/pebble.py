@@ -33,7 +33,7 @@ class Internet(Resolver):
 
     def __init__(self):
         super().__init__()
-        self.edge_port = None
+        self.edge_address, self.edge_port = "127.0.0.1", None
         self.delegated = {PLATFORM_ZONE}
         # For a signed zone, the Unbound that is asked in the edge's place.
         self.validators = {}
@@ -48,7 +48,7 @@ class Internet(Resolver):
         above = (each for zone, each in tuple(self.validators.items()) if name.is_subdomain(dns.name.from_text(zone)))
         port = next((each.port for each in above), self.edge_port)
         question = dns.message.make_query(name, rdtype, use_edns=0)
-        answer = dns.query.udp_with_fallback(question, "127.0.0.1", PATIENCE_SECONDS, port)[0]
+        answer = dns.query.udp_with_fallback(question, self.edge_address, PATIENCE_SECONDS, port)[0]
         response.answer += answer.answer
         response.set_rcode(answer.rcode())
         return response

@@ -3,6 +3,7 @@ import os
 import secrets
 import shutil
 import socket
+import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -35,6 +36,7 @@ OWN_SETTINGS = """\
 
 def install(options: Namespace) -> None:
     machine.refuse_unfit()
+    _forget_callers_settings()
     programs.dashboard()  # a missing one is reported before anything changes
     os.umask(0o022)
     with _sole_install(), ExitStack() as stack:
@@ -42,12 +44,16 @@ def install(options: Namespace) -> None:
         plan = _plan(options, saved.manifest if saved else None)
         _refuse_busy_ports(plan)
         _prepare_machine(plan)
-        # The services will not have them.
-        for name in [name for name in os.environ if name.startswith(("SELVEDGE_", "PG"))]:
-            if name != "SELVEDGE_OLD_SECRET_KEYS":
-                del os.environ[name]
         with django_with(layout.environment()):
             _start(plan, saved, options.without_edge)
+
+
+def _forget_callers_settings() -> None:
+    """The services would not have them. Old keys are for a backup, and are needed only here."""
+    for name in sorted(name for name in os.environ if name.startswith(("SELVEDGE_", "PG"))):
+        if name != "SELVEDGE_OLD_SECRET_KEYS":
+            print(f"Ignoring ${name}. Settings belong in {layout.OWN_SETTINGS}.", file=sys.stderr)
+            del os.environ[name]
 
 
 @contextmanager
