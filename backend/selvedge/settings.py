@@ -9,7 +9,7 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 from psycopg_pool import ConnectionPool
 
-from selvedge import bundled, checks, environment  # noqa: F401 - importing the checks registers them
+from selvedge import bundled, checks, environment, logs  # noqa: F401 - importing the checks registers them
 from selvedge.mail.relay import Relay
 from selvedge.marketplace.preview.domain import preview_domain
 
@@ -93,14 +93,21 @@ INSTALLED_APPS = [
     "selvedge.history",
     "selvedge.analytics",
     "selvedge.operators",
+    "selvedge.joining",
+    "selvedge.quotas",
     "selvedge.packets",
     "selvedge.rollouts",
     "selvedge.spectrum",
     "selvedge.sso",
     "selvedge.approvals",
     "selvedge.alerts",
+    "selvedge.monitoring",
 ]
-MIDDLEWARE = ["selvedge.api.middleware.conventions", "selvedge.approvals.middleware.withholding"]
+MIDDLEWARE = [
+    "selvedge.monitoring.middleware.counting",
+    "selvedge.api.middleware.conventions",
+    "selvedge.approvals.middleware.withholding",
+]
 # These ask for three of Django's layers by name. `conventions` sets their headers, and every write that comes with a
 # cookie has its CSRF token checked as it is authenticated.
 SILENCED_SYSTEM_CHECKS = ["security.W001", "security.W002", "security.W003"]
@@ -151,15 +158,8 @@ SPECTACULAR_SETTINGS = {
     "SECURITY": [{"token": []}],
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django.request": {"level": "ERROR"},
-        "selvedge": {"level": "INFO"},
-        "selvedge_workers": {"level": "INFO"},
-    },
-}
+METRICS_TOKEN = environment.optional_token("SELVEDGE_METRICS_TOKEN")
+LOGGING = logs.configuration(
+    environment.choice("SELVEDGE_LOG_FORMAT", logs.FORMATS),
+    secrets=[SECRET_KEY, *SECRET_KEY_FALLBACKS, ACME_EAB_KEY, METRICS_TOKEN],
+)

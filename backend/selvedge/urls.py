@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 
 from selvedge.api import envelope, service
 from selvedge.dashboard import dashboard
+from selvedge.monitoring.views import metrics
 
 APPS_WITH_ROUTES = [
     "dns",
@@ -26,7 +27,10 @@ APPS_WITH_ROUTES = [
     "signup",
     "sso",
     "operators",
+    "joining",
+    "quotas",
     "packets",
+    "rollouts",
     "spectrum",
     "approvals",
     "alerts",
@@ -37,6 +41,7 @@ urlpatterns = [
     *(path("client/v4/", include(f"selvedge.{app}.urls")) for app in APPS_WITH_ROUTES),
     path("client/v4/openapi.json", service.openapi),
     path("healthz", service.health),
+    path("metrics", metrics),
     re_path(r"^(?!client(?:/|$))(?P<path>.*)$", dashboard),
 ]
 

@@ -15,13 +15,15 @@ from selvedge.balancing.tests.support import add_balancer, add_monitor, add_pool
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import Secret
 from selvedge.firewall.models.events import Logbook, SecurityEvent
-from selvedge.fleet.actions import set_edge
+from selvedge.fleet.actions import create_group, set_edge, set_group_of
+from selvedge.joining.actions.revoking import revoke
 from selvedge.mail.actions import queue_mail
 from selvedge.marketplace.tests import installing
 from selvedge.marketplace.tests.publishing import submit
 from selvedge.organizations.actions import Terms, add_member
 from selvedge.organizations.roles import Assignment
 from selvedge.packets.models import Flood
+from selvedge.rollouts.models import Rollout, RolloutStatus, Subject
 from selvedge.rules.tests.rulesets import custom_ruleset, put_rules, rule
 from selvedge.spectrum.tests.support import application, give_ports
 from selvedge.sso.models import Connection
@@ -33,7 +35,7 @@ from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets")
+FIXED = ("/permission_groups", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets", "/quota_usage", "/edge_modules")
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
 
 
@@ -70,9 +72,13 @@ def add_one_of_each(owner, member, zone, number):
     owner.call("POST", f"{zone}/spectrum/apps", application(f"tcp/{2000 + number}"))
     owner.call("POST", f"{zone}/drafts")
     add_packets(owner, zone, number)
+    add_rollout(owner, number)
     add_install(owner, zone, f"app{number}")
     add_certificates(owner, zone, f"h{number}.shop.test")
-    set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
+    edge = set_edge(f"edge-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
+    set_group_of(edge, create_group(f"group-{number}", [], actor=SYSTEM), actor=SYSTEM)
+    owner.call("POST", "/operator/edge_invitations", {"name": f"invited-{number}"})
+    revoke(set_edge(f"revoked-{number}", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM), actor=SYSTEM)
     Connection.objects.create(organization=other.organization, name=f"sso{number}", client_secret=Secret.keep("x"))
 
 
@@ -83,6 +89,13 @@ def add_packets(owner, zone, number):
     now, zone_id = timezone.now(), UUID(zone.removeprefix("/zones/"))
     ids = {"edge_id": UUID(int=0), "zone_id": zone_id, "organization_id": owner.organization.id}
     Flood.objects.create(**ids, kind="real_names", started_on=now, seen_on=now, peak_per_second=1, mitigated=1)
+
+
+def add_rollout(owner, number):
+    ended = Rollout.objects.create(subject=Subject.OWASP, status=RolloutStatus.PROMOTED, is_candidate=False)
+    ended.stages.create(edge_ids=[], edge_names=[], version=1, ended_on=timezone.now())
+    group = owner.call("POST", "/operator/edge_groups", {"name": f"switched-{number}"})
+    owner.call("POST", "/operator/off_switches", {"module": "cache", "group_id": group["id"]})
 
 
 def add_alerts(owner):

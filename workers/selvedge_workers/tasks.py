@@ -20,12 +20,15 @@ from selvedge.fleet.models import Lookup
 from selvedge.marketplace.installs import withdrawal
 from selvedge.organizations.actions.members import remove_ended_memberships
 from selvedge.packets.retention import forget_old_reports
+from selvedge.rollouts.actions import stages
 from selvedge.tls.actions import sealing, ticket_seeds, wrapping
 from selvedge.tls.actions.expiry import warn_of_expiries
 from selvedge.tls.actions.issued import forget_expired_certificates
 from selvedge.tls.actions.origin_pulls import renew_due_pull_certificates
 from selvedge.tls.actions.tidying import erase_orphaned_authorities
 from selvedge.tls.models import SealingKey
+from selvedge.vitals.notices import mail_crashes
+from selvedge.vitals.retention import forget_old_vitals
 from selvedge.zones.models import Zone
 from selvedge_workers import lookups, mailing, moves, proof, publishing
 from selvedge_workers.alerts.due import organizations_with_due_alerts
@@ -116,6 +119,7 @@ def watch() -> None:
     rounds.make_round(rounds.URGENT)
     for organization_id in organizations_with_due_alerts():
         send_alerts.apply_async((organization_id.hex,), expires=EXPIRY_SECONDS)
+    mail_crashes()
 
 
 @app.task(name="watch_unhurriedly")
@@ -142,6 +146,11 @@ def rotate_challenge_keys() -> None:
 @app.task(name="refresh_managed_sets")
 def refresh_managed_sets() -> None:
     refreshing.refresh_managed_sets()
+
+
+@app.task(name="advance_rollouts")
+def advance_rollouts() -> None:
+    stages.advance_rollouts()
 
 
 @app.task(name="prune_logbooks")
@@ -213,6 +222,8 @@ def sweep() -> None:
         tend_signing.apply_async((zone_id.hex,), expires=EXPIRY_SECONDS)
     if Lookup.objects.filter(due_on__lte=now).exists():
         refresh_lookups.apply_async(expires=EXPIRY_SECONDS)
+    if stages.has_open_rollouts():
+        advance_rollouts.apply_async(expires=SWEEP_SECONDS)
     if ticket_seeds.ticket_seeds_are_due():
         rotate_ticket_seeds.apply_async(expires=EXPIRY_SECONDS)
     if challenge_keys.challenge_keys_are_due():
@@ -244,6 +255,7 @@ def tidy() -> None:
     forget_old_alerts()
     mailing.forget_old_mail()
     forget_old_reports()
+    forget_old_vitals()
     forget_old_counts()
     forget_expired_sign_ins()
     remove_ended_memberships()

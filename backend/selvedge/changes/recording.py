@@ -1,6 +1,6 @@
 """The one way to write: a transaction, the scope's lock, the change record and the outbox."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
@@ -16,7 +16,7 @@ from selvedge.api.tasks import PUBLISH_QUEUE, wake_on_commit
 from selvedge.changes.actors import Actor
 from selvedge.changes.bulk import copy_rows, copy_values
 from selvedge.changes.edits import RowEdit, summarize
-from selvedge.changes.gates import Judge, judges_of, passing_gates
+from selvedge.changes.gates import Judge, judges_of, passing_gates, run_checks
 from selvedge.changes.kinds import kind_of, registered
 from selvedge.changes.models import Change, Edit, Secret
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
@@ -24,6 +24,7 @@ from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 _open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
 _collected: ContextVar[list[Change] | None] = ContextVar("collected_changes", default=None)
 _is_preview: ContextVar[bool] = ContextVar("is_preview", default=False)
+_finishers: list[Callable[["OpenChange"], None]] = []
 
 
 class OpenChange:
@@ -44,7 +45,7 @@ class OpenChange:
         self.permissions: dict[UUID, str] = {}
         # What reading it needs besides, because its summary tells of more than its edits.
         self.further_permissions: set[str] = set()
-        # Each may keep it back. Only an approval, and the notes about one, may clear them.
+        # Each may keep it back. Only an approval, the notes about one, and `overrule_gates` may clear them.
         self.judges: list[Judge] = []
 
     @property
@@ -65,6 +66,10 @@ class OpenChange:
         """Records for the audit log what edits no recorded column, such as a sign-in or a new password."""
         self.edits.append(RowEdit(kind_of(type(subject)), subject.pk, None, details, event))
         self.summary = summary
+
+    def overrule_gates(self) -> None:
+        """For what only the operator can decide, which no tenant's approver may hold up."""
+        self.judges.clear()
 
     def touch(self, *topics: str) -> None:
         """Has these compiled again, though no recorded row changed."""
@@ -161,12 +166,20 @@ def changing(owner: Scoped, *, actor: Actor) -> Iterator[OpenChange]:
             token = _open.set((*enclosing, change))
             try:
                 yield change
+                for finish in _finishers:
+                    finish(change)
             finally:
                 _open.reset(token)
             change.scope = owner.scope  # the block may have moved or renamed it
             if change.scope.organization_id != authorized.organization_id:
                 change.judges += judges_of(change.scope, actor)
+            run_checks(change, authorized)
         _store(change)
+
+
+def register_finisher(finish: Callable[[OpenChange], None]) -> None:
+    """It is given every change once all its edits are made, and writes within that change."""
+    _finishers.append(finish)
 
 
 def reload(row: models.Model) -> None:

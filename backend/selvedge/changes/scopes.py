@@ -42,6 +42,8 @@ class Scoped(Protocol):
 
 
 PLATFORM = ScopeRef(ScopeKind.PLATFORM, UUID(int=0))
+# What a staged rollout is trying out. Only some edges are sent it. Lock it after the platform.
+CANDIDATE = ScopeRef(ScopeKind.PLATFORM, UUID(int=1))
 
 # A topic names the part of a scope that must be compiled again, such as "name:www.example.com". This one is all of it.
 EVERYTHING = "*"

@@ -1,6 +1,6 @@
 """Where a change is live, by the edges' own word."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -37,6 +37,7 @@ WITHOUT_PACKETS = (
     "This edge's version has no packet filter. Until it is upgraded, it serves the platform without the operator's "
     "lists, signatures and packet limits."
 )
+WITHOUT_ROSTER = "Until it is upgraded, this edge has no health endpoint and keeps dead edges in its answers."
 # By the kind of entry that an older edge is not sent. A purge's marks are not among them: such an edge has no cache.
 # Nor is a zone's privacy: it writes no logs, and the workers mask the addresses in what it reports.
 NEWER_FEATURES = {
@@ -50,6 +51,7 @@ NEWER_FEATURES = {
     edge_pb2.POOL: "load balancing",
     edge_pb2.SPECTRUM_ALLOTMENTS: "Spectrum",
     edge_pb2.SPECTRUM_PORT: "Spectrum",
+    edge_pb2.SWITCHES: "off switches",
 }
 
 
@@ -103,6 +105,7 @@ class _Report(NamedTuple):
     scope_id: UUID
     edge: str
     connected: bool
+    newest_entry_kind: int
     predates_https: bool
     lacks_firewall: bool
     lacks_apps: bool
@@ -129,19 +132,25 @@ class _Report(NamedTuple):
         if self.held_version >= version and minds_features and self.ignored_kinds:
             return EdgeReceipt(self.edge, State.REFUSED, _without(self.ignored_kinds))
         if self.held_version >= version:
-            return EdgeReceipt(self.edge, State.SERVING, WITHOUT_HTTPS if self.predates_https else "")
+            return EdgeReceipt(self.edge, State.SERVING, self._caveat())
         if self.refused_version >= version:
             return EdgeReceipt(self.edge, State.REFUSED, self.refusal)
         if self.published_version < version <= self.failed_version:
             return EdgeReceipt(self.edge, State.REFUSED, self.failure)
         return EdgeReceipt(self.edge, State.WAITING)
 
+    def _caveat(self) -> str:
+        if self.predates_https:
+            return WITHOUT_HTTPS
+        return WITHOUT_ROSTER if self.scope_id == PLATFORM.id and self.newest_entry_kind < edge_pb2.ROSTER else ""
+
 
 _KEYS_OF_APPS = [bytes([edge_pb2.TRAFFIC]), bytes([edge_pb2.APPS])]
 _KEY_OF_DNSSEC = bytes([edge_pb2.SIGNING_KEY])
 _SPAN_OF_PACKETS = bytes([edge_pb2.PACKET_RULES]), bytes([edge_pb2.FLOOD_LIMITS])
 _REPORTS = """
-    SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(), edge.predates_https,
+    SELECT scope.id, edge.name, edge.link_is_up AND edge.lease_ends_on > statement_timestamp(),
+           edge.newest_entry_kind, edge.predates_https,
            edge.predates_firewall AND EXISTS (
                SELECT FROM fleet_publication
                WHERE has_firewall AND scope_id IN (scope.id, publication.requires, %s::uuid)
@@ -175,16 +184,28 @@ _REPORTS = """
 """
 
 
+Amendment = Callable[[dict[Version, Receipt]], None]
+_amendments: list[Amendment] = []
+
+
+def register_amendment(amend: Amendment) -> None:
+    """For changes that are not where their scope's version is. It replaces their receipts."""
+    _amendments.append(amend)
+
+
 def receipts(versions: Collection[Version], *, minds_features: bool = True) -> dict[Version, Receipt]:
     """One query, however many are asked for. Certificates need not mind that an edge lacks the firewall or apps."""
     reports: dict[UUID, list[_Report]] = {version.scope_id: [] for version in versions}
     features = _KEYS_OF_APPS, _KEY_OF_DNSSEC, *_SPAN_OF_PACKETS, list(NEWER_FEATURES)
     for row in sql.run(_REPORTS, PLATFORM.id, *features, list(reports)):
         reports[row[0]].append(_Report(*row))
-    return {
+    found = {
         version: Receipt([report.receipt(version.number, minds_features) for report in reports[version.scope_id]])
         for version in versions
     }
+    for amend in _amendments if minds_features else ():
+        amend(found)
+    return found
 
 
 def everything_is_live() -> bool:

@@ -3,16 +3,19 @@
 from collections.abc import Set
 from uuid import UUID
 
-from selvedge.changes.scopes import ScopeKind
+from selvedge.changes.scopes import CANDIDATE, ScopeKind
 from selvedge_workers.compile.entries import Compilation
 from selvedge_workers.compile.organizations import compile_organization
 from selvedge_workers.compile.platform import compile_platform
+from selvedge_workers.compile.rollouts import compile_candidate
 from selvedge_workers.compile.zones import compile_zone
 
 
 def compile_scope(kind: ScopeKind, scope_id: UUID, version: int, topics: Set[str], *, quick: bool) -> Compilation:
     """With `quick`, raises TooSlow rather than take long."""
     match kind:
+        case ScopeKind.PLATFORM if scope_id == CANDIDATE.id:
+            return compile_candidate()
         case ScopeKind.PLATFORM:
             return compile_platform(version, topics, quick=quick)
         case ScopeKind.ORGANIZATION:

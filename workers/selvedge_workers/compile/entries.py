@@ -49,6 +49,8 @@ class Compilation:
     requires: UUID | None = None
     # None leaves it as it is, unless the compilation is complete.
     requires_version: int | None = None
+    # The only edges that get the scope. None for all.
+    audience: list[UUID] | None = None
     # Outside names that were never looked up. While there are any, the entries are not fit to publish.
     missing_lookups: set[str] = field(default_factory=set)
 

@@ -1,15 +1,8 @@
 """The managed sets, which `selvedge_workers.managed` has already compiled and checked."""
 
-from uuid import UUID
-
-from selvedge.contract import edge_pb2
 from selvedge.firewall.actions.managed import MANAGED_SETS
-from selvedge.firewall.managed import compiled_sets
+from selvedge.firewall.managed import compiled_sets, managed_key
 from selvedge_workers.compile.entries import Compiled
-
-
-def managed_key(set_id: UUID) -> bytes:
-    return bytes([edge_pb2.MANAGED_SET]) + set_id.bytes
 
 
 def managed_entries() -> dict[bytes, Compiled]:

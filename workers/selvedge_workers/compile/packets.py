@@ -1,22 +1,14 @@
-"""The operator's lists, signatures and limits, in the platform's scope."""
+"""The operator's lists of addresses, in the platform's scope."""
 
-from collections.abc import Iterator, Sequence, Set
-
-import dns.rdatatype
+from collections.abc import Iterator, Set
 
 from selvedge.api import sql
 from selvedge.contract import edge_pb2
-from selvedge.contract.floods_pb2 import FloodLimits
-from selvedge.contract.packet_pb2 import ListedRange, PacketRules, PacketSignature, SourceRates
-from selvedge.dns.names import to_wire
-from selvedge.packets.models import AddressList, PacketLimits, Signature
-from selvedge.packets.models.rules import SignatureAction, Transport
+from selvedge.contract.packet_pb2 import ListedRange
+from selvedge.packets.models import AddressList
 from selvedge.packets.topics import PACKET_RULES, RANGE_TOPIC
 from selvedge.rules.addresses import read_range
 from selvedge_workers.compile.entries import QUICK_LIMIT, Compilation, Compiled, TooSlow
-
-PACKET_RULES_KEY = bytes([edge_pb2.PACKET_RULES])
-FLOOD_LIMITS_KEY = bytes([edge_pb2.FLOOD_LIMITS])
 
 # Of a range that is on both lists, the later one counts.
 _LISTINGS = {
@@ -24,18 +16,13 @@ _LISTINGS = {
     AddressList.ALLOW: ListedRange(listing=ListedRange.ALLOWED).SerializeToString(),
 }
 _LISTED = "SELECT value FROM packets_listedaddress WHERE list = %s AND value = ANY(%s)"
-_TRANSPORTS: dict[str, PacketSignature.Transport] = {
-    Transport.ANY: PacketSignature.UDP_OR_TCP,
-    Transport.UDP: PacketSignature.UDP,
-    Transport.TCP: PacketSignature.TCP,
-}
 
 
 def is_of_packets(topic: str) -> bool:
     return topic == PACKET_RULES or topic.startswith(RANGE_TOPIC)
 
 
-def compile_packets(topics: Set[str], compilation: Compilation, *, quick: bool) -> None:
+def compile_ranges(topics: Set[str], compilation: Compilation, *, quick: bool) -> None:
     """A range is compiled only when it is touched, or every ACME challenge would pay for the length of the lists."""
     touched = [topic.removeprefix(RANGE_TOPIC) for topic in topics if topic.startswith(RANGE_TOPIC)]
     if quick and len(touched) > QUICK_LIMIT:
@@ -43,16 +30,6 @@ def compile_packets(topics: Set[str], compilation: Compilation, *, quick: bool) 
     compilation.spared_kind = edge_pb2.LISTED_RANGE
     if touched:
         compilation.entries.update(_ranges(touched))
-    if compilation.is_complete or PACKET_RULES in topics:
-        # What an edge would do anyway needs no entry, and so does not count against an older edge.
-        limits, defaults = PacketLimits.current(), PacketLimits()
-        signatures = Signature.objects.filter(enabled=True).order_by("created_on", "id")
-        for key, message, default in (
-            (PACKET_RULES_KEY, _rules(limits, list(signatures)), _rules(defaults, [])),
-            (FLOOD_LIMITS_KEY, _flood_limits(limits), _flood_limits(defaults)),
-        ):
-            value = None if message == default else message.SerializeToString()
-            compilation.entries[key] = Compiled(value, PACKET_RULES)
 
 
 def range_key(value: str) -> bytes:
@@ -63,44 +40,3 @@ def range_key(value: str) -> bytes:
 def _ranges(values: list[str]) -> Iterator[tuple[bytes, Compiled]]:
     listed = {value: entry for name, entry in _LISTINGS.items() for (value,) in sql.run(_LISTED, name.value, values)}
     return ((range_key(value), Compiled(listed.get(value), RANGE_TOPIC + value)) for value in values)
-
-
-def _rules(limits: PacketLimits, signatures: Sequence[Signature]) -> PacketRules:
-    rates = SourceRates(
-        udp_packets=limits.udp_packets_per_second,
-        syn_packets=limits.syn_packets_per_second,
-        tcp_packets=limits.tcp_packets_per_second,
-        ipv4_prefix_length=limits.ipv4_prefix_length,
-        ipv6_prefix_length=limits.ipv6_prefix_length,
-    )
-    return PacketRules(
-        signatures=map(_signature, signatures), reflection_ports=limits.reflection_ports, source_rates=rates
-    )
-
-
-def _signature(row: Signature) -> PacketSignature:
-    return PacketSignature(
-        id=row.id.bytes,
-        only_counts=row.action == SignatureAction.COUNT,
-        transport=_TRANSPORTS[row.transport],
-        source_ports=_span(row.source_ports),
-        destination_ports=_span(row.destination_ports),
-        lengths=_span(row.lengths),
-        query_name=to_wire("" if row.query_name == "." else row.query_name) if row.query_name else b"",
-        includes_subdomains=row.includes_subdomains,
-        query_type=dns.rdatatype.from_text(row.query_type) if row.query_type else 0,
-    )
-
-
-def _span(ends: Sequence[int]) -> PacketSignature.Span | None:
-    return PacketSignature.Span(first=ends[0], last=ends[1]) if ends else None
-
-
-def _flood_limits(limits: PacketLimits) -> FloodLimits:
-    return FloodLimits(
-        responses_per_second=limits.responses_per_second,
-        slip=limits.slip,
-        zone_queries_per_second=limits.zone_queries_per_second,
-        flood_queries_per_second=limits.flood_queries_per_second,
-        calm_seconds=limits.calm_seconds,
-    )

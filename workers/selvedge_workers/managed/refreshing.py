@@ -12,11 +12,11 @@ from django.conf import settings
 from selvedge.api.errors import ApiError
 from selvedge.contract import managed_pb2
 from selvedge.contract.trial_pb2 import Trial, TrialEntry
-from selvedge.firewall.actions.managed import note_problem, store_release
-from selvedge.firewall.managed import OWASP, PATCHES
+from selvedge.firewall.actions.managed import note_problem
+from selvedge.firewall.managed import OWASP, PATCHES, managed_key
 from selvedge.firewall.models import ManagedRelease
+from selvedge.rollouts.actions.candidates import offer_release
 from selvedge.rules.trials import run_trial
-from selvedge_workers.compile.managed import managed_key
 from selvedge_workers.managed.compiler import CompiledSet, compile_set
 from selvedge_workers.managed.errors import SourceError
 from selvedge_workers.managed.sources import Source, core_rule_set, virtual_patches
@@ -40,7 +40,7 @@ def refresh_managed_sets() -> None:
             # Files that changed meanwhile are being installed, and will be read again.
             if _fingerprint(find_source()) == fingerprint:
                 packed = compiled.message.SerializeToString()
-                store_release(set_id, compiled.release, packed, compiled.catalogue, fingerprint=fingerprint)
+                offer_release(set_id, compiled.release, packed, compiled.catalogue, fingerprint=fingerprint)
         except (SourceError, ApiError) as error:
             # Where the edge's binary failed, the same files deserve another try.
             attempt = (fingerprint if isinstance(error, SourceError) else "", _printable(str(error)))

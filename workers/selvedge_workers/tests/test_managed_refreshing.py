@@ -5,9 +5,8 @@ import pytest
 from selvedge.changes.models import OutboxItem
 from selvedge.changes.scopes import PLATFORM
 from selvedge.contract.managed_pb2 import ManagedSet
-from selvedge.firewall.managed import OWASP, PATCHES, managed_set
+from selvedge.firewall.managed import OWASP, PATCHES, managed_key, managed_set
 from selvedge.fleet.models import Entry
-from selvedge_workers.compile.managed import managed_key
 from selvedge_workers.managed.refreshing import refresh_managed_sets
 from selvedge_workers.publishing import publish
 from selvedge_workers.tests.seclang import scoring, write_release

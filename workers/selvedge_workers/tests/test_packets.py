@@ -18,11 +18,11 @@ from selvedge.fleet.actions import refresh_platform, set_edge
 from selvedge.fleet.models import Edge, Entry, Holding, Publication
 from selvedge.fleet.receipts import WITHOUT_PACKETS, Version, receipts
 from selvedge.operators.actions.operators import promote
+from selvedge.packets.lowering import FLOOD_LIMITS_KEY, PACKET_RULES_KEY
 from selvedge.packets.models import Flood, PacketTally, ZoneTally
 from selvedge.packets.retention import forget_old_reports
 from selvedge.zones.models import Zone
 from selvedge_workers.collect.packets import read_report, store_reading, store_zone_counts
-from selvedge_workers.compile.packets import FLOOD_LIMITS_KEY, PACKET_RULES_KEY
 from selvedge_workers.digest import digest_of
 from selvedge_workers.publishing import publish
 

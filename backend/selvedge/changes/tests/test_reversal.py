@@ -18,7 +18,7 @@ from selvedge.changes.recording import changing
 from selvedge.changes.reversal import Irreversible
 from selvedge.changes.undoing import UNDECIDED, always
 from selvedge.dns.actions import import_zone_file
-from selvedge.fleet.actions import remove_edge, set_edge
+from selvedge.fleet.actions import create_group, delete_group, remove_edge, set_edge, set_group_of
 from selvedge.history.actions import undo
 from selvedge.history.diffs import diffs
 from selvedge.history.obstacles import evident_obstacles
@@ -31,6 +31,10 @@ from selvedge.organizations.roles import SUPER_ADMINISTRATOR
 from selvedge.packets.actions.lists import put_addresses
 from selvedge.packets.actions.rules import create_signature, set_limits
 from selvedge.packets.models import AddressList
+from selvedge.rollouts.actions.plan import edit_plan
+from selvedge.rollouts.actions.switches import switch_off
+from selvedge.rollouts.modules import MODULES
+from selvedge.quotas.actions import set_quotas
 from selvedge.rules.list_items import ItemDraft
 from selvedge.rules.tests.rulesets import put_rules, rule
 from selvedge.spectrum.tests.support import application, give_ports
@@ -73,6 +77,7 @@ def one_of_everything(owner, app):
     organization = create_organization("New", owner=user, actor=SYSTEM)
     yield
     yield allow_origins(organization, ["10.0.0.0/8"], actor=SYSTEM)
+    yield set_quotas(organization, {"zones": 10}, actor=SYSTEM)
     role = owner.call("POST", f"{owner.account}/roles", {"name": "Own", "permission_keys": ["dns_records:read"]})
     yield
     member = owner.invite("guest@example.test", {"id": role["id"]}, send_mail=False)
@@ -103,7 +108,10 @@ def one_of_everything(owner, app):
     yield set_edge("edge-1", "127.0.0.1:1", ["192.0.2.1"], actor=SYSTEM)
     edge = set_edge("edge-1", "127.0.0.1:2", ["2001:db8::1"], actor=SYSTEM)
     yield
+    yield (edge_group := create_group("europe", ["192.0.2.100"], actor=SYSTEM))
+    yield set_group_of(edge, edge_group, actor=SYSTEM)
     yield remove_edge(edge, actor=SYSTEM)
+    yield delete_group(edge_group, actor=SYSTEM)
     zone = owner.add_zone("shop.test")
     yield
     yield owner.call("PATCH", zone, {"paused": True})
@@ -113,6 +121,8 @@ def one_of_everything(owner, app):
     yield from tls_edits(owner, zone)
     yield from list_edits(owner)
     yield from packet_edits()
+    yield edit_plan({"soak_seconds": 60}, actor=SYSTEM)
+    yield switch_off(MODULES["cache"], None, actor=SYSTEM)
     yield from spectrum_edits(owner, zone)
     yield from balancing_edits(owner, zone)
     yield from alert_edits(owner)

@@ -11,7 +11,7 @@ from selvedge.firewall.managed.catalogue import (
     managed_set,
     managed_sets,
 )
-from selvedge.firewall.managed.ids import DEFAULT_THRESHOLD, OWASP, PATCHES, SCORE_RULE, SET_IDS, rule_id
+from selvedge.firewall.managed.ids import DEFAULT_THRESHOLD, OWASP, PATCHES, SCORE_RULE, SET_IDS, managed_key, rule_id
 
 __all__ = [
     "DEFAULT_THRESHOLD",
@@ -26,6 +26,7 @@ __all__ = [
     "Uncompiled",
     "compiled_sets",
     "find_rule",
+    "managed_key",
     "managed_set",
     "managed_sets",
     "rule_id",
