@@ -2,6 +2,7 @@
 
 #include "balancing/checks.h"
 #include "base/log.h"
+#include "store/switches.h"
 #include "store/tables.h"
 
 #include <errno.h>
@@ -155,7 +156,8 @@ static void read_store(struct prober *prober, const struct store_view *view)
     prober->reading++;
     prober->passed_over = 0;
     struct store_row row;
-    for (bool has_scope = table_first(view, TABLE_SCOPES, BYTES(""), &row); has_scope;
+    bool is_on = !(switched_off(view) & MODULE(MONITORS));
+    for (bool has_scope = is_on && table_first(view, TABLE_SCOPES, BYTES(""), &row); has_scope;
          has_scope = table_next(view, TABLE_SCOPES, &row))
         if (row.key.length == STORE_ID_SIZE && !follow_scope(prober, view, row.key.data))
             return;

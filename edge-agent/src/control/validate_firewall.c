@@ -4,6 +4,7 @@
 #include "firewall/check.h"
 #include "rules/list.h"
 #include "rules/redirect_list.h"
+#include "store/candidate.h"
 #include "store/format.h"
 
 bool validate_access_rule(const Selvedge__AccessRule *rule, struct problem *problem)
@@ -28,7 +29,7 @@ bool validate_firewall(const struct entry_context *context, const Selvedge__Fire
                        struct problem *problem)
 {
     enum firewall_scope scope = context->has_zone ? SCOPE_ZONE : SCOPE_ORGANIZATION;
-    if (memcmp(context->scope_id, platform_scope_id, STORE_ID_SIZE) == 0)
+    if (memcmp(context->scope_id, platform_scope_id, STORE_ID_SIZE) == 0 || is_candidate_scope(context->scope_id))
         scope = SCOPE_PLATFORM;
     struct firewall_fault fault;
     if (!check_scope(firewall, scope, &fault))

@@ -227,6 +227,7 @@ static void begin_reading(struct judgement *judgement, size_t reading)
     judgement->facts.target = judgement->readings[reading];
     judgement->step = 0;
     memset(judgement->exemptions, 0, sizeof judgement->exemptions);
+    skip_sources(judgement, SCOPE_PLATFORM, judgement->sources_off);
     if (judgement->heeds_only_blocks)
         skip_sources(judgement, SCOPE_PLATFORM, ~(1U << SOURCE(OPERATOR) | 1U << SOURCE(ACCESS_RULE)));
     if (judgement->heeds_only_operator)

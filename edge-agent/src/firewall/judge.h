@@ -67,6 +67,7 @@ struct judgement {
     bool heeds_only_operator; /* A redirect will answer the request. */
     bool is_rationed;         /* It gets a hundredth of each budget. May be set before any call, and must then stay. */
     bool is_cache_hit;        /* Set it before the response is seen. */
+    unsigned sources_off;     /* A set: the steps that the operator has switched off. */
     unsigned earlier_threat_score; /* From blocks that the counters have not seen, as in a trial. */
 
     /* With RULING_BLOCK. */

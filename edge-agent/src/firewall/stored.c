@@ -1,6 +1,7 @@
 #include "firewall/stored.h"
 
 #include "base/log.h"
+#include "store/candidate.h"
 #include "store/format.h"
 
 #include <stdlib.h>
@@ -102,7 +103,8 @@ bool stored_policy_needs_loading(struct stored_firewalls *stored, const struct s
 
 struct waf_set *stored_set_find(struct stored_firewalls *stored, const struct store_view *view, const uint8_t *id)
 {
-    struct cached *cached = entry_cache_find(&stored->sets, view, platform_scope_id, id);
+    const uint8_t *scope_id = store_scope_in_force(view, KIND_MANAGED_SET, bytes_of(id, STORE_ID_SIZE));
+    struct cached *cached = scope_id ? entry_cache_find(&stored->sets, view, scope_id, id) : NULL;
     if (!cached)
         return NULL;
     struct waf_set *set = CONTAINER_OF(cached, struct holder, cached)->set;

@@ -1,6 +1,8 @@
 #include "floods/limits.h"
 
-#include "store/lookup.h"
+#include "store/candidate.h"
+#include "store/format.h"
+#include "store/switches.h"
 
 enum {
     MAX_RESPONSES = 1000000,
@@ -44,7 +46,12 @@ bool validate_flood_limits(const Selvedge__FloodLimits *limits, struct problem *
 
 bool flood_limits_read(const struct store_view *view, Selvedge__FloodLimits *limits)
 {
-    struct bytes packed = store_read_section(view, platform_scope_id, KIND_FLOOD_LIMITS);
+    if (switched_off(view) & MODULE(FLOOD_LIMITS)) {
+        *limits = flood_default_limits;
+        limits->responses_per_second = limits->flood_queries_per_second = 0;
+        return true;
+    }
+    struct bytes packed = store_read_in_force(view, KIND_FLOOD_LIMITS);
     if (!packed.length) {
         *limits = flood_default_limits;
         return true;

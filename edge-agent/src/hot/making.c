@@ -4,6 +4,7 @@
 #include "bpf/checksum.h"
 #include "dns/answer.h"
 #include "hot/epochs.h"
+#include "store/switches.h"
 
 enum {
     RCODE_BITS = 0xf,
@@ -84,6 +85,8 @@ static uint64_t lease_in_seconds(const struct dns_subject *subject, struct hot_m
 bool hot_make(const struct store_view *view, const struct hot_plan *plan, const struct floods *floods,
               const struct hot_question *question, struct hot_moment now, struct hot_draft *draft)
 {
+    if (switched_off(view) & MODULE(HOT_ANSWERS))
+        return false;
     uint8_t buffer[DNS_EDNS_UDP_SIZE];
     struct dns_subject subject;
     struct bytes reply = ask(view, question, buffer, &subject);

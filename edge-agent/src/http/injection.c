@@ -30,7 +30,7 @@ enum http_failure injection_prepare_request(struct exchange *exchange)
 {
     struct http_request *request = &exchange->request;
     struct digest script;
-    if (!find_script(exchange, &script) || request->wants_websocket)
+    if (exchange->off & MODULE(APPS) || !find_script(exchange, &script) || request->wants_websocket)
         return FAILURE_NONE;
     struct injection *injection = arena_allocate(&exchange->arena, sizeof *injection);
     if (!injection)

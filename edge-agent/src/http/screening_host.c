@@ -65,6 +65,8 @@ struct visit screening_visit(const struct exchange *exchange, const struct geo_p
 static void report(struct judgement *judgement, const struct verdict *verdict)
 {
     const struct exchange *exchange = screening_of(judgement)->exchange;
+    if (exchange->off & MODULE(SECURITY_EVENTS))
+        return;
     struct geo_place place = verdict->is_unlogged ? (struct geo_place){0} : rule_facts_place(&judgement->facts);
     struct visit visit = screening_visit(exchange, &place);
     visit.client = judgement->facts.client; /* The relay, if that is what the operator's rule met. */

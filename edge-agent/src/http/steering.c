@@ -4,6 +4,7 @@
 #include "http/screening_host.h"
 #include "http/shift.h"
 #include "http/steering_state.h"
+#include "store/lookup.h"
 
 #define OWN_FOLDER BYTES("/cdn-cgi/")
 
@@ -66,11 +67,20 @@ static enum http_failure describe(struct exchange *exchange, struct steering *st
     return FAILURE_NONE;
 }
 
+/* Rewrites and request headers may be all that keeps visitors from a part of the origin. */
+static enum http_failure go_without_rules(const struct exchange *exchange)
+{
+    bool is_guarded = store_read_section(exchange->view, exchange->route.tenant->zone_id, KIND_REQUEST_RULES).length;
+    return is_guarded ? FAILURE_RULES_UNAVAILABLE : FAILURE_NONE;
+}
+
 enum http_failure steering_find_rules(struct exchange *exchange)
 {
     struct tenant *tenant = exchange->route.tenant;
     if (tenant->unsteered_in == exchange->route.generation)
         return FAILURE_NONE;
+    if (exchange->off & MODULE(TRAFFIC_RULES))
+        return go_without_rules(exchange);
     struct traffic_policy *policies[TRAFFIC_ENTRY_COUNT] = {0};
     enum http_failure failure = find_policies(exchange, policies);
     if (!failure && !policies[OF_TRAFFIC] && !policies[OF_REQUESTS] && !policies[OF_ORGANIZATION]) {

@@ -5,7 +5,9 @@
 #include "control/validate_packet.h"
 #include "packet/maps.h"
 #include "packet/rules.h"
+#include "store/candidate.h"
 #include "store/lookup.h"
+#include "store/switches.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -39,10 +41,15 @@ static bool keep_hits_of(const struct filter *filter, const struct filter_rules 
     return is_kept;
 }
 
+static bool is_off(const struct store_view *view)
+{
+    return switched_off(view) & MODULE(PACKET_FILTER);
+}
+
 static bool write_rules(const struct filter *filter, const struct store_view *view)
 {
     struct arena arena = arena_with_limit(RULES_ARENA_LIMIT);
-    struct bytes body = store_read_section(view, platform_scope_id, KIND_PACKET_RULES);
+    struct bytes body = is_off(view) ? BYTES("") : store_read_in_force(view, KIND_PACKET_RULES);
     bool lacked_room;
     const Selvedge__PacketRules *message = unpack(&selvedge__packet_rules__descriptor, body, &arena, &lacked_room);
     struct filter_rules rules;
@@ -64,13 +71,23 @@ static bool write_rules(const struct filter *filter, const struct store_view *vi
     return true;
 }
 
+/* The lists are kept up to date even while the filter is off. */
+static bool write_everything(const struct filter *filter, const struct store_view *view)
+{
+    bool unheeded;
+    if (is_off(view))
+        filter->settings->has_lists = false;
+    return write_rules(filter, view) &&
+           lists_write_all(&filter->lists, view, is_off(view) ? &unheeded : &filter->settings->has_lists);
+}
+
 /* The key of a deletion may be malformed. */
 static bool write_entry(const struct filter *filter, const struct store_view *view, struct bytes key)
 {
     struct reader reader = reader_on(key);
     uint8_t kind = read_u8(&reader);
     if (kind == KIND_LISTED_RANGE && listed_range_is_valid(reader.rest)) {
-        filter->settings->has_lists = true;
+        filter->settings->has_lists = !is_off(view);
         return lists_write_one(&filter->lists, view, reader.rest);
     }
     return kind != KIND_PACKET_RULES || write_rules(filter, view);
@@ -78,6 +95,8 @@ static bool write_entry(const struct filter *filter, const struct store_view *vi
 
 static bool write_delta(const struct filter *filter, const struct store_view *view, const Selvedge__Update *delta)
 {
+    if (is_candidate_scope(delta->scope_id.data))
+        return write_rules(filter, view);
     for (size_t i = 0; i < delta->n_deletes; i++)
         if (!write_entry(filter, view, bytes_of_field(delta->deletes[i])))
             return false;
@@ -94,9 +113,9 @@ static bool catch_up(struct filter *filter, const Selvedge__Update *delta)
     bool is_current = false;
     int error = EIO;
     if (view) {
-        is_current =
-            delta ? write_delta(filter, view, delta)
-                  : write_rules(filter, view) && lists_write_all(&filter->lists, view, &filter->settings->has_lists);
+        bool needs_everything = !delta || filter->was_off != is_off(view);
+        is_current = needs_everything ? write_everything(filter, view) : write_delta(filter, view, delta);
+        filter->was_off = is_off(view);
         error = errno;
         store_view_end(filter->store);
     }
@@ -138,7 +157,8 @@ bool filter_start(struct filter *filter, const struct packet_path *path, struct 
 
 bool filter_follow(struct filter *filter, const Selvedge__Update *update)
 {
-    if (!filter->settings || memcmp(update->scope_id.data, platform_scope_id, STORE_ID_SIZE) != 0)
+    bool is_candidate = is_candidate_scope(update->scope_id.data);
+    if (!filter->settings || (!is_candidate && memcmp(update->scope_id.data, platform_scope_id, STORE_ID_SIZE) != 0))
         return true;
-    return catch_up(filter, update->base_digest.len && !filter->fault[0] ? update : NULL);
+    return catch_up(filter, (is_candidate || update->base_digest.len) && !filter->fault[0] ? update : NULL);
 }

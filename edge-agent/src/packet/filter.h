@@ -14,6 +14,7 @@ struct filter {
     struct filter_settings *settings; /* NULL without XDP. */
     struct lists lists;
     int hits;
+    bool was_off; /* By the operator's switch, when it last caught up. */
     struct timer retry;
     char fault[128]; /* Empty unless the maps lag behind the store. */
 };

@@ -3,6 +3,7 @@
 #include "base/unpack.h"
 #include "firewall/access.h"
 #include "store/lookup.h"
+#include "store/switches.h"
 
 enum {
     ALLOTMENTS_ROOM = 256 * 1024
@@ -34,7 +35,7 @@ bool application_find_in_zone(const struct store_view *view, const uint8_t *zone
 {
     struct store_zone zone = decode_zone(zone_id, store_read_section(view, zone_id, KIND_ZONE));
     struct bytes value;
-    if (!zone.served || zone.organization_id.length != STORE_ID_SIZE ||
+    if (switched_off(view) & MODULE(SPECTRUM) || !zone.served || zone.organization_id.length != STORE_ID_SIZE ||
         !store_find_entry(view, zone_id, KIND_SPECTRUM_PORT, bytes_of(port.bytes, PORT_KEY_SIZE), &value))
         return false;
     uint32_t reply_factor = find_reply_factor(view, zone.organization_id.data, load_u16(port.bytes + 1));

@@ -1,5 +1,6 @@
 #include "store/balancing.h"
 
+#include "store/switches.h"
 #include "store/tables.h"
 
 #include <openssl/sha.h>
@@ -184,7 +185,8 @@ void decode_pool(struct bytes body, struct store_pool *pool)
 struct bytes store_find_balancer(const struct store_view *view, const struct store_zone *zone, struct bytes path,
                                  const struct store_match *match)
 {
-    if (match->kind != MATCH_NODE || match->node.origins.length || zone->organization_id.length != STORE_ID_SIZE)
+    if (match->kind != MATCH_NODE || match->node.origins.length || zone->organization_id.length != STORE_ID_SIZE ||
+        switched_off(view) & MODULE(LOAD_BALANCING))
         return BYTES("");
     struct domain_path room;
     if (match->encloser_length < path.length)

@@ -1,6 +1,7 @@
 #include "tls/negotiation.h"
 
 #include "store/lookup.h"
+#include "store/switches.h"
 #include "tls/choice.h"
 #include "tls/client_certificate.h"
 #include "tls/hello.h"
@@ -104,6 +105,7 @@ static int answer(struct negotiation *negotiation, SSL *tls)
     const struct store_view *view = store_view_begin(negotiation->server->store);
     if (!view)
         return SSL_AD_INTERNAL_ERROR;
+    negotiation->is_http2_off = switched_off(view) & MODULE(HTTP2);
     int alert = find_zone(negotiation, view, &hello, host);
     store_view_end(negotiation->server->store);
     return alert || apply_policy(negotiation, tls, host) ? alert : SSL_AD_INTERNAL_ERROR;
@@ -151,7 +153,8 @@ static int on_protocols(SSL *tls, const uint8_t **chosen, uint8_t *chosen_length
     const struct negotiation *negotiation = SSL_get_app_data(tls);
     if (negotiation->service_host.length)
         return SSL_TLSEXT_ERR_NOACK;
-    struct bytes ours = negotiation->policy->settings->refuses_http2 ? BYTES(HTTP_1) : BYTES(HTTP_2 HTTP_1);
+    bool refuses_http2 = negotiation->is_http2_off || negotiation->policy->settings->refuses_http2;
+    struct bytes ours = refuses_http2 ? BYTES(HTTP_1) : BYTES(HTTP_2 HTTP_1);
     int outcome = SSL_select_next_proto((uint8_t **)chosen, chosen_length, ours.data, (unsigned)ours.length, offered,
                                         offered_length);
     return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;

@@ -15,6 +15,7 @@ struct negotiation {
     struct tls_server *server;
     struct bytes service_host; /* Set for what is not HTTP: it stands in for SNI, and no protocol is agreed. */
     bool has_read_hello;
+    bool is_http2_off;
     int alert; /* Why the hello is refused, or 0. */
     struct tls_policy *policy;
     struct tls_certificate *certificate;

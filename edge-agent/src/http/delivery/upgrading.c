@@ -21,7 +21,7 @@ static bool is_wanted(const struct exchange *exchange)
 {
     const struct delivery *delivery = exchange->delivery;
     return delivery && delivery->settings->upgrades_links && delivery->may_change_body &&
-           exchange->connection->is_secure;
+           exchange->connection->is_secure && !(exchange->off & MODULE(HTTPS_REWRITES));
 }
 
 enum http_failure upgrading_prepare_request(struct exchange *exchange)
