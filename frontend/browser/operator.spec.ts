@@ -101,6 +101,7 @@ for (const [look, options] of looks()) {
         ['users', 'organization'],
         ['mail', body.owner_email],
         ['platform', 'Connected'],
+        ['set-up', 'It answers by UDP and TCP'],
         ['audit-log', body.owner_email],
         ['', body.owner_email],
       ] as const) {

@@ -1,4 +1,4 @@
-"""What a parent zone says of its child: the name servers, and the DS records."""
+"""What a parent zone says of its child: the name servers, their glue, and the DS records."""
 
 import asyncio
 from contextlib import suppress
@@ -10,10 +10,10 @@ import dns.flags
 import dns.message
 import dns.rcode
 from django.conf import settings
-from dns.rdatatype import DS, NS, RdataType
+from dns.rdatatype import AAAA, DS, NS, A, RdataType
 
 from selvedge.dns.reading import ZoneRecords
-from selvedge.outbound.resolver import TIMEOUT_SECONDS, Answer, NoAnswer, resolve
+from selvedge.outbound.resolver import TIMEOUT_SECONDS, Answer, NoAnswer, addresses_of, resolve
 from selvedge.zones.models import Status, Zone
 from selvedge.zones.names import ancestors, is_within
 
@@ -39,6 +39,22 @@ async def delegation_of(name: str) -> set[str]:
         # It may contact nothing but the resolver, and no real delegation can lead to its edges.
         return await name_servers_of(name)
     return await _ask_any(await _outside_servers_above(name), name)
+
+
+async def glue_of(name: str) -> dict[str, set[str]]:
+    """The name servers of the parent's referral, each with the addresses that came with it."""
+    if settings.LOCAL_STACK:
+        return {server: set(map(str, await addresses_of(server))) for server in await name_servers_of(name)}
+    servers = (await _outside_servers_above(name))[:MAX_SERVERS_ASKED]
+    replies = await asyncio.gather(*(_ask(server, name, NS) for server in servers))
+    heard = [(reply, named) for reply in replies if reply and (named := _referral(reply)) is not None]
+    if servers and not heard:
+        raise NoAnswer(f"no name server of the zone above {name} answered")
+    glue: dict[str, set[str]] = {server: set() for _, named in heard for server in named}
+    for rrset in (rrset for reply, _ in heard for rrset in reply.additional if rrset.rdtype in (A, AAAA)):
+        if (server := rrset.name.to_text(omit_final_dot=True).lower()) in glue:
+            glue[server].update(str(ip_address(record.to_text())) for record in rrset)
+    return glue
 
 
 async def ds_of(name: str) -> Answer:

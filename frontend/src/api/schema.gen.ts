@@ -1204,6 +1204,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/accounts/{account_id}/quota_usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What the account and its zones have, and how much the operator allows. */
+        get: operations["list_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/accounts/{account_id}/request-tracer/trace": {
         parameters: {
             query?: never;
@@ -1974,6 +1991,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/joining": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Spends the token. For a day it can be repeated, but only with the same key. */
+        post: operations["join_as_edge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/joining/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Whether the push worker has a link to the edge that spent the token. A POST, to keep that out of logs. */
+        post: operations["get_joining_status"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/memberships": {
         parameters: {
             query?: never;
@@ -2164,6 +2215,142 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/edge_groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_edge_groups"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["create_edge_group"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edge_groups/{group_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_edge_group"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_edge_group"];
+        post?: never;
+        /** @description It must have no edges. */
+        delete: operations["delete_edge_group"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edge_invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that can still be spent. */
+        get: operations["list_edge_invitations"];
+        put?: never;
+        /** @description Whoever spends the token is sent every zone and its keys. */
+        post: operations["invite_edge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edge_invitations/{invitation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["withdraw_edge_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edge_modules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_edge_modules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edge_revocations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_edge_revocations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/operator/edges": {
         parameters: {
             query?: never;
@@ -2186,6 +2373,136 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/edges/{edge_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_edge"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edges/{edge_id}/crashes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The latest first. */
+        get: operations["list_edge_crashes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edges/{edge_id}/refusals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The versions that it refused, and that no later one has put right. It serves the last good ones. */
+        get: operations["list_edge_refusals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edges/{edge_id}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes it out of service and of answers, bars its key from joining again, and says what it held. */
+        post: operations["revoke_edge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/edges/{edge_id}/routing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_edge_routing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Drains or resumes the edge, moves it to a group, or changes its addresses. */
+        patch: operations["edit_edge_routing"];
+        trace?: never;
+    };
+    "/operator/glue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What to register at the zone above the platform's. */
+        get: operations["get_glue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/glue/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Asks that zone's name servers, the edges and the resolver, which can take 20 seconds. */
+        get: operations["check_glue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/operator/mail": {
         parameters: {
             query?: never;
@@ -2199,6 +2516,51 @@ export interface paths {
         /** @description Queues a test mail, which takes the same way as any other. */
         post: operations["send_test_mail"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/off_switches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The modules that are off, and where. */
+        get: operations["list_off_switches"];
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["switch_module_off"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/off_switches/{switch_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["switch_module_on"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2234,6 +2596,74 @@ export interface paths {
         /** @description Only while it has no member. The earlier link stops working. */
         post: operations["invite_owner"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations/{account_id}/quota_usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_hosted_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations/{account_id}/quotas": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those in which the organization differs from the defaults. */
+        get: operations["get_hosted_quotas"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_hosted_quotas"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/organizations/{account_id}/suspension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Suspends all its zones, and lets it have no more. */
+        put: operations["suspend_organization"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["lift_organization_suspension"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2462,6 +2892,157 @@ export interface paths {
         get: operations["chart_packets"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/quotas": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_default_quotas"];
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        put: operations["replace_default_quotas"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rollout_plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_rollout_plan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        patch: operations["edit_rollout_plan"];
+        trace?: never;
+    };
+    "/operator/rollouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["list_rollouts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rollouts/{rollout_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_rollout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rollouts/{rollout_id}/promote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Gives the candidate to every edge at once, even if it was reverted. */
+        post: operations["promote_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rollouts/{rollout_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Answers with a new rollout of the reverted candidate. */
+        post: operations["retry_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/rollouts/{rollout_id}/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        post: operations["revert_rollout"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2758,6 +3339,51 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/zones": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["list_hosted_zones"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/operator/zones/{zone_id}/suspension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Stops its DNS and traffic. It keeps its data and its name. */
+        put: operations["suspend_zone"];
+        post?: never;
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        delete: operations["lift_zone_suspension"];
         options?: never;
         head?: never;
         patch?: never;
@@ -6352,6 +6978,8 @@ export interface components {
             type?: string;
             /** Format: date-time */
             created_on: string;
+            /** @description The operator's reason, if it is suspended. Otherwise empty. */
+            suspended_for: string;
             readonly settings: components["schemas"]["AccountSettings"];
             name_servers: string[];
             /** @description What the caller holds on all of it. */
@@ -8702,6 +9330,11 @@ export interface components {
             name: string;
             control_address: string;
             public_addresses: string[];
+            probe_address: string;
+            group: components["schemas"]["Named"] | null;
+            drained: boolean;
+            /** @description False until it has first held every zone. */
+            filled: boolean;
             connected: boolean;
             link_problem: string;
             withheld_removals: number;
@@ -8714,9 +9347,152 @@ export interface components {
             knows_as_numbers: boolean;
             /**
              * Format: date-time
-             * @description Null until `certify_edge` has given it a certificate.
+             * @description Null until it has a certificate of the Edges CA.
              */
             certified_until: string | null;
+            /** @description Its last report. Null if it has made none. */
+            vitals: components["schemas"]["EdgeVitals"] | null;
+            vitals_are_fresh: boolean;
+            /** @description Null if it has all that is published. */
+            lag: components["schemas"]["EdgeLag"] | null;
+            /** @description Scopes whose newest version it refused. */
+            refusals: number;
+            /** Format: date-time */
+            last_crash_on: string | null;
+        };
+        /** @description A result. */
+        EdgeAdmission: {
+            name: string;
+            certificate: string;
+            workers_authority: string;
+            public_addresses: string[];
+            group_addresses: string[];
+        };
+        /** @description A result. */
+        EdgeAdmissionResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeAdmission"];
+        };
+        /** @description A result. */
+        EdgeCrash: {
+            id: string;
+            /** @description How often this role crashed at this place in this build. */
+            count: number;
+            /** Format: date-time */
+            first_on: string;
+            /** Format: date-time */
+            last_on: string;
+            version: string;
+            build: string;
+            role: string;
+            cause: string;
+            /** @description Innermost first. */
+            backtrace: string[];
+        };
+        /** @description A result. */
+        EdgeCrashPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeCrash"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        EdgeGroup: {
+            id: string;
+            name: string;
+            /** @description If there are any, they stand in for its edges' own in proxied answers. */
+            public_addresses: string[];
+            edges: components["schemas"]["Named"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        EdgeGroupInputRequest: {
+            name: string;
+            public_addresses?: string[];
+        };
+        /** @description A result. */
+        EdgeGroupPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeGroup"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        EdgeGroupResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeGroup"];
+        };
+        /** @description A result. */
+        EdgeInvitation: {
+            id: string;
+            name: string;
+            group_id: string | null;
+            /** Format: date-time */
+            expires_on: string;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        EdgeInvitationInputRequest: {
+            name: string;
+            group_id?: string | null;
+            /** @default 60 */
+            minutes?: number;
+        };
+        /** @description A result. */
+        EdgeInvitationPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeInvitation"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        EdgeLag: {
+            /** @description Zones, organizations or the platform, whose newest version it lacks. */
+            scopes: number;
+            /** Format: date-time */
+            since: string;
+        };
+        /** @description A result. */
+        EdgeModule: {
+            /**
+             * @description * `packet_filter` - packet_filter
+             *     * `flood_limits` - flood_limits
+             *     * `hot_answers` - hot_answers
+             *     * `http2` - http2
+             *     * `operator_rules` - operator_rules
+             *     * `custom_rules` - custom_rules
+             *     * `rate_limits` - rate_limits
+             *     * `managed_rules` - managed_rules
+             *     * `challenges` - challenges
+             *     * `traffic_rules` - traffic_rules
+             *     * `cache` - cache
+             *     * `compression` - compression
+             *     * `https_rewrites` - https_rewrites
+             *     * `error_pages` - error_pages
+             *     * `apps` - apps
+             *     * `load_balancing` - load_balancing
+             *     * `monitors` - monitors
+             *     * `spectrum` - spectrum
+             *     * `security_events` - security_events
+             *     * `analytics` - analytics
+             * @enum {string}
+             */
+            name: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "spectrum" | "security_events" | "analytics";
+            title: string;
+            when_off: string;
+            fails_open: boolean;
+        };
+        /** @description A result. */
+        EdgeModuleList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeModule"][];
         };
         /** @description A result. */
         EdgePage: {
@@ -8745,6 +9521,92 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["EdgeReceipt"][];
+        };
+        /** @description A result. */
+        EdgeRefusal: {
+            id: string;
+            /**
+             * @description * `zone` - zone
+             *     * `organization` - organization
+             *     * `platform` - platform
+             * @enum {string}
+             */
+            kind: "zone" | "organization" | "platform";
+            /** @description Empty for the platform, and for what has been deleted. */
+            name: string;
+            held_version: number;
+            refused_version: number;
+            reason: string;
+        };
+        /** @description A result. */
+        EdgeRefusalPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeRefusal"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        EdgeResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Edge"];
+        };
+        /** @description A result. */
+        EdgeRevocation: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            revoked_on: string;
+            /** @description How many it held. */
+            zones: number;
+            certificate_keys: number;
+            /** @description Those whose zone-signing key it held. */
+            signed_zones: number;
+            /** @description What to do if the machine may be in other hands. */
+            readonly remedies: string[];
+        };
+        /** @description A result. */
+        EdgeRevocationPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeRevocation"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        EdgeRevocationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeRevocation"];
+        };
+        /** @description A result. */
+        EdgeRouting: {
+            id: string;
+            name: string;
+            public_addresses: string[];
+            group_id: string | null;
+            /** @description Empty for the HTTP port of its public addresses. */
+            probe_address: string;
+            drained: boolean;
+            /** @description False until it has first held every zone. */
+            filled: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        EdgeRoutingInputRequest: {
+            public_addresses?: string[];
+            group_id?: string | null;
+            probe_address?: string;
+            drained?: boolean;
+        };
+        /** @description A result. */
+        EdgeRoutingResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["EdgeRouting"];
         };
         /** @description Unlike the rest of a body, a part has no read-only fields, so an unknown one is a setting that we lack. */
         EdgeTtl: {
@@ -8778,6 +9640,29 @@ export interface components {
             origins: {
                 [key: string]: components["schemas"]["OriginVerdict"];
             }[];
+        };
+        /** @description A result. */
+        EdgeVitals: {
+            version: string;
+            build: string;
+            /** Format: date-time */
+            taken_on: string;
+            /** Format: date-time */
+            started_on: string;
+            cores: number;
+            /**
+             * Format: double
+             * @description The share of its cores that is in use, from 0 to 1.
+             */
+            load: number;
+            /** Format: double */
+            requests_per_second: number;
+            /** Format: double */
+            own_errors_per_second: number;
+            /** Format: double */
+            dns_replies_per_second: number;
+            connections: number;
+            memory_bytes: number;
         };
         /** @description A result. */
         EventBucket: {
@@ -9085,6 +9970,46 @@ export interface components {
             account: components["schemas"]["Named"];
         };
         /** @description A result. */
+        Glue: {
+            zone: string;
+            name_servers: string[];
+            /** @description To register for each name server. */
+            addresses: string[];
+            /** @description The same as lines of a zone file. */
+            records: string;
+        };
+        /** @description A result. */
+        GlueCheck: {
+            findings: components["schemas"]["GlueFinding"][];
+        };
+        /** @description A result. */
+        GlueCheckResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["GlueCheck"];
+        };
+        /** @description A result. */
+        GlueFinding: {
+            subject: string;
+            /**
+             * @description * `good` - good
+             *     * `warning` - warning
+             *     * `bad` - bad
+             *     * `unknown` - unknown
+             * @enum {string}
+             */
+            verdict: "good" | "warning" | "bad" | "unknown";
+            detail: string;
+        };
+        /** @description A result. */
+        GlueResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Glue"];
+        };
+        /** @description A result. */
         Grant: {
             id: string;
             name: string;
@@ -9203,6 +10128,8 @@ export interface components {
             created_on: string;
             members: number;
             zones: number;
+            /** @description Empty unless it is suspended. */
+            suspended_for: string;
             /** @description Until someone has joined. */
             owner_invitation: components["schemas"]["OwnerInvitation"] | null;
             consent: components["schemas"]["Consent"] | null;
@@ -9266,6 +10193,37 @@ export interface components {
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["HostedUser"][];
             result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description Needs the zones' `receipts` in its context. */
+        HostedZone: {
+            id: string;
+            name: string;
+            account: components["schemas"]["Named"];
+            /** @description Whether control of it is proved. */
+            is_served: boolean;
+            /** @description Empty unless the zone itself is suspended. */
+            suspended_for: string;
+            account_suspended_for: string;
+            /**
+             * @description Of its newest change.
+             * @enum {string}
+             */
+            readonly receipt: "publishing" | "live" | "refused";
+        };
+        /** @description A result. */
+        HostedZonePage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostedZone"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        HostedZoneResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["HostedZone"];
         };
         /** @description A result. */
         Http2Setting: {
@@ -9607,6 +10565,8 @@ export interface components {
             created_on: string;
             members: number;
             zones: number;
+            /** @description Empty unless it is suspended. */
+            suspended_for: string;
             /** @description Until someone has joined. */
             owner_invitation: components["schemas"]["OwnerInvitation"] | null;
             consent: components["schemas"]["Consent"] | null;
@@ -9669,6 +10629,53 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Ipv6Setting"];
+        };
+        /** @description A result. */
+        IssuedEdgeInvitation: {
+            id: string;
+            name: string;
+            group_id: string | null;
+            /** Format: date-time */
+            expires_on: string;
+            /** @description Shown only this once. */
+            token: string;
+            /** @description To run on the edge. It asks for the token. */
+            command: string;
+        };
+        /** @description A result. */
+        IssuedEdgeInvitationResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["IssuedEdgeInvitation"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        JoinRequestRequest: {
+            token: string;
+            /** @description A certificate request, as base64 of its DER. */
+            request: string;
+            /** @description HOST:PORT. 0.0.0.0 or [::] stands for the caller's address. */
+            control_address: string;
+            /** @description Without any, the caller's address. */
+            public_addresses?: string[];
+        };
+        /** @description A result. */
+        JoinStatus: {
+            control_address: string;
+            connected: boolean;
+            /** @description Why it is not, and what to open. */
+            problem: string;
+        };
+        /** @description A result. */
+        JoinStatusResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["JoinStatus"];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        JoinTokenRequest: {
+            token: string;
         };
         /** @description A result. */
         Key: {
@@ -10925,6 +11932,68 @@ export interface components {
             vanity_name_servers?: string[];
             name: string;
             account?: components["schemas"]["AccountReferenceRequest"];
+        };
+        /** @description A result. */
+        OffSwitch: {
+            id: string;
+            module: string;
+            /** @description Null for the whole fleet. */
+            group: components["schemas"]["Named"] | null;
+            comment: string;
+            /** Format: date-time */
+            created_on: string;
+            /** @description Edges that are too old to heed it. */
+            ignored_by: string[];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        OffSwitchInputRequest: {
+            /**
+             * @description * `packet_filter` - packet_filter
+             *     * `flood_limits` - flood_limits
+             *     * `hot_answers` - hot_answers
+             *     * `http2` - http2
+             *     * `operator_rules` - operator_rules
+             *     * `custom_rules` - custom_rules
+             *     * `rate_limits` - rate_limits
+             *     * `managed_rules` - managed_rules
+             *     * `challenges` - challenges
+             *     * `traffic_rules` - traffic_rules
+             *     * `cache` - cache
+             *     * `compression` - compression
+             *     * `https_rewrites` - https_rewrites
+             *     * `error_pages` - error_pages
+             *     * `apps` - apps
+             *     * `load_balancing` - load_balancing
+             *     * `monitors` - monitors
+             *     * `spectrum` - spectrum
+             *     * `security_events` - security_events
+             *     * `analytics` - analytics
+             * @enum {string}
+             */
+            module: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "spectrum" | "security_events" | "analytics";
+            group_id?: string;
+            /** @default  */
+            comment?: string;
+            /**
+             * @description Needed for a module that fails open.
+             * @default false
+             */
+            accept_exposure?: boolean;
+        };
+        /** @description A result. */
+        OffSwitchPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OffSwitch"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        OffSwitchResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["OffSwitch"];
         };
         /** @description A result. */
         OperatorAccess: {
@@ -12224,6 +13293,76 @@ export interface components {
             result: components["schemas"]["QueryTimeline"];
         };
         /** @description A result. */
+        QuotaResource: {
+            /**
+             * @description * `zones` - zones
+             *     * `dns_records` - dns_records
+             *     * `members` - members
+             *     * `rules` - rules
+             *     * `page_rules` - page_rules
+             *     * `access_rules` - access_rules
+             *     * `list_items` - list_items
+             *     * `custom_certificates` - custom_certificates
+             *     * `load_balancers` - load_balancers
+             *     * `spectrum_applications` - spectrum_applications
+             *     * `app_installs` - app_installs
+             * @enum {string}
+             */
+            name: "zones" | "dns_records" | "members" | "rules" | "page_rules" | "access_rules" | "list_items" | "custom_certificates" | "load_balancers" | "spectrum_applications" | "app_installs";
+            label: string;
+        };
+        /** @description A result. */
+        QuotaUsage: {
+            /**
+             * @description * `zones` - zones
+             *     * `dns_records` - dns_records
+             *     * `members` - members
+             *     * `rules` - rules
+             *     * `page_rules` - page_rules
+             *     * `access_rules` - access_rules
+             *     * `list_items` - list_items
+             *     * `custom_certificates` - custom_certificates
+             *     * `load_balancers` - load_balancers
+             *     * `spectrum_applications` - spectrum_applications
+             *     * `app_installs` - app_installs
+             * @enum {string}
+             */
+            name: "zones" | "dns_records" | "members" | "rules" | "page_rules" | "access_rules" | "list_items" | "custom_certificates" | "load_balancers" | "spectrum_applications" | "app_installs";
+            label: string;
+            used: number;
+            /** @description Null if there is none. */
+            limit: number | null;
+        };
+        /** @description A result. */
+        QuotaUsageList: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["QuotaUsage"][];
+        };
+        /** @description A result. */
+        Quotas: {
+            limits: {
+                [key: string]: number | null;
+            };
+            /** @description All that can have one. */
+            resources: components["schemas"]["QuotaResource"][];
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        QuotasInputRequest: {
+            /** @description By a resource's name. Null is no limit. For one that is left out, an organization has the default. */
+            limits: {
+                [key: string]: number | null;
+            };
+        };
+        /** @description A result. */
+        QuotasResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Quotas"];
+        };
+        /** @description A result. */
         RandomSteering: {
             /** Format: double */
             default_weight: number;
@@ -12637,6 +13776,119 @@ export interface components {
             errors: components["schemas"]["Message"][];
             messages: components["schemas"]["Message"][];
             result: components["schemas"]["Role"];
+        };
+        /** @description A result. */
+        Rollout: {
+            id: string;
+            /**
+             * @description * `owasp` - owasp
+             *     * `virtual_patches` - virtual_patches
+             *     * `operator_rules` - operator_rules
+             *     * `packet_rules` - packet_rules
+             * @enum {string}
+             */
+            subject: "owasp" | "virtual_patches" | "operator_rules" | "packet_rules";
+            summary: string;
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `promoted` - promoted
+             *     * `reverted` - reverted
+             *     * `superseded` - superseded
+             * @enum {string}
+             */
+            status: "queued" | "running" | "promoted" | "reverted" | "superseded";
+            /** @description What it waits for, or why it ended. */
+            reason: string;
+            /** @description Whether it can still be promoted. */
+            candidate: boolean;
+            /** Format: date-time */
+            created_on: string;
+            /** Format: date-time */
+            ended_on: string | null;
+            stages: components["schemas"]["RolloutStage"][];
+        };
+        /** @description A result. */
+        RolloutPage: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Rollout"][];
+            result_info: components["schemas"]["ResultInfo"];
+        };
+        /** @description A result. */
+        RolloutPlan: {
+            /** @description Without any, nothing is staged. */
+            canaries: string[];
+            /** @description Of the fleet, for each stage between the canaries and everybody. */
+            percentages: number[];
+            subjects: ("owasp" | "virtual_patches" | "operator_rules" | "packet_rules")[];
+            /** @description A stage's least length. */
+            soak_seconds: number;
+            min_requests: number;
+            /** @description How much longer a stage may wait for evidence. */
+            patience_seconds: number;
+            /**
+             * Format: double
+             * @description In percentage points.
+             */
+            error_tolerance: number;
+            /**
+             * Format: double
+             * @description In percentage points.
+             */
+            block_tolerance: number;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        RolloutPlanEditRequest: {
+            /** @description Without any, nothing is staged. */
+            canaries?: string[];
+            /** @description Of the fleet, for each stage between the canaries and everybody. */
+            percentages?: number[];
+            subjects?: ("owasp" | "virtual_patches" | "operator_rules" | "packet_rules")[];
+            /** @description A stage's least length. */
+            soak_seconds?: number;
+            min_requests?: number;
+            /** @description How much longer a stage may wait for evidence. */
+            patience_seconds?: number;
+            /**
+             * Format: double
+             * @description In percentage points.
+             */
+            error_tolerance?: number;
+            /**
+             * Format: double
+             * @description In percentage points.
+             */
+            block_tolerance?: number;
+        };
+        /** @description A result. */
+        RolloutPlanResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["RolloutPlan"];
+        };
+        /** @description A result. */
+        RolloutResponse: {
+            success: boolean;
+            errors: components["schemas"]["Message"][];
+            messages: components["schemas"]["Message"][];
+            result: components["schemas"]["Rollout"];
+        };
+        /** @description A result. */
+        RolloutStage: {
+            edges: string[];
+            /** Format: date-time */
+            began_on: string;
+            /**
+             * Format: date-time
+             * @description When all its edges had acknowledged the candidate.
+             */
+            held_on: string | null;
+            /** Format: date-time */
+            ended_on: string | null;
+            findings: components["schemas"]["StageFinding"][];
         };
         /** @description A result. */
         Root: {
@@ -13702,6 +14954,23 @@ export interface components {
             name: string;
         };
         /** @description A result. */
+        StageFinding: {
+            /** @description errors, blocks or dns_failures */
+            measure: string;
+            count: number;
+            total: number;
+            /**
+             * Format: double
+             * @description In percent.
+             */
+            expected: number;
+            /**
+             * Format: double
+             * @description In percent. Above it the candidate is reverted.
+             */
+            limit: number;
+        };
+        /** @description A result. */
         StartedOperation: {
             operation_id: string;
         };
@@ -13762,6 +15031,11 @@ export interface components {
             include_subdomains?: boolean;
             preload?: boolean;
             nosniff?: boolean;
+        };
+        /** @description A request's body. Clients send `null` for fields that they do not use, so that counts as leaving one out. */
+        SuspensionInputRequest: {
+            /** @description Its members see it, and are mailed it. */
+            reason: string;
         };
         /** @description A result. */
         Tail: {
@@ -14710,6 +15984,8 @@ export interface components {
              */
             status: "pending" | "active" | "moved";
             is_served: boolean;
+            /** @description The operator's reason, if it or its account is suspended. Otherwise empty. */
+            suspended_for: string;
             paused: boolean;
             /**
              * @description * `full` - full
@@ -17833,6 +19109,35 @@ export interface operations {
             };
         };
     };
+    list_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotaUsageList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     trace_request: {
         parameters: {
             query?: never;
@@ -19996,6 +21301,78 @@ export interface operations {
             };
         };
     };
+    join_as_edge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinRequestRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeAdmissionResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_joining_status: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinTokenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JoinStatusResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_memberships: {
         parameters: {
             query?: {
@@ -20385,6 +21762,330 @@ export interface operations {
             };
         };
     };
+    list_edge_groups: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeGroupPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_edge_group: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EdgeGroupInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeGroupResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_edge_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeGroupResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_edge_group: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EdgeGroupInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeGroupResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_edge_group: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edge_invitations: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeInvitationPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    invite_edge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EdgeInvitationInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedEdgeInvitationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    withdraw_edge_invitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edge_modules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeModuleList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edge_revocations: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeRevocationPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_edges: {
         parameters: {
             query?: {
@@ -20403,6 +22104,254 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["EdgePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_edge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edge_crashes: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeCrashPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_edge_refusals: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeRefusalPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_edge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeRevocationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_edge_routing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeRoutingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_edge_routing: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                edge_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["EdgeRoutingInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EdgeRoutingResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_glue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GlueResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_glue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GlueCheckResponse"];
                 };
             };
             "4XX": {
@@ -20471,6 +22420,106 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MailResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_off_switches: {
+        parameters: {
+            query?: {
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OffSwitchPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    switch_module_off: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OffSwitchInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OffSwitchResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    switch_module_on: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                switch_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdResponse"];
                 };
             };
             "4XX": {
@@ -20576,6 +22625,174 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InvitedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_hosted_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotaUsageList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_hosted_quotas: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotasResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_hosted_quotas: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuotasInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotasResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    suspend_organization: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuspensionInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    lift_organization_suspension: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationResponse"];
                 };
             };
             "4XX": {
@@ -21240,6 +23457,294 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PacketTimelineResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_default_quotas: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotasResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_default_quotas: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuotasInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuotasResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_rollout_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutPlanResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_rollout_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RolloutPlanEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutPlanResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_rollouts: {
+        parameters: {
+            query?: {
+                candidate?: boolean;
+                page?: number;
+                per_page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    promote_rollout: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    retry_rollout: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revert_rollout: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutResponse"];
                 };
             };
             "4XX": {
@@ -22091,6 +24596,111 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["HostedUserPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_hosted_zones: {
+        parameters: {
+            query?: {
+                account_id?: string;
+                page?: number;
+                per_page?: number;
+                search?: string;
+                suspended?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedZonePage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    suspend_zone: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuspensionInputRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedZoneResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    lift_zone_suspension: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The object's ETag when it was read. */
+                "If-Match"?: string;
+                /** @description `wait=<seconds>`: answer once it is live. */
+                Prefer?: string;
+            };
+            path: {
+                zone_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedZoneResponse"];
                 };
             };
             "4XX": {

@@ -52,6 +52,25 @@ const packetPages = [
   }),
 ] as const
 
+const rollouts = createRoute({
+  getParentRoute,
+  path: 'rollouts',
+  component: lazyRouteComponent(() => import('@/features/rollouts/RolloutsLayout'), 'RolloutsLayout'),
+})
+
+const rolloutPages = [
+  createRoute({
+    getParentRoute: () => rollouts,
+    path: '/',
+    component: lazyRouteComponent(() => import('@/features/rollouts/RolloutsPage'), 'RolloutsPage'),
+  }),
+  createRoute({
+    getParentRoute: () => rollouts,
+    path: 'switches',
+    component: lazyRouteComponent(() => import('@/features/rollouts/SwitchesPage'), 'SwitchesPage'),
+  }),
+] as const
+
 const tabs = [
   createRoute({
     getParentRoute,
@@ -73,6 +92,12 @@ const tabs = [
     path: 'platform',
     component: lazyRouteComponent(() => import('@/features/operator/PlatformPage'), 'PlatformPage'),
   }),
+  createRoute({
+    getParentRoute,
+    path: 'set-up',
+    component: lazyRouteComponent(() => import('@/features/operator/SetUpPage'), 'SetUpPage'),
+  }),
+  rollouts.addChildren(rolloutPages),
   packets.addChildren(packetPages),
   createRoute({
     getParentRoute,

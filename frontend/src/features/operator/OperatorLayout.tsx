@@ -1,6 +1,19 @@
 import { Outlet } from '@tanstack/react-router'
-import { Blocks, Building2, Cable, Filter, Mail, ScrollText, Server, Shield, UsersRound } from 'lucide-react'
+import {
+  Blocks,
+  Building2,
+  Cable,
+  Filter,
+  Mail,
+  Milestone,
+  ScrollText,
+  Server,
+  Shield,
+  Signpost,
+  UsersRound,
+} from 'lucide-react'
 
+import { Departures } from '@/features/rollouts/Departures'
 import { type Tab, TabbedPage } from '@/ui/TabbedPage'
 
 const tabs: Tab[] = [
@@ -8,6 +21,8 @@ const tabs: Tab[] = [
   { name: 'Users', icon: UsersRound, to: '/operator/users' },
   { name: 'Mail', icon: Mail, to: '/operator/mail' },
   { name: 'Platform', icon: Server, to: '/operator/platform' },
+  { name: 'Set-up', icon: Signpost, to: '/operator/set-up' },
+  { name: 'Rollouts', icon: Milestone, to: '/operator/rollouts' },
   { name: 'Packets', icon: Filter, to: '/operator/packets' },
   { name: 'Ports', icon: Cable, to: '/operator/ports' },
   { name: 'Firewall', icon: Shield, to: '/operator/firewall' },
@@ -18,6 +33,7 @@ const tabs: Tab[] = [
 export function OperatorLayout() {
   return (
     <TabbedPage title="Operator" description="The platform that every organization here runs on." tabs={tabs}>
+      <Departures />
       <Outlet />
     </TabbedPage>
   )
