@@ -4,6 +4,7 @@
 #include "hot/keeper.h"
 #include "keys/signatures.h"
 #include "packet/path.h"
+#include "peers/verdicts.h"
 
 #include <time.h>
 
@@ -91,6 +92,18 @@ TEST(control_takes_nothing_on_a_servers_word)
     assert_true(is_hot_at(&real, now.nanoseconds));
 }
 
+TEST(answers_end_at_the_next_turn_after_a_verdict_changes)
+{
+    assert_true(verdicts_create("own"));
+    struct hot_question question = propose(WWW, TYPE_A);
+    const struct hot_answer made = *hot_table_read(&keeper.table, hot_table_find(&keeper.table, &question));
+    pass_turns(1);
+    assert_true(hot_is_current(keeper.table.plan, &made, now.nanoseconds));
+    verdict_set(0, BYTES("other"), PEER_DEAD);
+    pass_turns(1);
+    assert_false(hot_is_current(keeper.table.plan, &made, now.nanoseconds));
+}
+
 TEST(signed_answer_ends_before_its_signature_is_replaced)
 {
     struct arena arena = arena_with_limit(1 << 20);
@@ -141,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answer_stays_while_it_is_used_and_no_hit_is_lost),
         cmocka_unit_test(control_takes_nothing_on_a_servers_word),
+        cmocka_unit_test(answers_end_at_the_next_turn_after_a_verdict_changes),
         cmocka_unit_test(signed_answer_ends_before_its_signature_is_replaced),
         cmocka_unit_test(questions_that_differ_in_one_bit_of_the_name_and_one_of_the_terms_hash_apart),
         cmocka_unit_test(zones_beyond_the_limit_count_in_the_totals),

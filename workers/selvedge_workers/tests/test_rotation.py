@@ -181,7 +181,7 @@ def test_a_secret_that_no_key_opens_is_reported_and_left_alone(capsys):
 def test_a_scope_that_does_not_compile_keeps_its_sealing_key_and_is_named(monkeypatch):
     old_key, seeds = wrapping_keys()[0], published_seeds()
     with monkeypatch.context() as broken:
-        broken.setattr(platform, "public_addresses", lambda: ["no address"])
+        broken.setattr("selvedge.fleet.roster.every_address", lambda: ["no address"])
         with pytest.raises(CommandError, match=PLATFORM.id.hex):
             call_command("rotate_keys")
         assert (opened_by(old_key), len(sealing.sealing_keys()), published_seeds()) == (0, 2, seeds)

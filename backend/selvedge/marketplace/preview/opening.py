@@ -91,7 +91,8 @@ def _continued(preview_id: UUID | None, caller: str, zone: Zone, host: str | Non
 
 def _edge_addresses() -> list[str]:
     """One of each edge first, connected ones before the rest, and IPv4 before IPv6."""
-    edges = Edge.objects.annotate(is_up=CONNECTED).order_by("-is_up", "name").values_list("public_addresses", flat=True)
+    rows = Edge.objects.annotate(is_up=CONNECTED).order_by("-is_up", "-is_filled", "is_drained", "name")
+    edges = [own or of_group or [] for own, of_group in rows.values_list("public_addresses", "group__public_addresses")]
     ranked = [each for addresses in edges for each in enumerate(sorted(addresses, key=lambda text: ":" in text))]
     return list(dict.fromkeys(address for _, address in sorted(ranked, key=lambda each: each[0])))
 
