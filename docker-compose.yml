@@ -1,4 +1,4 @@
-# Selvedge on one Docker host, with one edge. docs/local-stack.md explains the variables, which go in `.env`.
+# Selvedge on one Docker host, with one edge. docs/containers.md explains the variables, which go in `.env`.
 
 name: selvedge
 
@@ -16,19 +16,28 @@ x-settings: &settings
   SELVEDGE_ACME_EMAIL: ${SELVEDGE_ACME_EMAIL:-}
   SELVEDGE_ACME_EAB_KEY_ID: ${SELVEDGE_ACME_EAB_KEY_ID:-}
   SELVEDGE_ACME_EAB_KEY: ${SELVEDGE_ACME_EAB_KEY:-}
+  SELVEDGE_LOG_FORMAT: ${SELVEDGE_LOG_FORMAT:-json}
   SELVEDGE_DNS_PORT: ${EDGE_DNS_PORT:-53}
   SELVEDGE_HTTP_PORT: ${EDGE_HTTP_PORT:-80}
   SELVEDGE_HTTPS_PORT: ${EDGE_HTTPS_PORT:-443}
 
+x-service: &service
+  restart: unless-stopped
+  security_opt: [no-new-privileges:true]
+  logging: { driver: local } # which rotates its files
+
 x-control-plane: &control-plane
+  <<: *service
   build:
     context: .
     dockerfile: deploy/docker/control-plane.Dockerfile
+  # Any other setting in docs/configuration.md.
+  env_file: [{ path: .env, required: false }]
   environment: *settings
   volumes: [keys:/keys]
   networks: [data]
   init: true
-  restart: unless-stopped
+  cap_drop: [ALL]
   depends_on:
     setup:
       condition: service_completed_successfully
@@ -37,14 +46,16 @@ x-control-plane: &control-plane
 
 services:
   postgres:
+    <<: *service
     image: postgres:15-bookworm
+    command: [postgres, --max_connections=200]
+    shm_size: 256m
     environment:
       POSTGRES_USER: selvedge
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
       POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C
     volumes: [postgres:/var/lib/postgresql/data]
     networks: [data]
-    restart: unless-stopped
     healthcheck:
       # Over TCP, because the image's own first start listens on the Unix socket before it is done.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=selvedge]
@@ -52,10 +63,10 @@ services:
       retries: 30
 
   redis:
+    <<: *service
     image: redis:7.2-bookworm
     command: [redis-server, --save, ""]
     networks: [data]
-    restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 2s
@@ -127,12 +138,14 @@ services:
 
   # Shares a network with the push worker alone, so it cannot reach PostgreSQL or Redis.
   edge:
+    <<: *service
     build:
       context: .
       dockerfile: deploy/docker/edge.Dockerfile
     command: >-
       --name edge-1 --store /store --dns 0.0.0.0:53 --http 0.0.0.0:80 --https 0.0.0.0:443 --control 0.0.0.0:8020
-      --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key ${EDGE_FLAGS:-}
+      --ca /fleet/edge/ca.pem --cert /fleet/edge/edge-1.pem --key /fleet/edge/edge-1.key
+      --log-format ${SELVEDGE_LOG_FORMAT:-json} ${EDGE_FLAGS:-}
     ports:
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: udp }
       - { host_ip: "${EDGE_LISTEN:-${EDGE_ADDRESS}}", published: "${EDGE_DNS_PORT:-53}", target: 53, protocol: tcp }
@@ -141,7 +154,17 @@ services:
     volumes: [edge-identity:/fleet/edge:ro, edge-store:/store, "${EDGE_GEOIP_DIR:-no-geoip}:/geoip:ro"]
     networks: [fleet]
     init: true
-    restart: unless-stopped
+    cap_drop: [ALL]
+    cap_add: [CHOWN, DAC_OVERRIDE, KILL, NET_BIND_SERVICE, SETGID, SETUID]
+    healthcheck:
+      test:
+        - CMD
+        - bash
+        - -c
+        - >-
+          exec 3<>/dev/tcp/127.0.0.1/80 && printf 'GET /cdn-cgi/health HTTP/1.0\r\nHost: edge\r\n\r\n' >&3
+          && read -r _ status _ <&3 && ((status == 200))
+      interval: 10s
     depends_on:
       setup:
         condition: service_completed_successfully

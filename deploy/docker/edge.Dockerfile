@@ -1,6 +1,6 @@
 # The edge agent. Build from the repository's root.
 
-FROM debian:bookworm-slim AS build
+FROM debian:bookworm-slim AS edge
 WORKDIR /src
 COPY deploy/packages/edge.txt ./
 RUN apt-get update && xargs --arg-file=edge.txt apt-get install --yes --no-install-recommends
@@ -8,11 +8,11 @@ COPY edge-agent/ edge-agent/
 RUN meson setup build edge-agent --buildtype=release && ninja -C build selvedge-edge
 
 FROM debian:bookworm-slim
-COPY deploy/packages/edge-libraries.txt /tmp/
+COPY deploy/packages/edge-libraries.txt /opt/
 RUN apt-get update \
-    && xargs --arg-file=/tmp/edge-libraries.txt apt-get install --yes --no-install-recommends ca-certificates \
-    && rm -r /var/lib/apt/lists /tmp/edge-libraries.txt
-COPY --from=build /src/build/selvedge-edge /usr/local/bin/
+    && xargs --arg-file=/opt/edge-libraries.txt apt-get install --yes --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/* /opt/edge-libraries.txt
+COPY --from=edge /src/build/selvedge-edge /usr/local/bin/
 # Fails the build if a library is missing.
 RUN selvedge-edge --version
 # The supervisor starts as root to open ports 53, 80 and 443. The processes that face the network run as nobody.
