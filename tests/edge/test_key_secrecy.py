@@ -60,7 +60,7 @@ def use_every_key(site):
 def test_no_secret_is_in_a_servers_memory_or_the_supervisors_or_the_stores_files(secure_site):
     edge, secrets = secure_site.edge, use_every_key(secure_site)
     server = memory_of(edge.children()["server-0"])
-    files = b"".join(path.read_bytes() for path in edge.store.iterdir())
+    files = b"".join(path.read_bytes() for path in edge.store.iterdir() if path.is_file())
     for place in (server, files):
         assert b"Visitors" in place, "the search does not even see the certificates"
         assert found_in(place, secrets) == set()

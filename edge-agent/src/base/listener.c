@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <unistd.h>
 
 enum {
     ACCEPTS_PER_TURN = 32,
     PAUSE_MS = 100,
 };
+
+static struct listener *latest;
 
 static void on_pause_over(struct timer *timer)
 {
@@ -51,5 +54,17 @@ bool listener_start(struct listener *listener, struct loop *loop, int fd)
     listener->loop = loop;
     listener->watch = (struct watch){.fd = fd, .on_ready = on_ready};
     listener->pause = (struct timer){.on_expiry = on_pause_over};
+    listener->earlier = latest;
+    latest = listener;
     return loop_add(loop, &listener->watch, EPOLLIN);
+}
+
+void listeners_close_all(void)
+{
+    for (; latest; latest = latest->earlier) {
+        on_ready(&latest->watch, EPOLLIN); /* If nobody keeps the socket, what waits there would be reset. */
+        timer_stop(&latest->pause);
+        loop_remove(latest->loop, &latest->watch);
+        close(latest->watch.fd);
+    }
 }

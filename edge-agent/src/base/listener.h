@@ -10,7 +10,11 @@ struct listener {
     struct loop *loop;
     struct watch watch;
     struct timer pause;
+    struct listener *earlier;
 };
 
 /* Fails with errno set. */
 bool listener_start(struct listener *listener, struct loop *loop, int fd);
+
+/* Closes every listener of this process, none of which may have been freed. Others may keep the sockets open. */
+void listeners_close_all(void);

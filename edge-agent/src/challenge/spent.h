@@ -15,7 +15,7 @@ enum {
 };
 
 struct spent_set {
-    uint32_t run;        /* Random, never 0, and new at each start of the edge. */
+    uint32_t run;        /* Random, never 0, and new at each start of the edge, unless it takes over. */
     uint64_t whole_from; /* The first day from which it has missed nothing. */
     _Atomic uint64_t slots[SPENT_BUCKETS][SPENT_WAYS];
 };
@@ -24,9 +24,8 @@ struct spent_set {
 bool spent_claim(struct spent_set *set, const uint8_t *zone_id, const uint8_t name[static SPENT_NAME_SIZE],
                  uint64_t now, uint64_t expiry);
 
-/* The supervisor's part. It keeps the set in the store's folder between runs. NULL, with errno set, without memory. */
-struct spent_set *spent_open(int folder, uint64_t now);
-void spent_unmap(struct spent_set *set);
+/* The supervisor's part, which keeps the set in the store's folder between runs. `set` is zeroed. Sets errno. */
+bool spent_load(struct spent_set *set, int folder, uint64_t now);
 
 /* No server may be left. */
 void spent_save(const struct spent_set *set, int folder, uint64_t now);

@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -56,14 +55,11 @@ static bool close_durably(FILE *file, int folder)
     return fclose(file) == 0 && is_written;
 }
 
-struct spent_set *spent_open(int folder, uint64_t now)
+bool spent_load(struct spent_set *set, int folder, uint64_t now)
 {
     uint32_t run;
     if (getrandom(&run, sizeof run, 0) != sizeof run)
-        return NULL;
-    struct spent_set *set = mmap(NULL, sizeof *set, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (set == MAP_FAILED)
-        return NULL;
+        return false;
     set->run = run | 1;
     if (!load(set, folder)) {
         log_info("the last run did not save its spent Privacy Pass tokens, so none passes until midnight UTC");
@@ -74,12 +70,7 @@ struct spent_set *spent_open(int folder, uint64_t now)
         log_warning("cannot write " FILE_NAME ", so no Privacy Pass token passes: %s", strerror(errno));
         set->whole_from = UINT64_MAX;
     }
-    return set;
-}
-
-void spent_unmap(struct spent_set *set)
-{
-    munmap(set, sizeof *set);
+    return true;
 }
 
 static bool write_slots(const struct spent_set *set, FILE *file, uint64_t now)

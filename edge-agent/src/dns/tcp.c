@@ -3,6 +3,7 @@
 #include "base/listener.h"
 #include "dns/demand.h"
 #include "dns/waiting.h"
+#include "vitals/figures.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,6 +44,8 @@ struct service {
         struct service *service;
     } sockets[];
 };
+
+static struct service *started;
 
 static void hang_up(struct connection *connection)
 {
@@ -98,6 +101,7 @@ static bool answer(struct connection *connection)
         if (!length || signature_wait_begin(&connection->wait, &outcome.subject))
             break;
         dns_demand_note(&outcome, DNS_OVER_TCP);
+        figures_count_dns_reply(frame + LENGTH_SIZE);
         put_u16(frame, (uint16_t)length);
         connection->output_length += LENGTH_SIZE + length;
         input = bytes_after(input, LENGTH_SIZE + query.length);
@@ -181,8 +185,8 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
 
 bool dns_tcp_start(struct loop *loop, struct store *store, struct flood_guard guard, const int *sockets, size_t count)
 {
-    static struct service *service;
-    if (!(service = calloc(1, sizeof *service + count * sizeof *service->sockets)))
+    struct service *service = started = calloc(1, sizeof *service + count * sizeof *service->sockets);
+    if (!service)
         return false;
     service->loop = loop;
     service->store = store;
@@ -195,4 +199,9 @@ bool dns_tcp_start(struct loop *loop, struct store *store, struct flood_guard gu
             return false;
     }
     return true;
+}
+
+bool dns_tcp_is_idle(void)
+{
+    return list_is_empty(&started->open);
 }

@@ -3,6 +3,7 @@
 #include "base/address.h"
 #include "dns/demand.h"
 #include "dns/parking.h"
+#include "vitals/figures.h"
 
 #include <errno.h>
 #include <linux/sock_diag.h>
@@ -30,12 +31,15 @@ struct service {
     struct mmsghdr queries[BATCH_SIZE];
     struct mmsghdr replies[BATCH_SIZE];
     struct exchange exchanges[BATCH_SIZE];
+    size_t socket_count;
     struct udp_socket {
         struct watch watch;
         struct service *service;
         uint64_t full_batches; /* In a row. */
     } sockets[];
 };
+
+static struct service *started;
 
 static void prepare_to_receive(struct service *service, size_t count)
 {
@@ -78,6 +82,7 @@ static size_t answer_batch(struct service *service, int fd, size_t count, enum d
         dns_demand_note(&outcome, DNS_OVER_UDP);
         if (!length)
             continue;
+        figures_count_dns_reply(exchange->reply);
         exchange->reply_vector = (struct iovec){exchange->reply, length};
         struct msghdr *message = &service->replies[reply_count].msg_hdr;
         *message = service->queries[i].msg_hdr;
@@ -132,9 +137,10 @@ static void on_ready(struct watch *watch, uint32_t events)
 
 bool dns_udp_start(struct loop *loop, struct store *store, struct flood_guard guard, const int *sockets, size_t count)
 {
-    static struct service *service;
-    if (!(service = calloc(1, sizeof *service + count * sizeof *service->sockets)))
+    struct service *service = started = calloc(1, sizeof *service + count * sizeof *service->sockets);
+    if (!service)
         return false;
+    service->socket_count = count;
     service->store = store;
     service->guard = guard;
     prepare_to_receive(service, BATCH_SIZE);
@@ -145,4 +151,10 @@ bool dns_udp_start(struct loop *loop, struct store *store, struct flood_guard gu
             return false;
     }
     return true;
+}
+
+void dns_udp_stop(struct loop *loop)
+{
+    for (size_t i = 0; i < started->socket_count; i++)
+        loop_remove(loop, &started->sockets[i].watch);
 }

@@ -51,6 +51,8 @@ void exchange_destroy(struct exchange *exchange)
 {
     accounting_end(exchange);
     exchange_stop_source(exchange);
+    if (exchange->caching)
+        caching_end(exchange);
     prefix_release(exchange);
     screening_end(exchange);
     steering_end(exchange);
@@ -73,6 +75,7 @@ void exchange_start(struct exchange *exchange)
 
 void exchange_fail(struct exchange *exchange, enum http_failure failure)
 {
+    exchange->failure = failure;
     exchange_stop_source(exchange);
     prefix_release(exchange);
     body_flow_clear(&exchange->flow);

@@ -30,6 +30,7 @@ struct proxy {
     struct http_options options;
     struct bytes edge_name;
 
+    bool is_draining;
     size_t visitor_count;
     size_t extra_streams; /* Of HTTP/2, beyond each connection's first. Each may need a connection to an origin. */
     struct list waiting_visitors; /* Those with no request under way, the longest waiting first. */
@@ -56,6 +57,8 @@ struct proxy {
     struct privacy_memos privacies;
     struct cache *cache; /* Its storage. NULL if the edge has none. */
     size_t lone_fills;   /* As in a tenant. */
+    size_t cache_users;  /* Requests that may yet read from it. */
+    bool has_left_cache;
     struct holdings prefixes;
     struct work_shares work_shares;
     size_t coders[CODER_CLASS_COUNT]; /* As in a tenant. */

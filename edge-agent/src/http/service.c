@@ -190,4 +190,23 @@ struct http_service *http_service_start(const struct http_service_setup *setup)
 void http_service_dismiss_visitors(struct http_service *service)
 {
     h2_visitors_dismiss(&service->proxy);
+    meter_flush(service->proxy.meter);
+    recorder_flush(service->proxy.recorder);
+}
+
+void http_service_drain(struct http_service *service)
+{
+    service->proxy.is_draining = true;
+    h2_visitors_wake(&service->proxy);
+    spectrum_stop_reading(service->proxy.loop);
+}
+
+bool http_service_leave_cache(struct http_service *service)
+{
+    return service->proxy.has_left_cache = !service->proxy.cache_users;
+}
+
+bool http_service_is_idle(const struct http_service *service)
+{
+    return !service->proxy.visitor_count;
 }

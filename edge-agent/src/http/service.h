@@ -43,3 +43,12 @@ struct http_service *http_service_start(const struct http_service_setup *setup);
 
 /* For just before the process ends: says GOAWAY on every HTTP/2 connection, and closes it. */
 void http_service_dismiss_visitors(struct http_service *service);
+
+/* Asks each visitor to make its next connection elsewhere. None is closed, since a request may be on its way. */
+void http_service_drain(struct http_service *service);
+
+/* From now on requests pass the cache by. Fails while some still depend on it. */
+bool http_service_leave_cache(struct http_service *service);
+
+/* Whether no visitor is connected, to Spectrum either. */
+bool http_service_is_idle(const struct http_service *service);

@@ -54,11 +54,15 @@ static void announce(struct packet_path *path, size_t place, struct interface_st
                     interface_reason(state, text));
 }
 
+static int program_of(const struct packet_path *path)
+{
+    return bpf_program__fd(bpf_object__find_program_by_name(path->object, "selvedge"));
+}
+
 static int link_program(const struct packet_path *path, unsigned index, uint32_t mode)
 {
     struct bpf_link_create_opts options = {.sz = sizeof options, .flags = mode};
-    int program = bpf_program__fd(bpf_object__find_program_by_name(path->object, "selvedge"));
-    return bpf_link_create(program, (int)index, BPF_XDP, &options);
+    return bpf_link_create(program_of(path), (int)index, BPF_XDP, &options);
 }
 
 /* The answer is all zero if there is no such interface. */
@@ -109,6 +113,12 @@ void interfaces_refresh(struct packet_path *path)
         unsigned index = (unsigned)ask_about(path, place, SIOCGIFINDEX).ifr_ifindex;
         if (index == path->indexes[place] && was_ever_tried(path->states[place]))
             continue;
+        /* Only an inherited link is there before the first try. */
+        if (index == path->indexes[place] && path->links[place] >= 0 &&
+            bpf_link_update(path->links[place], program_of(path), NULL) == 0) {
+            announce(path, place, path->inherited[place]);
+            continue;
+        }
         if (path->links[place] >= 0)
             close(path->links[place]);
         path->links[place] = -1;

@@ -88,13 +88,27 @@ void packet_path_attach(struct packet_path *path, struct loop *loop)
     on_changes(&path->changes, EPOLLIN);
 }
 
-void packet_path_leave(struct packet_path *path, bool keeps_maps)
+static void close_links(struct packet_path *path)
 {
-    for (size_t i = 0; i < MAX_INTERFACES; i++)
+    for (size_t i = 0; i < MAX_INTERFACES; i++) {
         if (path->links[i] >= 0)
             close(path->links[i]);
+        path->links[i] = -1;
+    }
     if (path->changes.fd >= 0)
         close(path->changes.fd);
+    path->changes.fd = -1;
+}
+
+void packet_path_detach(struct packet_path *path, struct loop *loop)
+{
+    loop_remove(loop, &path->changes);
+    close_links(path);
+}
+
+void packet_path_leave(struct packet_path *path, bool keeps_maps)
+{
+    close_links(path);
     if (keeps_maps)
         return;
     munmap((void *)path->states, MAX_INTERFACES * sizeof *path->states);

@@ -42,7 +42,8 @@ struct packet_path {
     _Atomic struct interface_state *states; /* Shared, one for each interface. */
     unsigned indexes[MAX_INTERFACES];       /* Of the interfaces as last seen. */
     int links[MAX_INTERFACES];
-    struct watch changes; /* To the machine's interfaces and addresses. */
+    struct interface_state inherited[MAX_INTERFACES]; /* Of a link that still has the predecessor's program. */
+    struct watch changes;                             /* To the machine's interfaces and addresses. */
 };
 
 /* Loads the program, if there are interfaces for it. Logs why it fails. */
@@ -50,6 +51,9 @@ bool packet_path_open(struct packet_path *path, const struct config *config);
 
 /* Attaches it, and from then on follows the interfaces and addresses as they come and go. */
 void packet_path_attach(struct packet_path *path, struct loop *loop);
+
+/* Lets go of the interfaces. A link that a successor holds stays. */
+void packet_path_detach(struct packet_path *path, struct loop *loop);
 
 /* In a child. Memory from packet_map_memory stays, for its owner to unmap. */
 void packet_path_leave(struct packet_path *path, bool keeps_maps);

@@ -24,6 +24,8 @@ static void on_stop(struct watch *watch, uint32_t events)
 int run_cache(const struct config *config, const struct cache_region *region)
 {
     close_inherited_files();
+    if (config->takes_over)
+        cache_disk_await(region, config->cache_directory);
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);

@@ -4,7 +4,6 @@
 #include "http/origin/roots.h"
 #include "process/shared.h"
 #include "process/sockets.h"
-#include "store/pins.h"
 
 /* All that the supervisor has made for its children. */
 struct stage {
@@ -12,7 +11,6 @@ struct stage {
     int store_directory; /* Open and locked. No child keeps it. */
     struct sockets sockets;
     struct public_roots *roots;
-    struct store_pins pins;
     struct shared shared;
 };
 
@@ -25,6 +23,7 @@ enum role {
     ROLE_CACHE,
     ROLE_PROBER,
     ROLE_LOGGER,
+    ROLE_EXPORTER,
     ROLE_SERVER,
     ROLE_KEYHOLDER,
     ROLE_COUNT,

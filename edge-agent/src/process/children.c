@@ -1,7 +1,9 @@
 #include "process/children.h"
 
 #include "base/log.h"
+#include "process/crashes.h"
 #include "process/farewell.h"
+#include "process/resources.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,6 +23,7 @@ static int run(const struct child *child)
 {
     struct stage *stage = child->children->stage;
     const struct part *part = &cast[child->role];
+    crashes_join(child);
     log_identify(stage->config->name, child->name);
     prctl(PR_SET_NAME, child->name);
     cast_enter(stage, child->role, child->core);
@@ -30,6 +33,7 @@ static int run(const struct child *child)
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGNAL_TO_DRAIN);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
     return part->run(stage, child->core);
 }
@@ -79,16 +83,43 @@ static void on_restart(struct timer *timer)
     child_start(CONTAINER_OF(timer, struct child, restart));
 }
 
+struct child *children_find(struct children *children, pid_t pid)
+{
+    for (struct child *child = children->items; pid && child < children->items + children->count; child++)
+        if (child->pid == pid)
+            return child;
+    return NULL;
+}
+
+void children_release(struct children *children, enum role role, int signal)
+{
+    for (struct child *child = children->items; child < children->items + children->count; child++) {
+        if (child->role != role || child->is_released)
+            continue;
+        child->is_released = true;
+        timer_stop(&child->restart);
+        if (child->pid)
+            kill(child->pid, signal);
+    }
+}
+
+static bool has_obeyed(const struct child *child, int status)
+{
+    return child->is_released && (status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
+}
+
 struct child *children_collect(struct children *children, int *status)
 {
     for (pid_t pid; (pid = waitpid(-1, status, WNOHANG)) > 0;) {
-        for (struct child *child = children->items; child < children->items + children->count; child++) {
-            if (child->pid != pid)
-                continue;
+        struct child *child = children_find(children, pid);
+        if (!child)
+            continue;
+        if (!has_obeyed(child, *status)) {
             cast_note_end(children->stage, child->role, child->name, pid, *status);
-            child->pid = 0;
-            return child;
+            crashes_note_end(child, *status);
         }
+        child->pid = 0;
+        return child;
     }
     return NULL;
 }
@@ -174,5 +205,5 @@ bool children_prepare(struct children *children)
             }
         }
     }
-    return true;
+    return resources_watch(children) && crashes_watch(children);
 }

@@ -8,7 +8,9 @@ struct child {
     enum role role;
     size_t core;
     char name[16];
-    pid_t pid; /* 0 unless it is running. */
+    pid_t pid;           /* 0 unless it is running. */
+    bool is_released;    /* It has been told to finish, and stays away then. */
+    bool has_left_cache; /* Of a server that drains. */
     uint64_t started_at;
     uint64_t back_off;
     struct timer restart;
@@ -34,6 +36,11 @@ void children_start(struct children *children, enum role role);
 /* A child that has been steady comes back at once. One that keeps dying waits twice as long each time. */
 void child_restart_later(struct child *child);
 void child_restart_soon(struct child *child);
+
+struct child *children_find(struct children *children, pid_t pid);
+
+/* Sends the signal, once. They are not restarted. */
+void children_release(struct children *children, enum role role, int signal);
 
 /* Collects a child that has ended, and notes that. NULL if there is none. */
 struct child *children_collect(struct children *children, int *status);

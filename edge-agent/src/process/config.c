@@ -1,5 +1,6 @@
 #include "process/config.h"
 
+#include "base/log.h"
 #include "process/cpus.h"
 
 #include <getopt.h>
@@ -24,6 +25,9 @@ enum {
     MAX_LOG_MIB = 1 << 20,
     DEFAULT_OLDER_LOGS = 9,
     MAX_OLDER_LOGS = 1000,
+    DEFAULT_UPGRADE_SECONDS = 60,
+    DEFAULT_DRAIN_SECONDS = 300,
+    MAX_SECONDS = 24 * 3600,
 };
 
 #define NOT_GIVEN UINT64_MAX
@@ -40,6 +44,8 @@ static const char usage[] =
     "  --spectrum ADDR:PORT[-PORT]  proxy TCP and UDP services here; may be repeated\n"
     "  --spectrum-timeout SECONDS   how long a dead peer or a silent flow is kept (default: 300)\n"
     "  --control ADDR:PORT          take the workers' connections here\n"
+    "  --metrics ADDR:PORT          serve Prometheus's metrics here, to anyone who can reach it\n"
+    "  --log-format FORMAT          plain or json (default: plain)\n"
     "  --interface NAME             filter packets and answer DNS in XDP here; may be repeated\n"
     "  --hot-answers N              how many answers XDP may hold, or 0 for none (default: 65536)\n"
     "  --ca FILE                    the fleet's authority, in PEM\n"
@@ -65,9 +71,18 @@ static const char usage[] =
     "  --access-log-size MIB        the size at which a new file is begun (default: 100)\n"
     "  --access-log-keep N          how many older files are kept (default: 9)\n"
     "  --access-log-addresses HOW   full, truncated or omitted, unless a zone is stricter (default: full)\n"
+    "  --take-over                  take the sockets of the edge that runs on this store, which then drains\n"
+    "  --upgrade-timeout SECONDS    how long taking over may take (default: 60)\n"
+    "  --drain-timeout SECONDS      how long the edge that is taken over may drain (default: 300)\n"
     "  --help, --version\n"
     "\n"
     "An IPv6 address goes in brackets: [::1]:53.\n"
+    "\n"
+    "Usage: selvedge-edge join URL [OPTION]...\n"
+    "Makes this machine an edge of a control plane, by a token. See join --help.\n"
+    "\n"
+    "Usage: selvedge-edge upgrade OPTION...\n"
+    "Takes over in the background, and exits once that has succeeded or failed.\n"
     "\n"
     "Usage: selvedge-edge doctor [--interface NAME]... [--root DIR]\n"
     "Reads queues, interrupts and sysctls, and says what to change.\n"
@@ -81,6 +96,8 @@ static const struct option options[] = {
     {"dns", required_argument, NULL, 'd'},
     {"http", required_argument, NULL, 'w'},
     {"control", required_argument, NULL, 'c'},
+    {"metrics", required_argument, NULL, 'm'},
+    {"log-format", required_argument, NULL, 'J'},
     {"interface", required_argument, NULL, 'i'},
     {"hot-answers", required_argument, NULL, 'H'},
     {"ca", required_argument, NULL, 'A'},
@@ -96,6 +113,9 @@ static const struct option options[] = {
     {"user", required_argument, NULL, 'u'},
     {"http-timeout", required_argument, NULL, 'T'},
     {"http-limit", required_argument, NULL, 'L'},
+    {"take-over", no_argument, NULL, 'o'},
+    {"upgrade-timeout", required_argument, NULL, 'Y'},
+    {"drain-timeout", required_argument, NULL, 'Z'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {"https", required_argument, NULL, 'W'},
@@ -282,6 +302,13 @@ static void take_option(struct config *config, int option, const char *value)
     case 'c':
         config->control = parse_endpoint("control", value);
         break;
+    case 'm':
+        config->metrics = parse_endpoint("metrics", value);
+        break;
+    case 'J':
+        if (!log_set_format(value))
+            reject("--log-format needs plain or json, not '%s'", value);
+        break;
     case 'i':
         add_interface(config, value);
         break;
@@ -359,6 +386,15 @@ static void take_option(struct config *config, int option, const char *value)
     case 'a':
         shape_access_log(config, option, value);
         break;
+    case 'o':
+        config->takes_over = true;
+        break;
+    case 'Y':
+        config->upgrade_seconds = (uint32_t)parse_number("upgrade-timeout", value, 1, MAX_SECONDS);
+        break;
+    case 'Z':
+        config->drain_seconds = (uint32_t)parse_number("drain-timeout", value, 1, MAX_SECONDS);
+        break;
     case 'h':
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
@@ -394,11 +430,17 @@ void config_parse(int argc, char **argv, struct config *config)
     *config = (struct config){
         .cores = cpus < MAX_CORES ? cpus : MAX_CORES,
         .udp_buffer = DEFAULT_UDP_BUFFER,
+        .upgrade_seconds = DEFAULT_UPGRADE_SECONDS,
+        .drain_seconds = DEFAULT_DRAIN_SECONDS,
         .spectrum.timeout_seconds = SPECTRUM_DEFAULT_TIMEOUT_SECONDS,
         .http_options = http_options_default(),
         .cache = {.memory = NOT_GIVEN, .disk = NOT_GIVEN, .object = (uint64_t)DEFAULT_CACHE_OBJECT_MIB << 20},
         .access_log = {.file_size = (uint64_t)DEFAULT_LOG_MIB << 20, .older_files = DEFAULT_OLDER_LOGS},
     };
+    if (argc > 1 && strcmp(argv[1], "upgrade") == 0) {
+        config->takes_over = config->detaches = true;
+        optind++;
+    }
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         take_option(config, option, optarg);
     if (optind < argc)

@@ -26,6 +26,10 @@ struct endpoints {
 
 struct config {
     bool is_trial; /* Then only `account` is set. */
+    bool takes_over;
+    bool detaches;
+    uint32_t upgrade_seconds;
+    uint32_t drain_seconds;
     const char *name;
     const char *store;
     struct endpoints dns;
@@ -33,6 +37,7 @@ struct config {
     struct endpoints https;
     struct spectrum_options spectrum;
     union endpoint control;
+    union endpoint metrics; /* Its family is 0 without `--metrics`. */
     const char *interfaces[MAX_INTERFACES];
     size_t interface_count;
     size_t hot_answers;

@@ -17,6 +17,7 @@
 #include "packet/filter.h"
 #include "peers/lookout.h"
 #include "process/cpus.h"
+#include "process/cues.h"
 #include "process/farewell.h"
 #include "store/check.h"
 #include "store/ports.h"
@@ -43,6 +44,8 @@ static int serve(const struct config *config, enum sandbox_profile profile, stru
 {
     if (!sandbox_enter(profile, config->account))
         return EXIT_FAILURE;
+    if (profile == SANDBOX_CONTROL)
+        cue_ready_as_control();
     for (;;)
         loop_turn(loop);
 }
@@ -186,9 +189,9 @@ int run_keyholder(const struct config *config, size_t core, int socket)
     return EXIT_FAILURE;
 }
 
-static bool start_http(const struct config *config, struct loop *loop, struct store *store,
-                       const struct server_sockets *sockets, struct public_roots *roots, const struct shared *shared,
-                       struct journal *journal, struct cache *cache)
+static struct http_service *start_http(const struct config *config, struct loop *loop, struct store *store,
+                                       const struct server_sockets *sockets, struct public_roots *roots,
+                                       const struct shared *shared, struct journal *journal, struct cache *cache)
 {
     struct http_service_setup setup = {
         .loop = loop,
@@ -204,17 +207,13 @@ static bool start_http(const struct config *config, struct loop *loop, struct st
         .access_log = config->access_log,
         .cache = cache,
         .sockets = sockets->http,
-        .socket_count = config->http.count,
+        .socket_count = sockets->shares * config->http.count,
         .secure_sockets = sockets->https,
-        .secure_socket_count = config->https.count,
-        .spectrum = &config->spectrum,
+        .secure_socket_count = sockets->shares * config->https.count,
+        .spectrum = &sockets->spectrum_options,
         .spectrum_sockets = sockets->spectrum,
     };
-    struct http_service *service = http_service_start(&setup);
-    if (!service || farewell_prepare(loop, service))
-        return service;
-    log_error("cannot watch for signals: %s", strerror(errno));
-    return false;
+    return http_service_start(&setup);
 }
 
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
@@ -230,8 +229,9 @@ int run_server(const struct config *config, size_t core, const struct server_soc
     struct loop *loop = loop_create();
     dns_demand_start(shared->query_counts, shared->nominations);
     struct flood_guard guard = flood_guard_for(&shared->floods, core);
-    if (!loop || !dns_udp_start(loop, store, guard, sockets->dns_udp, config->dns.count) ||
-        !dns_tcp_start(loop, store, guard, sockets->dns_tcp, config->dns.count))
+    size_t dns_count = sockets->shares * config->dns.count;
+    if (!loop || !dns_udp_start(loop, store, guard, sockets->dns_udp, dns_count) ||
+        !dns_tcp_start(loop, store, guard, sockets->dns_tcp, dns_count))
         return cannot_start();
     if (!keyholder_connect(loop, store, &sockets->line))
         return cannot_start();
@@ -240,8 +240,12 @@ int run_server(const struct config *config, size_t core, const struct server_soc
         return cannot_start();
     loads_join(core);
     challenge_start(loop, store, shared->spent);
-    if (config_proxies(config) && !start_http(config, loop, store, sockets, roots, shared, journal, cache))
+    struct http_service *service = NULL;
+    if (config_proxies(config) && !(service = start_http(config, loop, store, sockets, roots, shared, journal, cache)))
         return EXIT_FAILURE;
+    if (!farewell_prepare(loop, service))
+        return cannot_start();
+    cue_ready_as_server(loop);
     loop_poll_busily(loop, config->busy_poll_us);
     return serve(config, SANDBOX_SERVER, loop);
 }

@@ -4,11 +4,15 @@
 #include "balancing/findings.h"
 #include "balancing/loads.h"
 #include "base/log.h"
+#include "handover/estate.h"
 #include "keys/signatures.h"
 #include "peers/verdicts.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,15 +52,37 @@ static bool share_demand(const struct config *config, struct shared *shared)
            (!has_hot_answers || (shared->nominations = nominations_create()));
 }
 
+/* The folder is locked, and a successor that names the same one shares the lock. */
+static const char *label_of_folder(const char *path, char label[static HANDOVER_TEXT_SIZE])
+{
+    struct stat status = {0};
+    stat(path, &status);
+    snprintf(label, HANDOVER_TEXT_SIZE, "access log %ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return label;
+}
+
 static bool open_log_directory(const struct config *config, struct shared *shared)
 {
     const char *path = config->access_log.directory;
-    shared->log_directory = path ? log_directory_open(path, config->account.user, config->account.group) : -1;
-    if (shared->log_directory >= 0 && !account_can_write(config->account, shared->log_directory)) {
-        log_error("cannot use %s for the access log: user %u may not write there", path, config->account.user);
+    char label[HANDOVER_TEXT_SIZE];
+    shared->log_directory = -1;
+    if (!path)
+        return true;
+    if ((shared->log_directory = estate_claim(label_of_folder(path, label), NULL)) < 0)
+        shared->log_directory = log_directory_open(path, config->account.user, config->account.group);
+    if (!estate_hold(label_of_folder(path, label), shared->log_directory, SHARER_LOGGER, 0))
         return false;
-    }
-    return !path || shared->log_directory >= 0;
+    if (account_can_write(config->account, shared->log_directory))
+        return true;
+    log_error("cannot use %s for the access log: user %u may not write there", path, config->account.user);
+    return false;
+}
+
+static bool share_spent(int store_directory, struct shared *shared)
+{
+    bool is_new;
+    shared->spent = estate_map("spent tokens", sizeof *shared->spent, &is_new, NULL);
+    return shared->spent && (!is_new || spent_load(shared->spent, store_directory, time(NULL)));
 }
 
 bool shared_create(const struct config *config, int store_directory, struct shared *shared)
@@ -69,9 +95,9 @@ bool shared_create(const struct config *config, int store_directory, struct shar
         log_error("cannot make the cache's memory: %s. See --cache-memory and --cache-disk", strerror(errno));
         return false;
     }
-    if ((shared->counters = counters_map(COUNTERS_OF_AN_EDGE)) && (shared->journals = journals_create(config->cores)) &&
+    if ((shared->counters = counters_map(COUNTERS_OF_AN_EDGE)) && seats_take(&shared->seats, config->cores) &&
         (shared->socket_drops = map_count()) && vetter_line_open(&shared->vetter) &&
-        (shared->spent = spent_open(store_directory, time(NULL))) && signatures_create() && findings_create() &&
+        share_spent(store_directory, shared) && signatures_create() && findings_create() &&
         loads_create(config->cores) && share_floods(config, &shared->packets, &shared->floods) &&
         verdicts_create(config->name) && share_demand(config, shared))
         return true;
@@ -99,11 +125,11 @@ void shared_keep(struct shared *shared, enum sharer sharer)
 {
     if (sharer != SHARER_SERVER) {
         counters_unmap(shared->counters);
-        spent_unmap(shared->spent);
+        munmap(shared->spent, sizeof *shared->spent);
         geo_close(shared->geo);
     }
-    if (sharer != SHARER_LOGGER && shared->log_directory >= 0)
-        close(shared->log_directory);
+    if (!(shared->journals = seats_keep_journals(&shared->seats, sharer == SHARER_CONTROL)))
+        _exit(EXIT_FAILURE);
     if (sharer != SHARER_SERVER && sharer != SHARER_CONTROL && sharer != SHARER_LOGGER)
         journals_destroy(shared->journals);
     if (sharer != SHARER_SERVER && sharer != SHARER_CONTROL) {

@@ -6,19 +6,22 @@
 #include "dns/counts.h"
 #include "firewall/counters.h"
 #include "floods/floods.h"
+#include "handover/seats.h"
 #include "hot/nominations.h"
 #include "packet/path.h"
 #include "process/config.h"
+#include "process/sharer.h"
 #include "rules/geo.h"
 #include "stats/journal.h"
 
 struct shared {
     struct counters *counters;      /* The servers'. */
     struct spent_set *spent;        /* The servers'. */
-    struct journals *journals;      /* Each server has its own, and control and the logger all. */
+    struct journals *journals;      /* Only in children. A server has its own, the logger this edge's, control all. */
     int log_directory;              /* The logger's. -1 without `--access-log`. */
     struct geo *geo;                /* The servers'. NULL without `--geoip`. */
     _Atomic uint64_t *socket_drops; /* The supervisor counts, and control reports. */
+    struct seats seats;
     struct floods floods;
     struct query_counts *query_counts;
     struct nominations *nominations; /* NULL if there are no hot answers. */
@@ -27,17 +30,6 @@ struct shared {
     bool knows_as_numbers;
     struct vetter_line vetter;
     struct packet_path packets; /* Only control keeps the maps. */
-};
-
-enum sharer {
-    SHARER_NONE,
-    SHARER_CONTROL,
-    SHARER_VETTER,
-    SHARER_CACHE,
-    SHARER_PROBER,
-    SHARER_LOGGER,
-    SHARER_SERVER,
-    SHARER_KEYHOLDER,
 };
 
 /* `store_directory` is open. Logs why it fails. */

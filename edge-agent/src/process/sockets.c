@@ -1,11 +1,13 @@
 #include "process/sockets.h"
 
 #include "base/log.h"
+#include "handover/estate.h"
 #include "process/cpus.h"
 #include "process/steering.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -43,20 +45,36 @@ static bool tune_tcp(int fd)
     return set(fd, SOL_SOCKET, SO_REUSEADDR, true) && set(fd, IPPROTO_TCP, TCP_NODELAY, true);
 }
 
-static int open_socket(const union endpoint *endpoint, int type, bool is_shared)
+static int close_unless(bool is_ready, int fd)
 {
-    int fd = socket(endpoint->any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return -1;
-    if ((endpoint->any.sa_family == AF_INET || set(fd, IPPROTO_IPV6, IPV6_V6ONLY, true)) &&
-        set(fd, SOL_SOCKET, SO_REUSEPORT, is_shared) && (type == SOCK_DGRAM ? tune_udp(fd, endpoint) : tune_tcp(fd)) &&
-        bind(fd, &endpoint->any, endpoint_size(endpoint)) == 0 &&
-        (type == SOCK_DGRAM || !is_shared || listen(fd, BACKLOG) == 0))
+    if (is_ready)
         return fd;
     int error = errno;
-    close(fd);
+    if (fd >= 0)
+        close(fd);
     errno = error;
     return -1;
+}
+
+static int make_socket(const union endpoint *endpoint, int type, bool is_shared)
+{
+    int fd = socket(endpoint->any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return close_unless(fd >= 0 && (endpoint->any.sa_family == AF_INET || set(fd, IPPROTO_IPV6, IPV6_V6ONLY, true)) &&
+                            set(fd, SOL_SOCKET, SO_REUSEPORT, is_shared) &&
+                            (type == SOCK_DGRAM ? tune_udp(fd, endpoint) : tune_tcp(fd)),
+                        fd);
+}
+
+static bool bind_socket(int fd, const union endpoint *endpoint, int type, bool is_shared)
+{
+    return bind(fd, &endpoint->any, endpoint_size(endpoint)) == 0 &&
+           (type == SOCK_DGRAM || !is_shared || listen(fd, BACKLOG) == 0);
+}
+
+static int open_socket(const union endpoint *endpoint, int type, bool is_shared)
+{
+    int fd = make_socket(endpoint, type, is_shared);
+    return close_unless(fd >= 0 && bind_socket(fd, endpoint, type, is_shared), fd);
 }
 
 /* Binds without listening. The children of an edge that was just killed may hold the port a moment longer. */
@@ -79,33 +97,145 @@ static bool cannot_listen(const union endpoint *endpoint, int type)
     return false;
 }
 
-static bool open_share(const union endpoint *endpoint, int type, bool is_first, int *fd)
+/* One socket. Its label says all that a successor must agree with to claim it. */
+struct place {
+    const char *purpose;
+    const union endpoint *endpoint;
+    int type;
+    size_t share;
+    size_t core;
+};
+
+static const char *label_of(struct place place, char label[static HANDOVER_TEXT_SIZE])
 {
-    /* With SO_REUSEPORT alone, a second edge would silently take half the traffic of the first. */
-    if (is_first && ((*fd = open_exclusively(endpoint, type)) < 0 || close(*fd) != 0))
-        return cannot_listen(endpoint, type);
-    return (*fd = open_socket(endpoint, type, true)) >= 0 || cannot_listen(endpoint, type);
+    char text[ENDPOINT_TEXT_SIZE];
+    snprintf(label, HANDOVER_TEXT_SIZE, "%s %s %s %zu", place.purpose, place.type == SOCK_DGRAM ? "udp" : "tcp",
+             endpoint_format(place.endpoint, text), place.share);
+    return label;
 }
 
-static bool open_spectrum(const struct spectrum_options *options, bool is_first, struct server_sockets *server)
+static bool hold(struct place place, int fd, enum sharer keeper)
 {
-    if (options->count && !(server->spectrum = calloc(options->count, sizeof *server->spectrum)))
-        return cannot_listen(options->endpoints, SOCK_STREAM);
-    for (size_t i = 0; i < options->count; i++)
-        if (!open_share(&options->endpoints[i], SOCK_STREAM, is_first, &server->spectrum[i].tcp) ||
-            !open_share(&options->endpoints[i], SOCK_DGRAM, is_first, &server->spectrum[i].udp))
-            return false;
+    int error = errno;
+    char label[HANDOVER_TEXT_SIZE];
+    label_of(place, label);
+    errno = error;
+    return estate_hold(label, fd, keeper, place.core) || cannot_listen(place.endpoint, place.type);
+}
+
+static int claim(struct place place)
+{
+    char label[HANDOVER_TEXT_SIZE];
+    return estate_claim(label_of(place, label), NULL);
+}
+
+/* Each of these is done to one socket of a share. */
+typedef bool socket_step(struct place place, int *fd);
+
+static bool open_shared(struct place place, int *fd)
+{
+    if ((*fd = claim(place)) >= 0)
+        return hold(place, *fd, SHARER_SERVER);
+    /* With SO_REUSEPORT alone, a second edge would silently take half the traffic of the first. */
+    if (!place.share && ((*fd = open_exclusively(place.endpoint, place.type)) < 0 || close(*fd) != 0))
+        return cannot_listen(place.endpoint, place.type);
+    return hold(place, *fd = open_socket(place.endpoint, place.type, true), SHARER_SERVER);
+}
+
+static bool make_for_later(struct place place, int *fd)
+{
+    return hold(place, *fd = make_socket(place.endpoint, place.type, true), SHARER_SERVER);
+}
+
+static bool bind_now(struct place place, int *fd) // NOLINT(readability-non-const-parameter)
+{
+    return bind_socket(*fd, place.endpoint, place.type, true) || cannot_listen(place.endpoint, place.type);
+}
+
+static bool abandon(struct place place, int *fd)
+{
+    (void)place;
+    estate_drop(*fd);
+    *fd = -1;
     return true;
 }
 
-/* Connections inherit keep-alive, which frees those of workers that vanished. */
-static bool open_control(const union endpoint *endpoint, int *fd)
+static bool walk_share(const struct config *config, struct sockets *sockets, size_t share, socket_step *step)
 {
-    return ((*fd = open_exclusively(endpoint, SOCK_STREAM)) >= 0 && set(*fd, SOL_SOCKET, SO_KEEPALIVE, true) &&
-            set(*fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS) &&
-            set(*fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS) &&
-            set(*fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES) && listen(*fd, BACKLOG) == 0) ||
-           cannot_listen(endpoint, SOCK_STREAM);
+    size_t core = share % config->cores;
+    size_t turn = share / config->cores;
+    struct server_sockets *server = &sockets->servers[core];
+    const struct {
+        const char *purpose;
+        const struct endpoints *endpoints;
+        int type;
+        int *fds;
+    } lists[] = {
+        {"dns", &config->dns, SOCK_DGRAM, server->dns_udp},
+        {"dns", &config->dns, SOCK_STREAM, server->dns_tcp},
+        {"http", &config->http, SOCK_STREAM, server->http},
+        {"https", &config->https, SOCK_STREAM, server->https},
+    };
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        const struct endpoints *endpoints = lists[list].endpoints;
+        for (size_t i = 0; i < endpoints->count; i++)
+            if (!step((struct place){lists[list].purpose, &endpoints->items[i], lists[list].type, share, core},
+                      &lists[list].fds[turn * endpoints->count + i]))
+                return false;
+    }
+    for (size_t i = 0; i < config->spectrum.count; i++) {
+        const union endpoint *endpoint = &config->spectrum.endpoints[i];
+        struct spectrum_sockets *pair = &server->spectrum[turn * config->spectrum.count + i];
+        if (!step((struct place){"spectrum", endpoint, SOCK_STREAM, share, core}, &pair->tcp) ||
+            !step((struct place){"spectrum", endpoint, SOCK_DGRAM, share, core}, &pair->udp))
+            return false;
+    }
+    return true;
+}
+
+static bool make_room(const struct config *config, struct server_sockets *server, size_t shares)
+{
+    size_t ports = shares * config->spectrum.count;
+    *server = (struct server_sockets){
+        .shares = shares,
+        .dns_udp = calloc(shares * MAX_ENDPOINTS, sizeof(int)),
+        .dns_tcp = calloc(shares * MAX_ENDPOINTS, sizeof(int)),
+        .http = calloc(shares * MAX_ENDPOINTS, sizeof(int)),
+        .https = calloc(shares * MAX_ENDPOINTS, sizeof(int)),
+        .spectrum = calloc(ports + 1, sizeof *server->spectrum),
+        .spectrum_options = {calloc(ports + 1, sizeof(union endpoint)), ports, config->spectrum.timeout_seconds},
+    };
+    if (!server->dns_udp || !server->dns_tcp || !server->http || !server->https || !server->spectrum ||
+        !server->spectrum_options.endpoints) {
+        log_error("no memory for the sockets");
+        return false;
+    }
+    for (size_t i = 0; i < ports; i++)
+        server->spectrum_options.endpoints[i] = config->spectrum.endpoints[i % config->spectrum.count];
+    return true;
+}
+
+/* Connections inherit keep-alive, which frees those of peers that vanished. */
+static int open_kept_alive(const union endpoint *endpoint)
+{
+    int fd = open_exclusively(endpoint, SOCK_STREAM);
+    return close_unless(fd >= 0 && set(fd, SOL_SOCKET, SO_KEEPALIVE, true) &&
+                            set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS) &&
+                            set(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS) &&
+                            set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES) && listen(fd, BACKLOG) == 0,
+                        fd);
+}
+
+/* For a child other than a server. An endpoint without a family gets no socket. */
+static bool open_sole(const char *purpose, const union endpoint *endpoint, enum sharer keeper, int *fd)
+{
+    struct place place = {purpose, endpoint, SOCK_STREAM, 0, 0};
+    *fd = -1;
+    if (!endpoint->any.sa_family)
+        return true;
+    if ((*fd = claim(place)) < 0)
+        *fd = open_kept_alive(endpoint);
+    return hold(place, *fd, keeper);
 }
 
 static bool open_line(struct keyholder_line *line)
@@ -132,12 +262,16 @@ static int size_buffers(int fd, int size)
     return doubled / 2;
 }
 
-static void size_udp_buffers(const struct config *config, const struct sockets *sockets)
+static void size_dns_buffers(const struct config *config, const struct sockets *sockets)
 {
     int granted = config->udp_buffer;
-    for (size_t core = 0; core < config->cores; core++)
-        for (size_t i = 0; i < config->dns.count; i++)
-            granted = size_buffers(sockets->servers[core].dns_udp[i], config->udp_buffer);
+    for (const struct server_sockets *server = sockets->servers; server < sockets->servers + sockets->usable_cores;
+         server++) {
+        for (size_t i = 0; i < server->shares * config->dns.count; i++) {
+            granted = size_buffers(server->dns_udp[i], config->udp_buffer);
+            set(server->dns_tcp[i], SOL_SOCKET, SO_SNDBUF, DNS_TCP_BUFFER);
+        }
+    }
     if (granted < config->udp_buffer)
         log_warning("net.core.rmem_max keeps the DNS sockets' buffers at %d KiB, not %d", granted >> 10,
                     config->udp_buffer >> 10);
@@ -160,48 +294,57 @@ static bool steer_udp(const struct config *config, const struct sockets *sockets
 
 bool sockets_open(const struct config *config, struct sockets *sockets)
 {
-    for (size_t core = 0; core < config->cores; core++) {
-        struct server_sockets *server = &sockets->servers[core];
-        for (size_t i = 0; i < config->dns.count; i++)
-            if (!open_share(&config->dns.items[i], SOCK_DGRAM, core == 0, &server->dns_udp[i]) ||
-                !open_share(&config->dns.items[i], SOCK_STREAM, core == 0, &server->dns_tcp[i]) ||
-                !set(server->dns_tcp[i], SOL_SOCKET, SO_SNDBUF, DNS_TCP_BUFFER))
-                return false;
-        for (size_t i = 0; i < config->http.count; i++)
-            if (!open_share(&config->http.items[i], SOCK_STREAM, core == 0, &server->http[i]))
-                return false;
-        for (size_t i = 0; i < config->https.count; i++)
-            if (!open_share(&config->https.items[i], SOCK_STREAM, core == 0, &server->https[i]))
-                return false;
-        if (!open_spectrum(&config->spectrum, core == 0, server) || !open_line(&server->line))
+    size_t cores = config->cores;
+    size_t bound = sockets->inherited_shares ? sockets->inherited_shares : cores;
+    sockets->shares = bound > cores ? bound : cores;
+    sockets->usable_cores = bound < cores ? bound : cores;
+    for (size_t core = 0; core < cores; core++)
+        if (!make_room(config, &sockets->servers[core], (sockets->shares - core + cores - 1) / cores) ||
+            !open_line(&sockets->servers[core].line))
+            return false;
+    for (size_t share = 0; share < sockets->shares; share++)
+        if (!walk_share(config, sockets, share, share < bound ? open_shared : make_for_later))
+            return false;
+    if (!sockets->inherited_shares) {
+        size_dns_buffers(config, sockets);
+        if (config->steers_by_cpu && !steer_udp(config, sockets))
             return false;
     }
-    size_udp_buffers(config, sockets);
-    return (!config->steers_by_cpu || steer_udp(config, sockets)) && open_control(&config->control, &sockets->control);
+    return open_sole("control", &config->control, SHARER_CONTROL, &sockets->control) &&
+           open_sole("metrics", &config->metrics, SHARER_EXPORTER, &sockets->metrics);
 }
 
-static void close_all(const int *fds, size_t count)
+void sockets_settle(const struct config *config, struct sockets *sockets)
 {
-    for (size_t i = 0; i < count; i++)
-        close(fds[i]);
+    while (sockets->usable_cores < config->cores && walk_share(config, sockets, sockets->usable_cores, bind_now))
+        sockets->usable_cores++;
+    for (size_t share = sockets->usable_cores; share < config->cores; share++) {
+        walk_share(config, sockets, share, abandon);
+        sockets->shares--;
+    }
+    size_dns_buffers(config, sockets);
+    for (size_t i = 0; !config->steers_by_cpu && i < config->dns.count; i++)
+        set(sockets->servers[0].dns_udp[i], SOL_SOCKET, SO_DETACH_REUSEPORT_BPF, 0);
+    if (config->steers_by_cpu)
+        steer_udp(config, sockets);
+}
+
+void sockets_close_listening(void)
+{
+    estate_drop_all_of(SHARER_SERVER);
+    estate_drop_all_of(SHARER_CONTROL);
+    estate_drop_all_of(SHARER_EXPORTER);
 }
 
 void sockets_keep(const struct config *config, const struct sockets *sockets, enum sharer sharer, size_t core)
 {
-    if (sharer != SHARER_CONTROL)
-        close(sockets->control);
-    for (const struct server_sockets *server = sockets->servers; server < sockets->servers + config->cores; server++) {
-        bool is_own = server == &sockets->servers[core];
-        if (!is_own || sharer != SHARER_KEYHOLDER)
-            close(server->line.keyholder_end);
-        if (is_own && sharer == SHARER_SERVER)
-            continue;
-        close_all((int[]){server->line.server_end, server->line.alarm}, 2);
-        close_all(server->dns_udp, config->dns.count);
-        close_all(server->dns_tcp, config->dns.count);
-        close_all(server->http, config->http.count);
-        close_all(server->https, config->https.count);
-        for (size_t i = 0; i < config->spectrum.count; i++)
-            close_all((int[]){server->spectrum[i].tcp, server->spectrum[i].udp}, 2);
+    for (size_t other = 0; other < config->cores; other++) {
+        const struct keyholder_line *line = &sockets->servers[other].line;
+        if (other != core || sharer != SHARER_KEYHOLDER)
+            close(line->keyholder_end);
+        if (other != core || sharer != SHARER_SERVER) {
+            close(line->server_end);
+            close(line->alarm);
+        }
     }
 }

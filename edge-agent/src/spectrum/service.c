@@ -19,6 +19,7 @@ static struct {
     struct relays relays;
     struct flows *flows;
     struct entrance *entrances;
+    size_t entrance_count;
 } service;
 
 static size_t most_sessions(uint32_t connections)
@@ -53,6 +54,7 @@ bool spectrum_start(struct proxy *proxy, const struct spectrum_options *options,
     service.entrances = calloc(options->count, sizeof *service.entrances);
     if (!service.flows || !service.entrances)
         return false;
+    service.entrance_count = options->count;
     sessions_init(&service.relays.sessions, proxy, most_sessions(connections));
     service.relays.pipes.limit = most_pipes(connections);
     service.relays.timeout_seconds = options->timeout_seconds;
@@ -65,4 +67,10 @@ bool spectrum_start(struct proxy *proxy, const struct spectrum_options *options,
             return false;
     }
     return true;
+}
+
+void spectrum_stop_reading(struct loop *loop)
+{
+    for (size_t i = 0; i < service.entrance_count; i++)
+        loop_remove(loop, &service.entrances[i].datagrams.watch);
 }

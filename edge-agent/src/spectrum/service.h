@@ -10,3 +10,6 @@ uint64_t spectrum_leaves(const struct spectrum_options *options, uint64_t descri
 /* Serves for as long as the loop turns. `options` must stay. Fails with errno set. */
 bool spectrum_start(struct proxy *proxy, const struct spectrum_options *options,
                     const struct spectrum_sockets *sockets);
+
+/* Takes no more datagrams from clients. Origins' replies still reach them. */
+void spectrum_stop_reading(struct loop *loop);

@@ -48,6 +48,11 @@ struct recorder *recorder_create(struct loop *loop, struct journal *journal)
     return recorder;
 }
 
+void recorder_flush(struct recorder *recorder)
+{
+    on_flush(&recorder->flush);
+}
+
 void recorder_destroy(struct recorder *recorder)
 {
     if (recorder)

@@ -47,6 +47,9 @@ struct recorder;
 struct recorder *recorder_create(struct loop *loop, struct journal *journal);
 void recorder_destroy(struct recorder *recorder);
 
+/* Writes out its tallies ahead of time. */
+void recorder_flush(struct recorder *recorder);
+
 /* Counts a hit for the rule and for each managed rule among the matches, and writes an event if the zone has room. */
 void record_verdict(struct recorder *recorder, const struct visit *visit, const struct verdict *verdict);
 

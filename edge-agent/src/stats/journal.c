@@ -9,7 +9,6 @@
 
 enum {
     MIB = 1 << 20,
-    RUN_SIZE = 16,
     MAX_REPLY = 8 * MIB,
 };
 
@@ -40,7 +39,7 @@ struct journal {
 
 /* Each process has its own copy. */
 struct journals {
-    uint8_t run[RUN_SIZE];
+    uint8_t run[JOURNAL_RUN_SIZE];
     size_t count;
     struct journal *items[];
 };
@@ -48,7 +47,7 @@ struct journals {
 struct journals *journals_create(size_t cores)
 {
     struct journals *journals = calloc(1, sizeof *journals + cores * sizeof(struct journal *));
-    bool is_made = journals && getrandom(journals->run, RUN_SIZE, 0) == RUN_SIZE;
+    bool is_made = journals && getrandom(journals->run, JOURNAL_RUN_SIZE, 0) == JOURNAL_RUN_SIZE;
     while (is_made && journals->count < cores) {
         void *memory = mmap(NULL, sizeof(struct journal), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if ((is_made = memory != MAP_FAILED))
@@ -58,6 +57,22 @@ struct journals *journals_create(size_t cores)
         return journals;
     journals_destroy(journals);
     return NULL;
+}
+
+struct journals *journals_gather(const uint8_t run[static JOURNAL_RUN_SIZE], struct journal *const *items, size_t count)
+{
+    struct journals *journals = malloc(sizeof *journals + count * sizeof(struct journal *));
+    if (!journals)
+        return NULL;
+    memcpy(journals->run, run, JOURNAL_RUN_SIZE);
+    journals->count = count;
+    memcpy(journals->items, items, count * sizeof(struct journal *));
+    return journals;
+}
+
+size_t journal_size(void)
+{
+    return sizeof(struct journal);
 }
 
 void journals_destroy(struct journals *journals)
@@ -177,20 +192,25 @@ Selvedge__Collected *journals_collect(struct journals *journals, const Selvedge_
     if (!reply)
         return NULL;
     selvedge__collected__init(reply);
-    reply->run = (ProtobufCBinaryData){RUN_SIZE, journals->run};
+    reply->run = (ProtobufCBinaryData){JOURNAL_RUN_SIZE, journals->run};
     reply->n_positions = count;
     reply->positions = arena_allocate(arena, count * sizeof *reply->positions);
     reply->records = arena_allocate(arena, count * sizeof *reply->records);
     if (!reply->positions || !reply->records)
         return NULL;
 
-    bool is_same_run = request->n_positions == count &&
-                       bytes_equal(bytes_of(request->run.data, request->run.len), bytes_of(journals->run, RUN_SIZE));
+    /* An upgrade adds journals, so the worker may know only the first few. */
+    bool is_same_run =
+        request->n_positions <= count && request->n_positions % COLLECTED_KINDS == 0 &&
+        bytes_equal(bytes_of(request->run.data, request->run.len), bytes_of(journals->run, JOURNAL_RUN_SIZE));
+    size_t known = is_same_run ? request->n_positions / COLLECTED_KINDS : 0;
     size_t room = MAX_REPLY;
     for (size_t i = 0; i < count; i++) {
-        struct journal *journal = journals->items[i % journals->count];
+        size_t place = i % journals->count;
+        struct journal *journal = journals->items[place];
         enum record_kind kind = i / journals->count;
-        struct ring_state state = release(journal, kind, is_same_run ? &request->positions[i] : NULL);
+        struct ring_state state =
+            release(journal, kind, place < known ? &request->positions[kind * known + place] : NULL);
         size_t length = state.written - state.released;
         /* Only the server knows where its records end, so a ring is taken whole or not at all. */
         reply->positions[i] = length <= room ? state.written : state.released;

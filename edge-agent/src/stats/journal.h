@@ -24,12 +24,21 @@ enum record_kind {
     COLLECTED_KINDS = RECORD_LOG,
 };
 
+enum {
+    JOURNAL_RUN_SIZE = 16
+};
+
 /* One for each server. */
 struct journals;
 struct journal;
 
 /* In memory that children share. NULL on failure, with errno set. */
 struct journals *journals_create(size_t cores);
+
+/* The same from mappings of journal_size() bytes, which it takes over. Zeroes are an empty journal. */
+struct journals *journals_gather(const uint8_t run[static JOURNAL_RUN_SIZE], struct journal *const *items,
+                                 size_t count);
+size_t journal_size(void);
 
 /* Unmaps them all, in a child that has no use for them. */
 void journals_destroy(struct journals *journals);

@@ -58,6 +58,11 @@ void meter_destroy(struct meter *meter)
     free(meter);
 }
 
+void meter_flush(struct meter *meter)
+{
+    end_period(&meter->flush);
+}
+
 static bool make_room(struct meter *meter)
 {
     tops_write_out(&meter->tops);

@@ -20,3 +20,6 @@ struct meter *meter_create(struct meter_setup setup);
 void meter_destroy(struct meter *meter);
 
 void meter_count(struct meter *meter, const struct request_outcome *outcome);
+
+/* Writes out what it has gathered, ahead of time. */
+void meter_flush(struct meter *meter);

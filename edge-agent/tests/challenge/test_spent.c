@@ -23,13 +23,13 @@ static int set_up(void **state)
     (void)state;
     memcpy(path, "/tmp/selvedge-spent-XXXXXX", sizeof "/tmp/selvedge-spent-XXXXXX");
     folder = mkdtemp(path) ? open(path, O_RDONLY | O_DIRECTORY) : -1;
-    return folder < 0 || !(set = spent_open(folder, NOW));
+    return folder < 0 || !(set = calloc(1, sizeof *set)) || !spent_load(set, folder, NOW);
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    spent_unmap(set);
+    free(set);
     return unlinkat(folder, "spent-tokens", 0) || close(folder) || rmdir(path);
 }
 
@@ -46,9 +46,8 @@ static size_t claim_all(const uint8_t *zone, uint64_t count, uint64_t now)
 
 static void restart(uint64_t now)
 {
-    spent_unmap(set);
-    set = spent_open(folder, now);
-    assert_non_null(set);
+    memset(set, 0, sizeof *set);
+    assert_true(spent_load(set, folder, now));
 }
 
 TEST(a_name_is_spent_until_it_expires)

@@ -15,6 +15,7 @@ enum {
     SAVES_PER_TURN = 8,
     /* The kernel would take gigabytes at once, and a sync would then keep readers waiting for as long as they take. */
     BLOCKS_PER_BATCH = (8 << 20) / CACHE_BLOCK_SIZE,
+    AWAIT_PAUSE_US = 20000,
     SYNC_INTERVAL_MS = 5000,
     RETRY_INTERVAL_MS = 10000,
     WARNING_INTERVAL_MS = 60 * 1000,
@@ -205,6 +206,23 @@ static bool set_up(struct cache_disk *disk, const struct cache_region *region, s
            catalog_open(&disk->catalog, &disk->cache, disk->fd);
 }
 
+static void do_without(const struct cache_region *region)
+{
+    region->commons->disk_takes_writes = false;
+    region->commons->disk_seen_at = 0;
+}
+
+void cache_disk_await(const struct cache_region *region, const char *directory)
+{
+    int fd;
+    while ((fd = file_open(directory)) < 0 && errno == EWOULDBLOCK) {
+        do_without(region);
+        usleep(AWAIT_PAUSE_US);
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
 struct cache_disk *cache_disk_open(const struct cache_region *region, struct loop *loop, const char *directory)
 {
     struct cache_disk *disk = calloc(1, sizeof *disk);
@@ -212,8 +230,7 @@ struct cache_disk *cache_disk_open(const struct cache_region *region, struct loo
         return disk;
     log_error("cannot use %s/" CACHE_FILE_NAME ": %s. The cache has only its memory", directory,
               errno == EWOULDBLOCK ? "another edge is using it" : strerror(errno));
-    region->commons->disk_takes_writes = false;
-    region->commons->disk_seen_at = 0;
+    do_without(region);
     if (disk) {
         news_announce_to_all(&disk->cache);
         cache_disk_close(disk);

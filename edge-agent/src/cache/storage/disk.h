@@ -5,6 +5,9 @@
 
 struct cache_disk;
 
+/* Waits until no other edge has the file. Meanwhile the servers make do with memory. */
+void cache_disk_await(const struct cache_region *region, const char *directory);
+
 /*
  * Opens the file in `directory`, before the sandbox closes, and reads none of its objects yet. Logs why it fails, and
  * then returns NULL; the servers go on with memory alone.

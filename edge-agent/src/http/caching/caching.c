@@ -48,9 +48,11 @@ static bool is_for_origin_alone(const struct exchange *exchange)
 enum http_failure caching_prepare(struct exchange *exchange)
 {
     const struct http_request *request = &exchange->request;
+    if (!exchange->proxy->cache || exchange->proxy->has_left_cache || exchange->off & MODULE(CACHE))
+        return FAILURE_NONE;
     struct cache_terms terms;
-    enum http_failure failure = exchange->proxy->cache ? cache_terms_find(exchange, &terms) : FAILURE_NONE;
-    if (failure || !exchange->proxy->cache)
+    enum http_failure failure = cache_terms_find(exchange, &terms);
+    if (failure)
         return failure;
     bool may_be_stored = is_eligible(request, &terms.settings);
     if (!may_be_stored && !request_is_unsafe(request))
@@ -60,6 +62,7 @@ enum http_failure caching_prepare(struct exchange *exchange)
         return FAILURE_EDGE_BUSY;
     bool has_credentials = exchange->came_authorized || request->fields.kinds & FIELD_AUTHORIZATION ||
                            exchange->client_verdict == CLIENT_VALID;
+    exchange->proxy->cache_users += may_be_stored;
     *caching = (struct caching){
         .is_eligible = may_be_stored,
         .status = may_be_stored ? "BYPASS" : "DYNAMIC",
@@ -81,6 +84,11 @@ void caching_stop(struct exchange *exchange)
 {
     let_go(exchange->caching);
     exchange->caching->state = CACHING_OVER;
+}
+
+void caching_end(struct exchange *exchange)
+{
+    exchange->proxy->cache_users -= exchange->caching->is_eligible;
 }
 
 static enum http_event ask_origin(struct exchange *exchange)

@@ -14,6 +14,9 @@ void caching_start(struct exchange *exchange);
 enum http_event caching_next(struct exchange *exchange, size_t room, struct bytes *data);
 void caching_stop(struct exchange *exchange);
 
+/* Once, as the exchange is destroyed. */
+void caching_end(struct exchange *exchange);
+
 /* For the origin's final head, whether or not the cache had a say. Also removes what was for the edge alone. */
 void caching_add_status(struct exchange *exchange);
 

@@ -102,7 +102,7 @@ static void write_head(struct relay *relay, struct writer *out)
     relay->response_framing = h1_response_framing(response, parser->is_http_1_0);
     /* After an early answer, a visitor may or may not send the rest, so nobody could tell where a request starts. */
     relay->closes = !parser->keeps_alive || relay->exchange.retires_connection || relay->upload != RELAY_UPLOADED ||
-                    relay->response_framing == H1_UNTIL_CLOSE;
+                    relay->response_framing == H1_UNTIL_CLOSE || relay->exchange.proxy->is_draining;
     enum h1_persistence persistence = parser->is_http_1_0 ? H1_STAYS_OPEN_FOR_HTTP_1_0 : H1_STAYS_OPEN;
     h1_write_response(out, response, relay->response_framing, relay->closes ? H1_CLOSES : persistence);
     if (response->status == 101) {

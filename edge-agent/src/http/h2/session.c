@@ -78,6 +78,14 @@ void h2_session_retire(struct h2_session *session, const char *reason)
     h2_session_flush(session);
 }
 
+void h2_session_give_notice(struct h2_session *session)
+{
+    if (!session->is_retired && !session->is_ending && !session->is_broken)
+        session->is_broken = nghttp2_submit_shutdown_notice(awake(session)) != 0;
+    session->has_given_notice = true;
+    h2_session_flush(session);
+}
+
 void h2_session_end(struct h2_session *session, struct h2_offence offence)
 {
     if (!session->is_ending && !session->is_broken)

@@ -48,6 +48,7 @@ struct h2_session {
     size_t head_size;
     bool has_preface;
     bool is_backed_up; /* Frames are waiting for room in `out`. */
+    bool has_given_notice;
     bool is_retired;
     bool is_ending;
     bool is_broken;
@@ -73,6 +74,9 @@ void h2_session_end(struct h2_session *session, struct h2_offence offence);
 
 /* Sends GOAWAY too, but lets open streams finish. */
 void h2_session_retire(struct h2_session *session, const char *reason);
+
+/* Sends a GOAWAY that refuses nothing, so the visitor moves on and no request that is on its way is lost. */
+void h2_session_give_notice(struct h2_session *session);
 
 /* Whether nothing remains but to send `out` and to close. */
 bool h2_session_is_over(struct h2_session *session);

@@ -211,6 +211,9 @@ static void on_wake(struct timer *timer)
         bool has_read = !h2_session_is_over(session) && receive(visitor);
         bool is_over = h2_session_is_over(session);
         bool has_advanced = is_over ? wind_down(visitor) : !session->is_ending && advance_relays(visitor);
+        /* Before its first request, a visitor would have to give that up. */
+        if (visitor->proxy->is_draining && visitor->has_asked && !session->has_given_notice)
+            h2_session_give_notice(session);
         bool has_sent = stream_write(visitor->stream);
         /* Unlike in HTTP/1, one that has stopped sending can take no more than its window, so it counts as gone. */
         if (visitor->stream->has_error || visitor->stream->has_ended) {
@@ -260,6 +263,12 @@ void h2_visitors_dismiss(struct proxy *proxy)
 {
     for (struct list *link; (link = list_take_first(&proxy->http2_visitors));)
         dismiss(CONTAINER_OF(link, struct h2_visitor, among_all), "the edge is stopping");
+}
+
+void h2_visitors_wake(struct proxy *proxy)
+{
+    for (struct list *link = proxy->http2_visitors.next; link != &proxy->http2_visitors; link = link->next)
+        timer_start(proxy->loop, &CONTAINER_OF(link, struct h2_visitor, among_all)->wake, 0);
 }
 
 void h2_visitor_start(struct connection *connection)

@@ -8,3 +8,6 @@ void h2_visitor_start(struct connection *connection);
 
 /* Closes every one, with GOAWAY if that can be sent at once. */
 void h2_visitors_dismiss(struct proxy *proxy);
+
+/* So that they learn that the server is draining. */
+void h2_visitors_wake(struct proxy *proxy);

@@ -1,0 +1,1 @@
+edge_sources += files('channel.c', 'estate.c', 'herald.c', 'incumbent.c', 'links.c', 'message.c', 'seats.c', 'successor.c')
