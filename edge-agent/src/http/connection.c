@@ -1,6 +1,7 @@
 #include "http/connection.h"
 
 #include "tls/client_certificate.h"
+#include "vitals/figures.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ struct connection *connection_accept(struct proxy *proxy, int fd, const union en
     connection->peer = ip_address_unmapped(endpoint_address(peer));
     ip_address_format(&connection->peer, connection->address);
     proxy->visitor_count++;
+    figure_add(&server_figures->connections, 1);
     return connection;
 }
 
@@ -43,6 +45,7 @@ void connection_close(struct connection *connection, void (*close_stream)(struct
     client_certificate_destroy(connection->tls.client_certificate);
     list_remove(&connection->among_waiting);
     connection->proxy->visitor_count--;
+    figure_set(&server_figures->connections, server_figures->connections - 1);
     free(connection);
 }
 

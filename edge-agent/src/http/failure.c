@@ -193,6 +193,12 @@ static void write_element(struct writer *page, const char *start, const char *te
     write_text(page, end);
 }
 
+bool http_failure_is_own(enum http_failure failure)
+{
+    return explanations[failure].blame == EDGE && explanations[failure].status >= 500 && failure != FAILURE_LOOP &&
+           failure != FAILURE_MAINTENANCE;
+}
+
 bool http_failure_is_origins(enum http_failure failure)
 {
     return explanations[failure].blame == ORIGIN;

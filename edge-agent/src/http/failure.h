@@ -69,6 +69,9 @@ enum http_failure {
 
 bool http_failure_is_origins(enum http_failure failure);
 
+/* Whether the edge could not do its own part, rather than doing as a site's settings or its origin's address demand. */
+bool http_failure_is_own(enum http_failure failure);
+
 /* The title and the explanation, as an element for someone else's page. */
 void http_write_explanation(struct writer *page, enum http_failure failure);
 

@@ -15,6 +15,7 @@ enum sandbox_profile {
     SANDBOX_TRIAL,     /* Reads its input. So does the vetter. */
     SANDBOX_CACHE,     /* Reads, writes and syncs the file that it has. */
     SANDBOX_LOGGER,    /* Opens, writes and renames files in its folder. */
+    SANDBOX_EXPORTER,  /* Accepts connections. */
     SANDBOX_CONTROL,   /* Also accepts connections, and writes to the store and to the BPF maps that it has. */
     SANDBOX_SERVER,    /* Also accepts connections, and makes them over IP. */
 };
