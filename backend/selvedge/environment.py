@@ -1,6 +1,7 @@
 """Reads settings from environment variables, and refuses a wrong or unsafe value by its variable's name."""
 
 import os
+from collections.abc import Sequence
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,6 +31,13 @@ def switch(name: str) -> bool:
 
 def number(name: str, default: int, *, within: range) -> int:
     return _number(name, os.environ.get(name, "").strip() or str(default), within)
+
+
+def choice(name: str, choices: Sequence[str]) -> str:
+    """The first is the default."""
+    if (value := os.environ.get(name, "").strip() or choices[0]) not in choices:
+        raise ImproperlyConfigured(f"{name} must be {' or '.join(choices)}, not {value!r}.")
+    return value
 
 
 def ports(name: str) -> list[int]:
@@ -84,12 +92,20 @@ def host_names(name: str) -> list[str]:
 
 def secret_key(name: str) -> str:
     key = required(name)
-    if len(key) < SHORTEST_SECRET_KEY or len(set(key)) < FEWEST_DIFFERENT_CHARACTERS:
+    if _is_guessable(key):
         raise ImproperlyConfigured(
             f"{name} must be {SHORTEST_SECRET_KEY} or more random characters, as from `openssl rand -hex 32`. "
             "If the present one has been in use, keep it in SELVEDGE_OLD_SECRET_KEYS until `rotate_keys` has run."
         )
     return key
+
+
+def optional_token(name: str) -> str:
+    if (token := os.environ.get(name, "").strip()) and _is_guessable(token):
+        raise ImproperlyConfigured(
+            f"{name} must be {SHORTEST_SECRET_KEY} or more random characters, as from `openssl rand -hex 32`."
+        )
+    return token
 
 
 # These two never quote their URL, which may hold a password.
@@ -117,6 +133,10 @@ def _number(name: str, text: str, within: range) -> int:
     if not (text.isdecimal() and len(text) < 20 and int(text) in within):
         raise ImproperlyConfigured(f"{name} must be a number from {within[0]} to {within[-1]}, not {text!r}.")
     return int(text)
+
+
+def _is_guessable(secret: str) -> bool:
+    return len(secret) < SHORTEST_SECRET_KEY or len(set(secret)) < FEWEST_DIFFERENT_CHARACTERS
 
 
 def _is_loopback(host: str) -> bool:

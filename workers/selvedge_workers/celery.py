@@ -32,7 +32,6 @@ def make_app(*task_modules: str) -> Celery:
         task_routes={name: {"queue": queue} for queue, names in QUEUES.items() for name in names},
         broker_connection_max_retries=None,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
         # With a limit, the thread pool's acknowledgements stall its consumer for up to a second.
         worker_prefetch_multiplier=0,
         beat_schedule={
@@ -66,4 +65,9 @@ def _freeze_imports(**_: object) -> None:
     gc.freeze()
 
 
-app = make_app("selvedge_workers.tasks")
+@signals.setup_logging.connect
+def _leave_logging_to_django(**_: object) -> None:
+    """Celery sets up no handlers of its own once this signal has a receiver."""
+
+
+app = make_app("selvedge_workers.tasks", "selvedge_workers.monitoring")

@@ -11,6 +11,7 @@ from selvedge.fleet.background import DatabaseThreads, listen
 from selvedge_workers.collect.health import Surveyor
 from selvedge_workers.collect.meter import Meter
 from selvedge_workers.collect.storing import read_bookmark, store
+from selvedge_workers.collect.vitals import Examiner
 from selvedge_workers.collect.watching import Watches
 from selvedge_workers.push.connection import Connection, ProtocolError
 from selvedge_workers.push.dialer import Dialer
@@ -28,6 +29,7 @@ class Collector:
         self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
         self._meter = Meter(self._edge_id, self._name, database) if release.knows_packets else None
         self._surveyor = Surveyor(self._edge_id, database) if release.newest_kind >= edge_pb2.POOL else None
+        self._examiner = Examiner(self._edge_id, database)
         self._watches, self._has_tail = Watches(), release.newest_kind >= edge_pb2.PRIVACY
         self._pause: float = INTERVAL_SECONDS
 
@@ -54,8 +56,15 @@ class Collector:
         """While there is no news, it writes nothing to the database."""
         bookmark = await self._database.run(read_bookmark, self._edge_id)
         while True:
-            asked = events_pb2.Collect(run=bookmark.run, positions=bookmark.positions, watches=self._watches.current())
+            asked = events_pb2.Collect(
+                run=bookmark.run,
+                positions=bookmark.positions,
+                watches=self._watches.current(),
+                examine=self._examiner.question(),
+            )
             collected = await _collect(connection, asked)
+            if asked.HasField("examine") and collected.HasField("vitals"):
+                await self._examiner.take(collected.vitals)
             if collected.records:
                 bookmark = await self._database.run(store, self._edge_id, self._name, asked, collected)
             if self._meter:

@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+from itertools import chain
+
+from django.db import Error as DatabaseError
+from prometheus_client import Metric, generate_latest
+from redis import RedisError
+
+from selvedge.monitoring import state, tallies
+
+
+class _ControlPlane:
+    def collect(self) -> Iterator[Metric]:
+        yield from _unless_down("database", DatabaseError, chain(state.due_work(), state.fleet()))
+        yield from _unless_down("redis", RedisError, chain(state.queues(), tallies.families()))
+
+
+def _unless_down(service: str, fault: type[Exception], families: Iterator[Metric]) -> list[Metric]:
+    try:
+        found = list(families)
+    except fault:
+        found = []
+    return [state.gauge(f"{service}_up", "Whether it answered. If not, its metrics are left out.", bool(found)), *found]
+
+
+def metrics_text() -> bytes:
+    return generate_latest(_ControlPlane())
