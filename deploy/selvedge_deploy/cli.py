@@ -6,10 +6,14 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from importlib import import_module
 from ipaddress import ip_network
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
 
 from selvedge_deploy import mailbox
 from selvedge_deploy.apps.arguments import add_app_commands
@@ -40,8 +44,12 @@ def _up(options: argparse.Namespace) -> None:
 
 
 def _manage(options: argparse.Namespace) -> None:
-    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "selvedge.settings", **running_settings(options.data_dir)}
-    os.execve(sys.executable, [sys.executable, "-m", "django", options.command, *options.arguments], environment)
+    os.environ.update(running_settings(options.data_dir), DJANGO_SETTINGS_MODULE="selvedge.settings")
+    try:
+        import_module("selvedge.settings")
+    except ImproperlyConfigured as error:
+        raise StackError(str(error)) from None
+    execute_from_command_line(["selvedge manage", options.command, *options.arguments])
 
 
 def _mail(options: argparse.Namespace) -> None:

@@ -111,5 +111,5 @@ def _refuse_busy(port: int, purpose: str, kind: socket.SocketKind = socket.SOCK_
                 cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
                 raise StackError(
                     f"Port {port}, for {purpose}, {cause}. Choose other ports with --port-base, "
-                    'as in: make up ARGS="--port-base 9000"'
+                    'as in: selvedge up --port-base 9000, or make up ARGS="--port-base 9000"'
                 ) from None

@@ -1,8 +1,12 @@
+import os
 import runpy
+import subprocess
 
 import pytest
 from django.core.checks import Tags, run_checks
 from django.core.exceptions import ImproperlyConfigured
+
+from tests.support.stack import SELVEDGE
 
 PRODUCTION = {
     "SELVEDGE_URL": "https://dash.example.com",
@@ -49,6 +53,13 @@ def test_a_wrong_or_unsafe_value_is_refused_by_name_and_shows_no_password(load, 
     with pytest.raises(ImproperlyConfigured, match=f"^SELVEDGE_{name} ") as refusal:
         load(**{name: value})
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_command_says_so_in_one_line():
+    environment = os.environ | PRODUCTION | {"SELVEDGE_SECRET_KEY": "short"}
+    done = subprocess.run([SELVEDGE, "manage", "migrate"], env=environment, capture_output=True, text=True, check=False)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, line.split()[:2]) == (1, ["selvedge:", "SELVEDGE_SECRET_KEY"])
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "[::1]", "10.0.0.5", "dash", "dash.internal", "dash.home.arpa"])
