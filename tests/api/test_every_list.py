@@ -35,7 +35,15 @@ from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
 
 # These have the same rows whatever is stored.
-FIXED = ("/permission_groups", "/settings", "/custom_pages", "/keyless_certificates", "/managed_sets", "/quota_usage", "/edge_modules")
+FIXED = (
+    "/permission_groups",
+    "/settings",
+    "/custom_pages",
+    "/keyless_certificates",
+    "/managed_sets",
+    "/quota_usage",
+    "/edge_modules",
+)
 MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
 
 

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 Judge = Callable[["OpenChange"], bool]
 # Asked with the scope locked and not yet edited, so that a change cannot take away its own judge.
 Gate = Callable[[ScopeRef, Actor], Judge | None]
+# Given a finished change and its scope as it began, raises if the change may not be made at all.
+Check = Callable[["OpenChange", ScopeRef], None]
 
 _gates: list[Gate] = []
+_checks: list[Check] = []
 _interception: ContextVar["Interception | None"] = ContextVar("interception", default=None)
 
 
@@ -32,6 +35,16 @@ class CannotWait(ApiError):
 
 def register_gate(gate: Gate) -> None:
     _gates.append(gate)
+
+
+def register_check(check: Check) -> None:
+    _checks.append(check)
+
+
+def run_checks(change: "OpenChange", began_in: ScopeRef) -> None:
+    """Unlike gates, they hold for previews and for approved changes too."""
+    for check in _checks:
+        check(change, began_in)
 
 
 def judges_of(scope: ScopeRef, actor: Actor) -> list[Judge]:

@@ -56,10 +56,14 @@ def _changing_roster(actor: Actor) -> Iterator[OpenChange]:
             )
 
 
+def check_edge_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise Invalid(f"An edge's name is a lower-case host name such as edge-1, not {name!r}.", pointer="/name")
+
+
 def set_edge(name: str, control_address: str, public_addresses: Iterable[str], *, actor: Actor) -> Edge:
     """Puts an edge in service, or changes its addresses."""
-    if not _NAME.fullmatch(name):
-        raise Invalid(f"An edge's name is a lower-case host name such as edge-1, not {name!r}.")
+    check_edge_name(name)
     split_control_address(control_address)
     addresses = _read_addresses(public_addresses)
     with _changing_roster(actor) as change:

@@ -8,9 +8,11 @@ from selvedge.accounts.models import Factor, SignUpMode, User
 from selvedge.api.fields import IdField, Input, NamedSerializer, NameField, Output, TimeField
 from selvedge.api.queries import PagedQuery
 from selvedge.mail.models import MailStatus
+from selvedge.operators.actions.suspensions import MAX_REASON
 from selvedge.operators.actions.visits import LONGEST_CONSENT_HOURS
 from selvedge.operators.models import OperatorConsent
 from selvedge.organizations.serializers.members import DeliverySerializer
+from selvedge.zones.models import Zone
 
 
 class SearchQuery(PagedQuery):
@@ -57,6 +59,7 @@ class HostedOrganizationSerializer(NamedSerializer):
     created_on = TimeField()
     members = serializers.IntegerField()
     zones = serializers.IntegerField()
+    suspended_for = serializers.CharField(help_text="Empty unless it is suspended.")
     owner_invitation = OwnerInvitationSerializer(allow_null=True, help_text="Until someone has joined.")
     consent = ConsentSerializer(allow_null=True)
     presence = serializers.ChoiceField(["outside", "visiting", "member"], help_text="The caller's own.")
@@ -127,14 +130,24 @@ class PlatformAuditLineSerializer(Output):
     actor_ip = serializers.CharField(allow_null=True)
 
 
-class EdgeSerializer(NamedSerializer):
-    control_address = serializers.CharField()
-    public_addresses = serializers.ListField(child=serializers.CharField())
-    connected = serializers.BooleanField(source="is_connected")
-    link_problem = serializers.CharField()
-    withheld_removals = serializers.IntegerField()
-    predates_https = serializers.BooleanField()
-    is_outdated = serializers.BooleanField(help_text="Whether its version lacks features that zones may use.")
-    knows_countries = serializers.BooleanField(help_text="Whether one of its `--geoip` files tells them.")
-    knows_as_numbers = serializers.BooleanField(help_text="Likewise.")
-    certified_until = TimeField(allow_null=True, help_text="Null until `certify_edge` has given it a certificate.")
+class SuspensionInputSerializer(Input):
+    reason = serializers.CharField(max_length=MAX_REASON, help_text="Its members see it, and are mailed it.")
+
+
+class HostedZoneQuery(SearchQuery):
+    account_id = IdField(required=False)
+    suspended = serializers.BooleanField(required=False)
+
+
+class HostedZoneSerializer(NamedSerializer):
+    """Needs the zones' `receipts` in its context."""
+
+    account = NamedSerializer(source="organization")
+    is_served = serializers.BooleanField(help_text="Whether control of it is proved.")
+    suspended_for = serializers.CharField(help_text="Empty unless the zone itself is suspended.")
+    account_suspended_for = serializers.CharField(source="organization.suspended_for")
+    receipt = serializers.SerializerMethodField(help_text="Of its newest change.")
+
+    @extend_schema_field(serializers.ChoiceField(["publishing", "live", "refused"]))
+    def get_receipt(self, zone: Zone) -> str:
+        return str(self.context["receipts"].get(zone.id, "publishing"))

@@ -5,6 +5,7 @@ from selvedge.rules.views import levels, rulesets
 urlpatterns = [
     path("accounts/<id:account_id>/operator_access", consent.OperatorAccessView.as_view()),
     path("operator/organizations", organizations.OrganizationsView.as_view()),
+    path("operator/organizations/<id:account_id>", organizations.OrganizationView.as_view()),
     path("operator/organizations/<id:account_id>/invitation", organizations.OwnerInvitationView.as_view()),
     path("operator/organizations/<id:account_id>/visit", organizations.VisitView.as_view()),
     path("operator/glue", glue.GlueView.as_view()),

@@ -19,6 +19,7 @@ register(
         describe=lambda organization: f"the organization {organization['name']}",
         permission=Permission.ORGANIZATION_READ,
         touches=_touches,
+        unrecorded=("suspended_for",),
         writers=needing(Permission.ORGANIZATION_WRITE),
         undo=never("Of an organization, only a new name or abuse contact can be undone."),
         undone_columns=("name", "abuse_contact_email"),

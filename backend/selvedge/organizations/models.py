@@ -36,6 +36,8 @@ class Organization(models.Model):
     idle_timeout_minutes = models.IntegerField(null=True)
     absolute_timeout_minutes = models.IntegerField(null=True)
     abuse_contact_email = models.TextField(blank=True)
+    # The operator's reason. Empty unless it is suspended.
+    suspended_for = models.TextField(blank=True, default="", db_default="")
     created_on = models.DateTimeField(default=timezone.now)
 
     @property

@@ -2,7 +2,9 @@ from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, Snapshot, added_columns, register
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.changes.undoing import needing, never
+from selvedge.zones.actions.proof import guard_serving
 from selvedge.zones.actions.replaying import check_zone, settle_zone
+from selvedge.zones.actions.suspension import obstacle_to_serving, refuse_deletion
 from selvedge.zones.models import Zone, ZoneGrant, ZoneTransfer
 
 # The zone's own entry. Every publication compiles it, for the SOA's serial.
@@ -28,7 +30,8 @@ register(
         permission=Permission.ZONE_READ,
         touches=_touches,
         owner_columns=("organization_id",),
-        unrecorded=("check_due_on", "checked_on", "check_problem"),
+        unrecorded=("check_due_on", "checked_on", "check_problem", "suspended_for"),
+        release=refuse_deletion,
         upgrades=(added_columns(type="full", awaits_certificate=False),),
         writers=needing(Permission.ZONE_WRITE),
         undo=_obstacle,
@@ -64,3 +67,4 @@ register(
         is_final=True,
     )
 )
+guard_serving(obstacle_to_serving)

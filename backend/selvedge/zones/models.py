@@ -31,6 +31,9 @@ class Proof(models.TextChoices):
     OPERATOR = "operator"
 
 
+SUSPENDED = ~models.Q(suspended_for="") | ~models.Q(organization__suspended_for="")
+
+
 def new_verification_key() -> str:
     return secrets.token_hex(16)
 
@@ -63,6 +66,8 @@ class Zone(models.Model):
     paused = models.BooleanField(default=False)
     # While a live site moves here, its proxied names answer with the origin until a certificate covers them.
     awaits_certificate = models.BooleanField(default=False, db_default=False)
+    # The operator's reason. Empty unless the zone itself is suspended.
+    suspended_for = models.TextField(blank=True, default="", db_default="")
     verification_key = models.TextField(default=new_verification_key)
     # Of organizations that it was moved from. A delegation to those still counts, until it names the present ones.
     former_name_server_labels = ArrayField(models.TextField(), default=list)
@@ -93,6 +98,11 @@ class Zone(models.Model):
     @property
     def scope(self) -> ScopeRef:
         return ScopeRef(ScopeKind.ZONE, self.id, self.name, self.organization_id)
+
+    @property
+    def suspension(self) -> str:
+        """The operator's reason, if it or its organization is suspended."""
+        return self.suspended_for or self.organization.suspended_for
 
     @property
     def former_name_servers(self) -> list[str]:

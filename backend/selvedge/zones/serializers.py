@@ -63,6 +63,9 @@ class ZoneSerializer(Output):
     ascii_name = serializers.CharField(source="name", help_text="With A-labels, as in records' names.")
     status = serializers.ChoiceField(Status.values)
     is_served = serializers.BooleanField()
+    suspended_for = serializers.CharField(
+        source="suspension", help_text="The operator's reason, if it or its account is suspended. Otherwise empty."
+    )
     paused = serializers.BooleanField()
     type = serializers.ChoiceField(ZoneType.values)
     cname_suffix = serializers.SerializerMethodField(help_text="In a partial zone, HOST is a CNAME of HOST.SUFFIX.")

@@ -28,6 +28,8 @@ def advance(pack: CertificatePack) -> datetime | None:
     if not pack.zone.is_served:
         _empty(pack)
         return None
+    if pack.zone.suspension:  # the edges would answer no challenge
+        return None
     settle(pack)
     if order := AcmeOrder.objects.filter(pack=pack).first():
         if order.due_on <= timezone.now():

@@ -46,17 +46,19 @@ def compile_zone(zone_id: UUID, version: int, topics: Set[str], *, quick: bool) 
     zone, organization = sql.instances(rows[0], Zone, Organization)
     is_unsampled, is_signed = rows[0][-2:]
     entry = apex_sets(zone.name, organization.name_servers, version)
+    # Also while it is suspended, so that no zone above it can answer for its names.
     entry.served = zone.is_served
+    is_live = zone.is_served and not (zone.suspended_for or organization.suspended_for)
     entry.is_unsampled = is_unsampled
     entry.organization_id = zone.organization_id.bytes
     # The newest wins, so a zone that was deleted and added again does not wait for its predecessor to go.
     entry.precedence = int((zone.activated_on or zone.created_on).timestamp() * 1e6)
     compilation = Compilation(
         {ZONE_KEY: Compiled(entry.SerializeToString(), ZONE_TOPIC)},
-        is_complete=EVERYTHING in topics or not zone.is_served,
+        is_complete=EVERYTHING in topics or not is_live,
         requires=zone.organization_id,
     )
-    if zone.is_served:
+    if is_live:
         signing = signing_of(zone) if is_signed else None
         compile_names(zone, with_apex_for_keys(signing, topics), compilation, quick=quick)
         compile_tls(zone, topics, compilation, quick=quick)

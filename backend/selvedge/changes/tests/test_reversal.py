@@ -31,10 +31,10 @@ from selvedge.organizations.roles import SUPER_ADMINISTRATOR
 from selvedge.packets.actions.lists import put_addresses
 from selvedge.packets.actions.rules import create_signature, set_limits
 from selvedge.packets.models import AddressList
+from selvedge.quotas.actions import set_quotas
 from selvedge.rollouts.actions.plan import edit_plan
 from selvedge.rollouts.actions.switches import switch_off
 from selvedge.rollouts.modules import MODULES
-from selvedge.quotas.actions import set_quotas
 from selvedge.rules.list_items import ItemDraft
 from selvedge.rules.tests.rulesets import put_rules, rule
 from selvedge.spectrum.tests.support import application, give_ports

@@ -56,6 +56,7 @@ class HostingView(AuthenticatedView):
                 "id": row.id,
                 "name": row.name,
                 "created_on": row.created_on,
+                "suspended_for": row.suspended_for,
                 "members": members.get(row.id, 0),
                 "zones": zones.get(row.id, 0),
                 "owner_invitation": invitations.get(row.id),
@@ -90,6 +91,12 @@ class OrganizationsView(HostingView):
             body["owner_email"], body["name"], by_mail=body["send_mail"], actor=self.actor
         )
         return success({**self.shown([organization])[0], "invitation_link": link})
+
+
+class OrganizationView(HostingView):
+    @route("get_hosted_organization", needs=OPERATE, result=HostedOrganizationSerializer)
+    def get(self, request: Request, account_id: UUID) -> Response:
+        return success(self.shown([find_organization(account_id)])[0])
 
 
 class OwnerInvitationView(HostingView):

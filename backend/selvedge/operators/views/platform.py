@@ -11,11 +11,9 @@ from selvedge.api.views import route, tagged
 from selvedge.changes.models import Change
 from selvedge.changes.recording import changing
 from selvedge.changes.scopes import PLATFORM
-from selvedge.fleet.models import Edge
 from selvedge.mail.models import OutgoingMail
 from selvedge.operators.actions import platform
 from selvedge.operators.serializers import (
-    EdgeSerializer,
     HostedUserSerializer,
     MailQuery,
     MailSerializer,
@@ -79,10 +77,3 @@ class AuditLogView(AuthenticatedView):
         rows = Change.objects.filter(Q(scope_id=PLATFORM.id) | Q(shared_with__contains=[PLATFORM.id]))
         page = Page(rows.order_by("-created_on", "pk"), self.query)
         return page.respond(PlatformAuditLineSerializer(page.rows, many=True).data)
-
-
-class EdgesView(AuthenticatedView):
-    @route("list_edges", needs=OPERATE, query=PagedQuery, result=EdgeSerializer)
-    def get(self, request: Request) -> Response:
-        page = Page(Edge.objects.order_by("name"), self.query)
-        return page.respond(EdgeSerializer(page.rows, many=True).data)

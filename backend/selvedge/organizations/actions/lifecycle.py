@@ -15,6 +15,7 @@ from selvedge.organizations.actions.members import Terms, add_member
 from selvedge.organizations.granting import Grantor
 from selvedge.organizations.models import OWN_HOSTS_ID, Organization
 from selvedge.organizations.roles import GRANTABLE, SUPER_ADMINISTRATOR
+from selvedge.organizations.suspension import refuse_if_suspended
 
 MAX_ALLOWED_RANGES = 256
 
@@ -52,9 +53,12 @@ def delete_organization(organization: Organization, *, actor: Actor) -> None:
 def keep_from_deletion(organization: Organization) -> None:
     """For an action that gives the organization a zone. Unlike its scope's lock, many can hold this at once."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM organizations_organization WHERE id = %s FOR KEY SHARE", [organization.id])
-        if not cursor.fetchone():
+        cursor.execute(
+            "SELECT suspended_for FROM organizations_organization WHERE id = %s FOR KEY SHARE", [organization.id]
+        )
+        if not (found := cursor.fetchone()):
             raise NotFound("This organization has just been deleted.")
+    refuse_if_suspended(organization.name, found[0], "have more zones")
 
 
 def allow_origins(organization: Organization, ranges: Iterable[str], *, actor: Actor) -> None:

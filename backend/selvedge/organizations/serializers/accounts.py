@@ -69,6 +69,7 @@ class AccountSerializer(NamedSerializer):
 
     type = serializers.CharField(default="standard")
     created_on = TimeField()
+    suspended_for = serializers.CharField(help_text="The operator's reason, if it is suspended. Otherwise empty.")
     settings = serializers.SerializerMethodField()
     name_servers = serializers.ListField(child=serializers.CharField())
     permissions = serializers.SerializerMethodField(help_text="What the caller holds on all of it.")

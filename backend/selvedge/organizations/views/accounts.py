@@ -89,4 +89,6 @@ class AccountDeletionView(OrganizationScopedView):
         organization = self.organization(account_id)
         holds_all = all(self.rights.may_grant(permission, account_id, None) for permission in GRANTABLE)
         obstacles = [] if holds_all else ["Only a Super Administrator can delete an organization."]
+        if organization.suspended_for or organization.zones.exclude(suspended_for="").exists():
+            obstacles.append("The operator has suspended it, or one of its zones.")
         return success(DeletionSerializer({"losses": losses(organization.id), "obstacles": obstacles}).data)

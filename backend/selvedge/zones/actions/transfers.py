@@ -15,6 +15,7 @@ from selvedge.organizations.actions import keep_from_deletion
 from selvedge.organizations.granting import Grantor, author_of
 from selvedge.organizations.models import Organization
 from selvedge.organizations.roles import GRANTABLE
+from selvedge.organizations.suspension import Suspended, refuse_if_suspended
 from selvedge.zones.models import Zone, ZoneTransfer
 from selvedge.zones.settings import features
 
@@ -32,6 +33,7 @@ def offer_zone(zone: Zone, recipient_id: UUID, *, actor: Actor) -> ZoneTransfer:
     """The recipient is not looked up, so that this cannot be used to find out which accounts exist."""
     with changing(zone, actor=actor) as change:
         Grantor(actor, zone.organization_id).require(GRANTABLE)  # it gives away everything in the zone
+        refuse_if_suspended(zone.name, zone.suspension, "move")
         if recipient_id == zone.organization_id:
             raise Invalid(f"{zone.name} is in that account already.", pointer="/account/id")
         change.delete_all(ZoneTransfer.objects.filter(zone=zone))
@@ -67,6 +69,8 @@ def accept_zone(offer: ZoneTransfer, recipient: Organization, *, actor: Actor) -
         Grantor(actor, recipient.id).require([Permission.ZONE_WRITE])
         giver = zone.organization
         _require_offer_still_stands(offer, giver)
+        if zone.suspension:  # whose reason is for its own members
+            raise Invalid(f"The operator has suspended {zone.name}, so it cannot move.", code=Suspended.code)
         change.shared_with.add(giver.id)
         change.delete(offer)
         change.delete_all(zone.grants.all())

@@ -1,0 +1,1 @@
+"""How much the operator lets each organization have."""
