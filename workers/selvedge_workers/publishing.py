@@ -102,13 +102,14 @@ _TAKE_WORK = """
 
 _SAVE_PUBLICATION = """
     INSERT INTO fleet_publication AS known
-        (scope_id, version, digest, size, requires, requires_version, has_firewall, published_on,
+        (scope_id, version, digest, size, requires, requires_version, has_firewall, audience, published_on,
          failed_version, failure)
-    VALUES (%s, %s, %s, %s, %s, coalesce(%s, 0), coalesce(%s, false), statement_timestamp(), 0, '')
+    VALUES (%s, %s, %s, %s, %s, coalesce(%s, 0), coalesce(%s, false), %s::uuid[], statement_timestamp(), 0, '')
     ON CONFLICT (scope_id) DO UPDATE
     SET version = excluded.version, digest = excluded.digest, size = excluded.size, requires = excluded.requires,
         requires_version = coalesce(%s, known.requires_version), has_firewall = coalesce(%s, known.has_firewall),
-        published_on = excluded.published_on, failed_version = 0, failed_on = NULL, failure = ''
+        audience = excluded.audience, published_on = excluded.published_on,
+        failed_version = 0, failed_on = NULL, failure = ''
 """
 
 
@@ -148,7 +149,8 @@ def _compile_and_store(work: _Work, quick: bool) -> None:
     requires_version = compilation.requires_version or 0 if compilation.is_complete else compilation.requires_version
     has_firewall = FIREWALL_KEY in added if FIREWALL_KEY in added or FIREWALL_KEY in removed else None
     news = requires_version, has_firewall
-    sql.run(_SAVE_PUBLICATION, work.scope_id, work.version, digest, size, compilation.requires, *news, *news)
+    columns = work.scope_id, work.version, digest, size, compilation.requires, *news, compilation.audience
+    sql.run(_SAVE_PUBLICATION, *columns, *news)
     if work.kind == ScopeKind.ZONE:
         notice(work.scope_id, work.topics, removed, added)
 

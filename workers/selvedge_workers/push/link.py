@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import ssl
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,21 +12,23 @@ from uuid import UUID
 from cryptography.fernet import InvalidToken
 
 from selvedge.contract import edge_pb2
+from selvedge.fleet.actions import note_filled
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.collect.collector import Collector
 from selvedge_workers.push import leases
-from selvedge_workers.push.backlog import Backlog, Held, Lane
-from selvedge_workers.push.connection import Connection, ProtocolError
+from selvedge_workers.push.backlog import EXAMINED_AT_ONCE, Backlog, Lane
+from selvedge_workers.push.connection import Connection, Exchange, ProtocolError
 from selvedge_workers.push.dialer import Dialer, Redial
 from selvedge_workers.push.keyring import Keyring
 from selvedge_workers.push.ledger import Ledger, Note, write_inventory, write_late_arrivals
 from selvedge_workers.push.older_edges import Release
 from selvedge_workers.push.parcels import Packer, Parcel, Want
+from selvedge_workers.push.stock import NOTHING, Stock
 from selvedge_workers.push.targets import Target, Targets
 
 logger = logging.getLogger(__name__)
-HELLO = edge_pb2.Request(hello=edge_pb2.Hello()).SerializeToString()
 PING = edge_pb2.Request(ping=edge_pb2.Ping()).SerializeToString()
+FILLED = edge_pb2.Request(ping=edge_pb2.Ping(holds_everything=True)).SerializeToString()
 PING_SECONDS = 1
 REPLY_SECONDS = 4
 BULK_SECONDS = 20
@@ -50,6 +53,8 @@ class Services:
     ledger: Ledger
     packers: dict[Lane, Packer]
     sealing_key_ids: set[UUID] = field(default_factory=set)
+    # By `time.monotonic`. After it, another worker may have taken any of the edges.
+    leases_end: float = 0
 
 
 class Link:
@@ -57,10 +62,13 @@ class Link:
         self._services = services
         self._dialer = Dialer(lease, services.database, services.from_files)
         self._backlog: Backlog | None = None
+        # From a Hello until there is a backlog: the targets that it was made from, where they have changed.
+        self._superseded: dict[UUID, Target] | None = None
         # None for an edge from before HTTPS.
         self._keyring: Keyring | None = None
         self._work = {lane: asyncio.Event() for lane in Lane}
         self._is_sending_bulk = False
+        self._knows_it_is_filled = False
         self._failures = 0
         self._problem = ""
 
@@ -68,9 +76,15 @@ class Link:
     def lease(self) -> leases.Lease:
         return self._dialer.lease
 
-    def on_published(self, scope_id: UUID) -> None:
-        if self._backlog is not None:
-            self._backlog.add(scope_id)
+    @property
+    def is_idle(self) -> bool:
+        return self._backlog is not None and self._backlog.is_idle()
+
+    def on_published(self, scope_id: UUID, previous: Target) -> None:
+        if self._superseded is not None:
+            self._superseded.setdefault(scope_id, previous)
+        elif self._backlog is not None:
+            self._backlog.on_published({scope_id: previous})
             self._note_if_current(self._backlog, scope_id)
             self._wake_lanes()
 
@@ -92,7 +106,7 @@ class Link:
                 problem = str(group.exceptions[0]) or "it did not answer in time"
             except* InvalidToken:
                 problem = WRONG_WRAPPING_KEY
-            self._backlog = None
+            self._backlog = self._superseded = None
             if problem:
                 await self._report_and_pause(problem)
 
@@ -107,45 +121,56 @@ class Link:
 
     async def _converse(self) -> None:
         async with self._dialer.dial() as connection:
-            async with asyncio.timeout(BULK_SECONDS):
-                reply = await connection.exchange(HELLO)
-            backlog = await self._take_stock(reply)
-            self._failures, self._problem = 0, ""
+            backlog, differing = await self._take_stock(connection)
+            self._failures, self._problem, self._knows_it_is_filled = 0, "", False
             keyring = Keyring(self.lease.name, self._services.database, self._services.targets, backlog)
             self._keyring = keyring if backlog.release.knows_tls else None
             async with asyncio.TaskGroup() as lanes:
                 lanes.create_task(self._quick_lane(connection, backlog))
                 lanes.create_task(self._bulk_lane(backlog))
+                lanes.create_task(self._audit(backlog, differing))
                 if backlog.release.knows_firewall:
                     lanes.create_task(Collector(self._dialer, self._services.records_database, backlog.release).run())
 
-    async def _take_stock(self, reply: edge_pb2.Reply) -> Backlog:
-        """Corrects the record of what the edge holds, and only then calls it connected."""
-        services, scopes = self._services, reply.inventory.scopes
-        if not reply.HasField("inventory") or any(len(scope.id) != 16 for scope in scopes):
-            raise ProtocolError("it sent no valid inventory")
-        held = {UUID(bytes=scope.id): Held(scope.version, scope.digest) for scope in scopes}
+    async def _take_stock(self, connection: Connection) -> tuple[Backlog, list[UUID]]:
+        """Takes off the record what the edge does not hold, and only then calls it connected. Says where it differs."""
+        services, edge_id = self._services, self.lease.edge_id
+        self._superseded = superseded = {}
+        hello = edge_pb2.Request(hello=edge_pb2.Hello(shelf_digests=services.targets.shelves.digests()))
+        async with asyncio.timeout(BULK_SECONDS):
+            reply = await connection.exchange(hello.SerializeToString())
         await services.targets.poll()
-        zones = {UUID(bytes=scope.id) for scope in scopes if scope.is_zone}
-        backlog = Backlog(services.targets, held, zones, Release.of(reply.inventory))
-        known = dict(services.targets.by_scope)
-        notes = [self._note(backlog, scope_id) for scope_id in known]
+        stock = Stock.of(edge_id, reply, services.targets, superseded)
+        differing = list(stock.differences)
+        lacking = [key for key, held in stock.differences.items() if held is NOTHING]
+        notes = [
+            Note(edge_id, key, held.digest, None) for key, held in stock.differences.items() if held is not NOTHING
+        ]
+        backlog = Backlog(edge_id, services.targets, stock, Release.of(reply.inventory))
+        self._superseded = superseded = {}
         await services.ledger.flush()
-        await services.bulk_database.run(write_inventory, notes)
+        await services.bulk_database.run(write_inventory, services.holder.id, edge_id, lacking, notes)
         # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
-        await services.database.run(services.holder.report_abilities, self.lease.edge_id, reply.inventory)
-        await services.database.run(services.holder.report_up, self.lease.edge_id, backlog.withheld_zones)
-        self._backlog = backlog
-        for scope_id, target in services.targets.by_scope.items():
-            if known.get(scope_id) is not target:
-                self.on_published(scope_id)
-        logger.info("Connected to %s, which holds %d scopes", self.lease.name, len(held))
+        await services.database.run(services.holder.report_abilities, edge_id, reply.inventory)
+        await services.database.run(services.holder.report_up, edge_id, backlog.withheld_zones)
+        self._backlog, self._superseded = backlog, None
+        backlog.on_published(superseded)
+        for scope_id in superseded:
+            self._note_if_current(backlog, scope_id)
+        logger.info("Connected to %s, which differs in %d scopes", self.lease.name, len(differing))
         if backlog.withheld_zones:
             logger.warning(
                 "%s would lose %d zones. It keeps them until you run `selvedge manage confirm_removals %s`.",
                 *(self.lease.name, backlog.withheld_zones, self.lease.name),
             )
-        return backlog
+        return backlog, differing
+
+    async def _audit(self, backlog: Backlog, differing: list[UUID]) -> None:
+        """Puts on record what the edge held already, as when the last worker died before it could. No change waits."""
+        for count, scope_id in enumerate(await self._services.ledger.unrecorded(self.lease.edge_id, differing), 1):
+            self._note_if_current(backlog, scope_id)
+            if count % EXAMINED_AT_ONCE == 0:
+                await self._services.ledger.flush()
 
     async def _quick_lane(self, connection: Connection, backlog: Backlog) -> None:
         exchange = partial(self._exchange_promptly, connection)
@@ -154,6 +179,7 @@ class Link:
             if self._keyring:
                 await self._keyring.follow(self._services.sealing_key_ids, exchange)
                 await self._dialer.renew_if_due(connection, exchange)
+            await self._tell_if_filled(backlog, exchange)
             if await self._has_work(backlog, Lane.QUICK, within=PING_SECONDS):
                 await self._deliver(connection, backlog, Lane.QUICK)
             else:
@@ -167,11 +193,18 @@ class Link:
                 async with self._dialer.dial() as connection:
                     while await self._has_work(backlog, Lane.BULK, within=PING_SECONDS):
                         await self._deliver(connection, backlog, Lane.BULK)
+                        await self._tell_if_filled(backlog, partial(self._exchange_bulk, connection))
                 pause = RECONNECT_SECONDS[0]
             except (OSError, ProtocolError) as error:
                 logger.warning("A transfer to %s failed: %s", self.lease.name, str(error) or "it took too long")
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, MAX_BULK_PAUSE_SECONDS)
+
+    async def _tell_if_filled(self, backlog: Backlog, exchange: Exchange) -> None:
+        if not self._knows_it_is_filled and backlog.is_filled():
+            await exchange(FILLED)
+            await self._services.database.run(note_filled, self.lease.edge_id)
+            self._knows_it_is_filled = True
 
     async def _has_work(self, backlog: Backlog, lane: Lane, *, within: float | None) -> bool:
         with suppress(TimeoutError):
@@ -188,6 +221,7 @@ class Link:
 
     async def _exchange_promptly(self, connection: Connection, request: bytes) -> edge_pb2.Reply:
         """An edge has one writer, so it may be slow here while it stores a bulk parcel, which has its own limit."""
+        await self._wait_while_in_doubt()
         exchange = asyncio.create_task(connection.exchange(request))
         try:
             while True:
@@ -200,12 +234,18 @@ class Link:
             exchange.cancel()
 
     async def _exchange_bulk(self, connection: Connection, request: bytes) -> edge_pb2.Reply:
+        await self._wait_while_in_doubt()
         self._is_sending_bulk = True
         try:
             async with asyncio.timeout(BULK_SECONDS + len(request) / BULK_BYTES_PER_SECOND):
                 return await connection.exchange(request)
         finally:
             self._is_sending_bulk = False
+
+    async def _wait_while_in_doubt(self) -> None:
+        """A worker that was frozen must not set an edge back with what it packed before. The next renewal decides."""
+        while time.monotonic() >= self._services.leases_end:  # noqa: ASYNC110
+            await asyncio.sleep(leases.RENEW_SECONDS / 10)
 
     async def _deliver(self, connection: Connection, backlog: Backlog, lane: Lane) -> None:
         parcel = await self._services.packers[lane].pack(backlog.take(lane), backlog.release)
@@ -229,7 +269,7 @@ class Link:
                     backlog.unanswered(want.scope_id)
                 raise
             for (want, target), result in zip(parcel.contents, results, strict=True):
-                self._settle(backlog, want, target, parcel, result)
+                self._settle(backlog, want, target.seen_by(self.lease.edge_id), parcel, result)
         self._wake_lanes()
 
     def _settle(self, backlog: Backlog, want: Want, target: Target, parcel: Parcel, result: edge_pb2.Result) -> None:
@@ -242,7 +282,7 @@ class Link:
         else:
             reason = result.reason[:MAX_REASON_LENGTH].replace("\0", "") or "The edge gave no reason."
             logger.warning("%s refused version %d of %s: %s", self.lease.name, target.version, scope_id.hex, reason)
-            backlog.refused(scope_id, target.version)
+            backlog.refused(scope_id, target.version, is_failure=result.outcome == edge_pb2.Result.FAILED)
             ledger.note(Note(self.lease.edge_id, scope_id, backlog.held(scope_id).digest, None, target.version, reason))
             if result.outcome == edge_pb2.Result.FAILED:
                 asyncio.get_running_loop().call_later(RETRY_FAILED_SECONDS, self._retry, backlog, scope_id)
@@ -254,11 +294,8 @@ class Link:
         backlog.retry(scope_id)
         self._wake_lanes()
 
-    def _note(self, backlog: Backlog, scope_id: UUID) -> Note:
-        version = self._services.targets[scope_id].version if backlog.is_current(scope_id) else None
-        return Note(self.lease.edge_id, scope_id, backlog.held(scope_id).digest, version)
-
     def _note_if_current(self, backlog: Backlog, scope_id: UUID) -> None:
         """A version that compiled to what the edge has acknowledged already needs no sending."""
         if backlog.is_current(scope_id):
-            self._services.ledger.note(self._note(backlog, scope_id))
+            target = backlog.target(scope_id)
+            self._services.ledger.note(Note(self.lease.edge_id, scope_id, target.digest, target.version))

@@ -29,15 +29,17 @@ class Want(NamedTuple):
     requires_version: int = 0
     # Whether a firewall applies to it that the edge would ignore.
     is_firewalled: bool = False
+    # The edge, but only if the scope is known to have an audience, since no other edge can then share the parcel.
+    reader: UUID | None = None
 
 
 @dataclass(frozen=True)
 class Parcel:
     request: bytes
-    # In the order of the request's updates.
+    # In the order of the request's updates. The targets are as published, not as the edge sees them.
     contents: list[tuple[Want, Target]]
     too_large: list[Want]
-    # Published again meanwhile, and now requiring more than the edge is known to hold.
+    # Published again meanwhile, and now with an audience, or requiring more than the edge is known to hold.
     premature: list[tuple[Want, Target]]
     # Sent without origins.
     firewalled: set[UUID]
@@ -68,7 +70,8 @@ class Packer:
 # One statement, so that the entries and the digest come from one snapshot.
 _ENTRIES = """
     SELECT want.scope_id, publication.version, publication.digest, publication.size, publication.requires,
-           publication.requires_version, publication.has_firewall, entries.keys, entries.contents, unknown.hashes
+           publication.requires_version, publication.has_firewall, publication.audience,
+           entries.keys, entries.contents, unknown.hashes
     FROM unnest(%s::uuid[], %s::bigint[]) AS want (scope_id, base_version)
     JOIN fleet_publication publication USING (scope_id),
     LATERAL (
@@ -104,9 +107,12 @@ def _pack(wants: tuple[Want, ...], only_small: bool, release: Release) -> Parcel
     request = edge_pb2.Request(updates=edge_pb2.Updates())
     contents, too_large, premature, sealing_keys = [], [], [], set[UUID]()
     for want in wants:
-        target, keys, values, left_out = found.get(want.scope_id, (ABSENT, [], [], []))
-        if target.requires_version not in (0, want.requires_version):
-            premature.append((want, target))
+        published, keys, values, left_out = found.get(want.scope_id, (ABSENT, [], [], []))
+        if (target := published.seen_by(want.reader)) is not published:
+            keys, values, left_out = [], [], []
+        has_gained_audience = published.audience is not None and want.reader is None
+        if has_gained_audience or target.requires_version not in (0, want.requires_version):
+            premature.append((want, published))
             continue
         if only_small and (len(keys) == SMALL_ENTRIES or sum(map(len, filter(None, values))) > SMALL_BYTES):
             too_large.append(want)
@@ -122,8 +128,9 @@ def _pack(wants: tuple[Want, ...], only_small: bool, release: Release) -> Parcel
                 update.deletes.append(key)
             else:
                 update.puts.add(key=key, value=value)
-                sealing_keys.update(UUID(bytes=sealed.key_id) for sealed in _sealed_in(key, value))
-        contents.append((want, target))
+                for sealed in _sealed_in(key, value):
+                    sealing_keys.add(UUID(bytes=sealed.key_id))
+        contents.append((want, published))
     firewalled = set[UUID]()
     if release != CURRENT:
         if not release.knows_firewall:

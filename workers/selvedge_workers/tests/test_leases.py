@@ -1,42 +1,91 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from selvedge.changes.actors import SYSTEM
+from selvedge.changes.scopes import PLATFORM
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.background import DatabaseThreads
-from selvedge.fleet.models import Edge
-from selvedge_workers.push.leases import Holder
+from selvedge.fleet.models import Edge, Holding, Publication, PushWorker
+from selvedge_workers.push import leases
+from selvedge_workers.push.ledger import Ledger, Note
 from selvedge_workers.push.targets import SetBack, Targets
 
 
+@pytest.fixture
+def enlist(transactional_db, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE", timedelta(hours=1))
+
+    def enlist():
+        holder = leases.Holder()
+        holder.enlist()
+        return holder
+
+    return enlist
+
+
 def kept(holder):
-    return [lease.was_ours for lease in holder.renew()]
+    return [lease.was_ours for lease in holder.renew({}).leases]
 
 
-def test_a_former_holder_neither_keeps_an_edge_nor_speaks_for_it(transactional_db):
+def let_lapse(holder):
+    PushWorker.objects.filter(id=holder.id).update(present_until=timezone.now())
+    Edge.objects.filter(lease_holder=holder.id).update(lease_ends_on=timezone.now())
+
+
+def test_a_former_holder_neither_keeps_an_edge_nor_speaks_for_it(enlist):
     edge = set_edge("edge-1", "127.0.0.1:1", [], actor=SYSTEM)
-    first, second = Holder(), Holder()
-    assert (kept(first), kept(first)) == ([False], [True])
-    Edge.objects.update(lease_ends_on=timezone.now())
-    assert kept(second) == [False]
+    first, second = enlist(), enlist()
+    assert (kept(first), kept(first), kept(second)) == ([False], [True], [])
+    let_lapse(first)
+    assert (kept(second), kept(first)) == ([False], [])
     second.report_up(edge.id, 0)
     first.report_down(edge.id, "it did not answer in time")
     assert Edge.objects.get().link_is_up
+    for holder, version in ((second, 2), (first, 1)):
+        ledger = Ledger(holder.id, DatabaseThreads(1), None)
+        ledger.note(Note(edge.id, PLATFORM.id, b"", version))
+        asyncio.run(ledger.flush())
+    assert Holding.objects.get().version == 2
 
 
-def test_a_database_that_was_set_back_by_one_renewal_shows(transactional_db):
-    set_edge("edge-1", "127.0.0.1:1", [], actor=SYSTEM)
-    holder = Holder()
-    holder.renew()
-    holder.renew()
-    Edge.objects.update(lease_turn=1)
-    assert kept(holder) == [False]
+def test_workers_take_equal_shares_and_the_others_take_a_dead_ones(enlist):
+    for number in range(6):
+        set_edge(f"edge-{number}", "127.0.0.1:1", [], actor=SYSTEM)
+    first, second, third = enlist(), enlist(), enlist()
+    assert [len(kept(holder)) for holder in (first, second, third)] == [6, 0, 0]
+    held, share = first.renew({})
+    first.hand_over([lease.edge_id for lease in held[share:]])
+    assert [kept(holder) for holder in (first, second, third)] == [[True] * 2, [False] * 2, [False] * 2]
+    let_lapse(first)
+    assert [sorted(kept(holder)) for holder in (second, third)] == [[False, True, True]] * 2
+    third.leave()
+    assert len(kept(second)) == 6
+
+
+def test_a_publication_that_committed_too_late_for_the_polls_is_found(site):
+    targets = Targets(DatabaseThreads(1), on_change=lambda scope_id, previous: None)
+    asyncio.run(targets.poll())
+    version = site.publish().version
+    Publication.objects.update(published_on=timezone.now() - timedelta(hours=1))
+    asyncio.run(targets.poll())
+    assert targets[site.id].version == 0
+    asyncio.run(targets.look_for_missed())
+    assert targets[site.id].version == version
+
+
+def test_a_database_that_was_set_back_by_one_renewal_shows(enlist):
+    holder = enlist()
+    holder.renew({})
+    PushWorker.objects.update(turn=0)
+    with pytest.raises(SetBack):
+        holder.renew({})
 
 
 def test_so_does_one_that_was_set_back_between_two_renewals(site):
-    targets = Targets(DatabaseThreads(1), on_change=lambda scope_id: None)
+    targets = Targets(DatabaseThreads(1), on_change=lambda scope_id, previous: None)
     earlier = site.publish()
     site.add("www", "A", "192.0.2.1")
     site.publish()

@@ -7,19 +7,25 @@ import ssl
 import threading
 from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
+from itertools import takewhile
+from uuid import UUID, uuid4
 
 import pytest
 from cryptography import x509
 from django.core.management import CommandError, call_command
+from django.db.models import F
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.changes.models import OutboxItem
 from selvedge.changes.scopes import PLATFORM
 from selvedge.contract import edge_pb2
-from selvedge.fleet.actions import set_edge
-from selvedge.fleet.models import Edge, Entry, Publication
-from selvedge.fleet.receipts import NEWER_FEATURES, Version, everything_is_live, receipts
+from selvedge.fleet.actions import remove_edge, set_edge
+from selvedge.fleet.background import announce
+from selvedge.fleet.lag import lags
+from selvedge.fleet.models import Edge, Entry, Holding, Publication
+from selvedge.fleet.receipts import NEWER_FEATURES, PUBLISHED_CHANNEL, Version, everything_is_live, receipts
 from selvedge.marketplace.tests import installing
 from selvedge.rules.tests.rulesets import add_list, put_rules, rule
 from selvedge.tls.actions import edges
@@ -35,6 +41,7 @@ from selvedge_workers.push import leases, ledger, link
 from selvedge_workers.push.connection import Connection
 from selvedge_workers.push.credentials import context_from_files, new_credentials
 from selvedge_workers.push.fleet import run_forever
+from selvedge_workers.push.shelves import SHELF_COUNT, shelf_of
 from tests.edge import harness
 from tests.support.waiting import wait_for
 from tests.support.web import serving
@@ -53,6 +60,7 @@ def edge(tmp_path):
     """In service and not yet started. Its files are those of `selvedge certify`."""
     made = harness.Edge(tmp_path)
     set_edge("edge-1", f"127.0.0.1:{made.control[1]}", ["127.0.0.1"], actor=SYSTEM)
+    Edge.objects.update(is_filled=True)  # or becoming so would be a change that nobody publishes
     rotate_ticket_seeds()
     publish_all()
     yield made
@@ -229,6 +237,86 @@ def test_certify_edge_refuses_what_is_no_key_and_keeps_the_present_one(edge, tmp
     assert Edge.objects.get().key_digest == before
 
 
+@pytest.fixture
+def heard(monkeypatch):
+    """Each request to any edge, with its reply."""
+    exchange, exchanges = Connection.exchange, []
+
+    async def overheard(connection, request):
+        reply = await exchange(connection, request)
+        exchanges.append((edge_pb2.Request.FromString(request), reply))
+        return reply
+
+    monkeypatch.setattr(Connection, "exchange", overheard)
+    return exchanges
+
+
+def inventories(heard):
+    return [reply.inventory for request, reply in heard if request.HasField("hello")]
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_a_link_outlasts_other_edges_coming_and_going(edge, heard):
+    edge.start()
+    with pushing():
+        make_live()
+        other = set_edge("edge-2", f"127.0.0.1:{harness.free_port()}", [], actor=SYSTEM)
+        wait_for(lambda: Edge.objects.get(id=other.id).link_problem)
+        remove_edge(other, actor=SYSTEM)
+        make_live()
+    assert len(inventories(heard)) == 1
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_a_new_edge_is_told_that_it_is_filled_after_its_last_zone(edge, site, heard):
+    Edge.objects.update(is_filled=False)
+    publish_all()
+    edge.start()
+    with pushing():
+        wait_for(lambda: Edge.objects.get().is_filled)
+    before = takewhile(lambda request: not request.ping.holds_everything, (request for request, _ in heard))
+    assert site.id.bytes in {update.scope_id for request in before for update in request.updates.updates}
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_on_reconnecting_an_edge_lists_only_where_it_differs_and_lost_receipts_come_back(edge, site, heard):
+    edge.start()
+    with pushing():
+        make_live()
+        wait_for(lambda: Edge.objects.get().caught_up_on)
+        make_live()
+    assert lags() == {}
+    site.add("new", "TXT", "news")
+    publish_all()
+    assert [lag.scopes for lag in lags().values()] == [1]
+    Holding.objects.exclude(scope_id=site.id).delete()
+    with pushing():
+        wait_for(everything_is_live)
+    inventory = inventories(heard)[-1]
+    assert (len(inventory.matching_shelves), inventory.zone_count) == (SHELF_COUNT - 1, 2)
+    assert {shelf_of(UUID(bytes=scope.id)) for scope in inventory.scopes} == {shelf_of(site.id)}
+    assert edge.values(f"new.{site.name}", "TXT") == ['"news"']
+
+
+@pytest.mark.usefixtures("files_for_workers")
+def test_a_scope_with_an_audience_is_on_no_other_edge(edge, site):
+    def is_held_with(audience):
+        news = {"audience": audience, "version": F("version") + 1, "published_on": Now()}
+        Publication.objects.filter(scope_id=site.id).update(**news)
+        announce(PUBLISHED_CHANNEL, site.id.bytes)
+        wait_for(everything_is_live)
+        return site.id.bytes in edge.inventory()
+
+    publish_all()
+    edge.start()
+    with pushing():
+        make_live()
+        assert [is_held_with(each) for each in ([], [Edge.objects.get().id], [uuid4()], None)] == [False, True] * 2
+    Publication.objects.filter(scope_id=site.id).update(audience=[], version=F("version") + 1)
+    with pushing():
+        wait_for(lambda: site.id.bytes not in edge.inventory())
+
+
 @contextmanager
 def pushing_as_to_an_older_edge(site, monkeypatch, newest_kind=0):
     """Gives the site's updates."""
@@ -273,9 +361,9 @@ def test_an_edge_from_before_https_gets_all_else_and_the_rest_once_upgraded(edge
         stored = Entry.objects.filter(scope_id=scope_id, value__isnull=False, key__lt=bytes([below]))
         return edge.inventory()[scope_id.bytes].digest == digest_of(dict(stored.values_list("key", "value")))
 
-    def write_inventory(notes):
+    def write_inventory(*differences):
         counted_as_older.append(Edge.objects.get().predates_https)
-        ledger.write_inventory(notes)
+        ledger.write_inventory(*differences)
 
     site.member.call("PATCH", f"{site.path}/settings/always_use_https", {"value": "on"})
     edge.start()
