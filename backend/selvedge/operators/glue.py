@@ -137,9 +137,10 @@ async def _check_address(zone: str, address: str) -> list[Finding]:
             return False
         return reply.rcode() == dns.rcode.NOERROR and bool(reply.flags & dns.flags.AA and reply.answer)
 
-    transports = {"UDP": dns.asyncquery.udp, "TCP": dns.asyncquery.tcp}
-    results = await asyncio.gather(*map(answers, transports.values()))
-    if silent := " or ".join(name for name, is_answered in zip(transports, results, strict=True) if not is_answered):
+    results = await asyncio.gather(answers(dns.asyncquery.udp), answers(dns.asyncquery.tcp))
+    if silent := " or ".join(
+        name for name, is_answered in zip(("UDP", "TCP"), results, strict=True) if not is_answered
+    ):
         detail = f"The control plane gets no answer for {zone} by {silent}. Check the edge, and open port {port}."
         return [Finding(subject, Verdict.BAD, detail)]
     return [Finding(subject, Verdict.GOOD, "It answers by UDP and TCP.")]

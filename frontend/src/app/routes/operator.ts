@@ -95,9 +95,29 @@ const tabs = [
   createRoute({
     getParentRoute,
     path: 'set-up',
-    component: lazyRouteComponent(() => import('@/features/operator/SetUpPage'), 'SetUpPage'),
+    component: lazyRouteComponent(() => import('@/features/operator/GluePage'), 'GluePage'),
   }),
   rollouts.addChildren(rolloutPages),
+  createRoute({
+    getParentRoute,
+    path: 'organizations/$hostedId',
+    component: lazyRouteComponent(() => import('@/features/operator/HostedOrganizationPage'), 'HostedOrganizationPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'sites',
+    component: lazyRouteComponent(() => import('@/features/operator/SitesPage'), 'SitesPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'edges',
+    component: lazyRouteComponent(() => import('@/features/fleet/operator/EdgesPage'), 'EdgesPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'edges/$edgeId',
+    component: lazyRouteComponent(() => import('@/features/fleet/operator/EdgePage'), 'EdgePage'),
+  }),
   packets.addChildren(packetPages),
   createRoute({
     getParentRoute,

@@ -34,7 +34,7 @@ const checkHelp = (
   </p>
 )
 
-export function SetUpPage() {
+export function GluePage() {
   return (
     <>
       <GlueRecords />
