@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support.namespaces import Namespace
-from tests.support.stack import descendants
+from tests.support.stack import descendants, name_of
 from tests.support.waiting import wait_for
 
 # In a mount namespace of its own, so that nothing stays behind. None of this machine's own services starts.
@@ -82,19 +82,12 @@ class Machine:
 
     def _find_init(self, log):
         assert self._nspawn.poll() is None, log.read_text()
-        return next((pid for pid in descendants(self._nspawn.pid) if _name_of(pid) == "systemd"), None)
+        return next((pid for pid in descendants(self._nspawn.pid) if name_of(pid) == "systemd"), None)
 
     def _switch_off(self):
         if init := next(iter(descendants(self._nspawn.pid)), None):
             os.kill(init, signal.SIGKILL)
         self._nspawn.wait()
-
-
-def _name_of(pid):
-    try:
-        return Path(f"/proc/{pid}/comm").read_text().strip()
-    except (FileNotFoundError, ProcessLookupError):
-        return None
 
 
 def _remove_group(group):

@@ -47,6 +47,13 @@ def is_alive(pid):
         return False
 
 
+def name_of(pid):
+    try:
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
 def descendants(pid):
     found = []
     for task in Path(f"/proc/{pid}/task").glob("*/children"):
