@@ -26,7 +26,8 @@ def place_of(data_dir: Path | None) -> Place:
         return Place.LOCAL_STACK
     if "SELVEDGE_DATABASE_URL" in os.environ:
         return Place.ENVIRONMENT
-    return Place.INSTALLATION if layout.PLAN.exists() and not os.environ.get("SELVEDGE_DATA") else Place.LOCAL_STACK
+    is_installed = (layout.UNITS / layout.TARGET).exists()  # unlike its settings, any user can see that
+    return Place.INSTALLATION if is_installed and not os.environ.get("SELVEDGE_DATA") else Place.LOCAL_STACK
 
 
 def local_folder(data_dir: Path | None) -> DataFolder:

@@ -21,6 +21,7 @@ SECRETS, MADE_SETTINGS, OWN_SETTINGS = FOLDER / "secrets.env", FOLDER / "install
 STATE = Path("/var/lib/selvedge")
 REDIS_SOCKET = Path("/run/selvedge-redis/socket")
 UNITS = Path("/etc/systemd/system")
+TARGET = "selvedge.target"
 COMMAND = Path("/usr/local/bin/selvedge")
 
 EDGE_BINARY = Path("/usr/local/bin/selvedge-edge")

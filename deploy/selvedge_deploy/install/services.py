@@ -11,10 +11,11 @@ from selvedge import bundled
 from selvedge_deploy import programs
 from selvedge_deploy.errors import StackError
 from selvedge_deploy.install import layout
+from selvedge_deploy.install.layout import TARGET
 from selvedge_deploy.install.machine import run
 from selvedge_deploy.install.parts import PARTS
 
-TARGET, REDIS, EDGE = "selvedge.target", "selvedge-redis.service", "selvedge-edge.service"
+REDIS, EDGE = "selvedge-redis.service", "selvedge-edge.service"
 API, PUSH = "selvedge@api.service", "selvedge@push.service"
 PART_UNITS = [f"selvedge@{part}.service" for part in PARTS]
 
