@@ -100,7 +100,8 @@ for (const [look, options] of looks()) {
       for (const [tab, text] of [
         ['users', 'organization'],
         ['mail', body.owner_email],
-        ['platform', 'Connected'],
+        ['sites', 'Served'],
+        ['edges', 'Connected'],
         ['set-up', 'It answers by UDP and TCP'],
         ['audit-log', body.owner_email],
         ['', body.owner_email],

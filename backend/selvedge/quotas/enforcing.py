@@ -23,7 +23,7 @@ class OverQuota(ApiError):
 def limits_of(organization_id: UUID) -> dict[str, int]:
     """Its own where it has one, and else the default. What has no limit is left out."""
     own_last = "SELECT resource, most FROM quotas_quota WHERE owner_id IN (%s, %s) ORDER BY owner_id <> %s"
-    chosen = {name: most for name, most in sql.run(own_last, organization_id, PLATFORM.id, PLATFORM.id)}
+    chosen = dict(sql.run(own_last, organization_id, PLATFORM.id, PLATFORM.id))
     return {name: most for name, most in chosen.items() if most is not None}
 
 

@@ -2584,6 +2584,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/operator/organizations/{account_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * @description Knows its caller, and names the change that a write made.
+         *
+         *     A permission on the user's own things is checked here. One on an organization or a zone is checked when the view
+         *     looks that up.
+         */
+        get: operations["get_hosted_organization"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/operator/organizations/{account_id}/invitation": {
         parameters: {
             query?: never;
@@ -9477,12 +9499,13 @@ export interface components {
              *     * `apps` - apps
              *     * `load_balancing` - load_balancing
              *     * `monitors` - monitors
+             *     * `peer_probes` - peer_probes
              *     * `spectrum` - spectrum
              *     * `security_events` - security_events
              *     * `analytics` - analytics
              * @enum {string}
              */
-            name: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "spectrum" | "security_events" | "analytics";
+            name: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "peer_probes" | "spectrum" | "security_events" | "analytics";
             title: string;
             when_off: string;
             fails_open: boolean;
@@ -11965,12 +11988,13 @@ export interface components {
              *     * `apps` - apps
              *     * `load_balancing` - load_balancing
              *     * `monitors` - monitors
+             *     * `peer_probes` - peer_probes
              *     * `spectrum` - spectrum
              *     * `security_events` - security_events
              *     * `analytics` - analytics
              * @enum {string}
              */
-            module: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "spectrum" | "security_events" | "analytics";
+            module: "packet_filter" | "flood_limits" | "hot_answers" | "http2" | "operator_rules" | "custom_rules" | "rate_limits" | "managed_rules" | "challenges" | "traffic_rules" | "cache" | "compression" | "https_rewrites" | "error_pages" | "apps" | "load_balancing" | "monitors" | "peer_probes" | "spectrum" | "security_events" | "analytics";
             group_id?: string;
             /** @default  */
             comment?: string;
@@ -22587,6 +22611,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InvitedOrganizationResponse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_hosted_organization: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                account_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostedOrganizationResponse"];
                 };
             };
             "4XX": {

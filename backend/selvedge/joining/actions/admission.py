@@ -34,7 +34,7 @@ def invitation_for(token: str) -> EdgeInvitation:
 def admit(
     token: str, key: PublicKey, control_address: str, public_addresses: Sequence[str], *, actor: Actor
 ) -> tuple[Edge, x509.Certificate]:
-    """The caller must have proved that it holds `key`. With the same key it may come again, and with other addresses."""
+    """The caller must have proved that it holds `key`. With that key it may come again, with other addresses too."""
     with changing(PLATFORM, actor=actor) as change:
         invitation = invitation_for(token)
         _require_fit(invitation, key_digest(key))
@@ -54,7 +54,7 @@ def _require_fit(invitation: EdgeInvitation, shown: str) -> None:
     if invitation.edge:
         if invitation.edge.key_digest != shown:
             raise Forbidden(
-                f"This token was spent by a machine with another key. If you do not know which, revoke {invitation.name}."
+                f"This token was spent by another machine. If you do not know which, revoke {invitation.name}."
             )
         return
     refuse_taken_name(invitation.name)

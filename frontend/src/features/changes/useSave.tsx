@@ -56,8 +56,8 @@ export function useSave<Result, Input = void>(options: Options<Input, Result> & 
 function placeOf<Result>(target: Target<Result>, result: Result) {
   if ('platform' in target) return {}
   if ('organization' in target) return { accountId: target.organization.id }
-  const { account, is_served } = typeof target.zone === 'function' ? target.zone(result) : target.zone
-  return { accountId: account.id, isWithheld: !is_served }
+  const { account, is_served, suspended_for } = typeof target.zone === 'function' ? target.zone(result) : target.zone
+  return { accountId: account.id, isWithheld: !is_served || suspended_for !== '' }
 }
 
 /** Good news goes away by itself. Anything else stays until it is dismissed, or the next save replaces it. */

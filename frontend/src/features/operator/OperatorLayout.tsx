@@ -4,10 +4,12 @@ import {
   Building2,
   Cable,
   Filter,
+  Globe,
   Mail,
   Milestone,
   ScrollText,
   Server,
+  Settings,
   Shield,
   Signpost,
   UsersRound,
@@ -18,9 +20,11 @@ import { type Tab, TabbedPage } from '@/ui/TabbedPage'
 
 const tabs: Tab[] = [
   { name: 'Organizations', icon: Building2, to: '/operator' },
+  { name: 'Sites', icon: Globe, to: '/operator/sites' },
   { name: 'Users', icon: UsersRound, to: '/operator/users' },
   { name: 'Mail', icon: Mail, to: '/operator/mail' },
-  { name: 'Platform', icon: Server, to: '/operator/platform' },
+  { name: 'Platform', icon: Settings, to: '/operator/platform' },
+  { name: 'Edges', icon: Server, to: '/operator/edges' },
   { name: 'Set-up', icon: Signpost, to: '/operator/set-up' },
   { name: 'Rollouts', icon: Milestone, to: '/operator/rollouts' },
   { name: 'Packets', icon: Filter, to: '/operator/packets' },
@@ -32,7 +36,7 @@ const tabs: Tab[] = [
 
 export function OperatorLayout() {
   return (
-    <TabbedPage title="Operator" description="The platform that every organization here runs on." tabs={tabs}>
+    <TabbedPage title="Operator" description="The platform that every organization here runs on." tabs={tabs} inColumn>
       <Departures />
       <Outlet />
     </TabbedPage>

@@ -102,6 +102,7 @@ function OrganizationRow({ organization, onInvite }: { organization: HostedOrgan
       detail={facts.join(' · ')}
       aside={
         <Group gap="xs">
+          {organization.suspended_for && <Status tone="warning" label="Suspended" />}
           {members === 0 && (
             <>
               <Status
@@ -124,6 +125,14 @@ function OrganizationRow({ organization, onInvite }: { organization: HostedOrgan
               </ButtonLink>
             </>
           )}
+          <ButtonLink
+            {...small}
+            to="/operator/organizations/$hostedId"
+            params={{ hostedId: id }}
+            aria-label={`Manage ${name}`}
+          >
+            Manage
+          </ButtonLink>
           {step && (
             <Button {...small} aria-label={`${step} ${name}`} loading={visit.isPending} onClick={() => visit.mutate()}>
               {step}

@@ -1,22 +1,15 @@
 import { Button, Group, Radio, Stack } from '@mantine/core'
-import { useQuery, useSuspenseQuery } from '@tanstack/react-query'
-import { Server } from 'lucide-react'
+import { useSuspenseQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 
 import { api, result } from '@/api/client'
 import { useWrite } from '@/features/organizations/useWrite'
-import { Expiry } from '@/features/tls/Expiry'
-import { Empty } from '@/ui/Empty'
+import { DefaultQuotas } from '@/features/quotas/OperatorQuotas'
 import { Form } from '@/ui/Form'
-import { count } from '@/ui/format'
 import { Module, ModuleBody } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
-import { PagedRows } from '@/ui/PagedRows'
-import { Row } from '@/ui/Rows'
-import { Status } from '@/ui/Status'
-import { useListing } from '@/ui/useListing'
 
-import { edgesQuery, settingsQuery } from './queries'
+import { settingsQuery } from './queries'
 
 const modes = [
   { value: 'open', label: 'Open', description: 'Anyone with a mailbox can sign up and create an organization.' },
@@ -31,19 +24,11 @@ const signUpHelp = (
   </p>
 )
 
-const edgesHelp = (
-  <p>
-    An edge that is offline goes on serving what it has, and catches up when it is back. Edges are put in service with{' '}
-    <code>selvedge manage add_edge</code>, and taken out with <code>remove_edge</code>. An edge’s certificate renews
-    itself while it is connected; one that was away until that expired needs <code>readmit_edge</code>.
-  </p>
-)
-
 export function PlatformPage() {
   return (
     <>
       <SignUpMode />
-      <Edges />
+      <DefaultQuotas />
     </>
   )
 }
@@ -84,59 +69,6 @@ function SignUpMode() {
           </Group>
         </ModuleBody>
       </Form>
-    </Module>
-  )
-}
-
-function Edges() {
-  const { page, turnTo } = useListing()
-  const edges = useQuery({ ...edgesQuery({ page }), refetchInterval: 5000 })
-  const calls = [{ title: 'List edges', path: '/operator/edges' }]
-  return (
-    <Module
-      title="Edges"
-      description="The servers in service, and the workers’ link to each."
-      help={edgesHelp}
-      api={calls}
-    >
-      <PagedRows
-        query={edges}
-        noun="edge"
-        row={(edge) => (
-          <Row
-            icon={<Server size={17} />}
-            title={edge.name}
-            detail={
-              <>
-                {edge.public_addresses.join(', ')} · Control at {edge.control_address}
-                {edge.certified_until && (
-                  <div>
-                    Certificate: <Expiry time={edge.certified_until} isRenewed={edge.connected} />
-                  </div>
-                )}
-                {edge.predates_https && <div>It runs a version without HTTPS. Upgrade it.</div>}
-                {edge.is_outdated && !edge.predates_https && (
-                  <div>Its version lacks features that sites may use. Upgrade it.</div>
-                )}
-                {!edge.connected && <div>{edge.link_problem}</div>}
-                {edge.withheld_removals > 0 && (
-                  <div>
-                    Removing {count(edge.withheld_removals, 'zone')} waits for{' '}
-                    <code>selvedge manage confirm_removals</code>.
-                  </div>
-                )}
-              </>
-            }
-            aside={<Status tone={edge.connected ? 'good' : 'bad'} label={edge.connected ? 'Connected' : 'Offline'} />}
-          />
-        )}
-        empty={
-          <Empty icon={Server} title="No edges yet">
-            Nothing is served until you add one, with <code>selvedge manage add_edge</code>.
-          </Empty>
-        }
-        onPage={turnTo}
-      />
     </Module>
   )
 }

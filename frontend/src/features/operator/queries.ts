@@ -6,6 +6,7 @@ import { accountPath } from '@/features/organizations/queries'
 
 export type HostedOrganization = components['schemas']['HostedOrganization']
 export type InvitedOrganization = components['schemas']['InvitedOrganization']
+export type HostedZone = components['schemas']['HostedZone']
 export type HostedUser = components['schemas']['HostedUser']
 export type Mail = components['schemas']['Mail']
 export type Consent = components['schemas']['Consent']
@@ -33,8 +34,14 @@ export function mailQuery({ show, ...rest }: Listing) {
 export const auditQuery = (query: Listing) =>
   paged('audit log', query, () => body(api.GET('/operator/audit_log', { params: { query } })))
 
-export const edgesQuery = (query: Listing) =>
-  paged('edges', query, () => body(api.GET('/operator/edges', { params: { query } })))
+export const hostedOrganizationQuery = (id: string) =>
+  queryOptions({
+    queryKey: ['operator', 'organization', id],
+    queryFn: () => result(api.GET('/operator/organizations/{account_id}', { params: accountPath(id) })),
+  })
+
+export const hostedZonesQuery = (query: Listing & { account_id?: string; suspended?: boolean }) =>
+  paged('zones', query, () => body(api.GET('/operator/zones', { params: { query } })))
 
 export const settingsQuery = queryOptions({
   queryKey: ['operator', 'settings'],

@@ -43,7 +43,7 @@ export function OverviewPage() {
       <FormerNameServers zone={zone} />
       <Summary zone={zone} />
       {isMoving && may(zone, 'dns_records:read') && <EarlyCertificate zone={zone} />}
-      {zone.status === 'active' && <Health zone={zone} />}
+      {zone.status === 'active' && !zone.suspended_for && <Health zone={zone} />}
       {zone.status === 'active' && may(zone, 'analytics:read') && <RecentTraffic zone={zone} />}
       {zone.status === 'active' ? <TryIt zone={zone} /> : <Activation zone={zone} />}
       <Edges zone={zone} />

@@ -8,6 +8,7 @@ const looks: Record<Zone['status'], StatusLook> = {
 }
 
 export function ZoneStatus({ zone }: { zone: Zone }) {
+  if (zone.suspended_for) return <Status tone="bad" label="Suspended" />
   if (zone.paused && zone.status === 'active') return <Status tone="neutral" label="Paused" />
   return <Status {...looks[zone.status]} />
 }

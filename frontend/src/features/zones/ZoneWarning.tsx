@@ -1,5 +1,6 @@
 import type { Zone } from '@/api/types'
 import { HeldWarning } from '@/features/moving/HeldWarning'
+import { SuspendedNotice } from '@/features/organizations/SuspendedNotice'
 import { Notice } from '@/ui/Notice'
 
 const lost = {
@@ -9,6 +10,7 @@ const lost = {
 
 /** Says why visitors do not get what the site's settings promise, if they do not. */
 export function ZoneWarning({ zone }: { zone: Zone }) {
+  if (zone.suspended_for) return <SuspendedNotice what="site" reason={zone.suspended_for} />
   if (zone.status === 'moved') {
     return (
       <Notice tone="bad" title="This site has moved away">

@@ -1,8 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import { useParams } from '@tanstack/react-router'
-import { ArrowLeft } from 'lucide-react'
 
-import { ButtonLink } from '@/ui/ButtonLink'
+import { BackLink } from '@/ui/BackLink'
 import { Loaded } from '@/ui/Loaded'
 import { Module, ModuleBody } from '@/ui/Module'
 
@@ -30,17 +29,7 @@ export function ReviewPage() {
   const review = useQuery(reviewQuery(versionId))
   return (
     <>
-      <div>
-        <ButtonLink
-          variant="subtle"
-          size="compact-sm"
-          leftSection={<ArrowLeft size={15} />}
-          to="/operator/apps"
-          activeOptions={{ exact: true }}
-        >
-          App reviews
-        </ButtonLink>
-      </div>
+      <BackLink to="/operator/apps">App reviews</BackLink>
       <Loaded query={review} what="the version">
         {(loaded) => (
           <>
