@@ -5,9 +5,8 @@ import logging
 
 from django.db import Error as DatabaseError
 
-from selvedge.analytics import tail
 from selvedge.contract import edge_pb2, events_pb2
-from selvedge.fleet.background import DatabaseThreads, listen
+from selvedge_workers.collect.commons import Commons
 from selvedge_workers.collect.health import Surveyor
 from selvedge_workers.collect.meter import Meter
 from selvedge_workers.collect.storing import read_bookmark, store
@@ -24,23 +23,18 @@ MAX_PAUSE_SECONDS = 8
 
 
 class Collector:
-    def __init__(self, dialer: Dialer, database: DatabaseThreads, release: Release) -> None:
+    def __init__(self, dialer: Dialer, commons: Commons, release: Release) -> None:
+        database = commons.database
         self._dialer, self._database = dialer, database
         self._edge_id, self._name = dialer.lease.edge_id, dialer.lease.name
         self._meter = Meter(self._edge_id, self._name, database) if release.knows_packets else None
-        self._surveyor = Surveyor(self._edge_id, database) if release.newest_kind >= edge_pb2.POOL else None
+        self._surveyor = Surveyor(self._edge_id, commons) if release.newest_kind >= edge_pb2.POOL else None
         self._examiner = Examiner(self._edge_id, database)
-        self._watches, self._has_tail = Watches(), release.newest_kind >= edge_pb2.PRIVACY
+        self._watches = commons.watches if release.newest_kind >= edge_pb2.PRIVACY else Watches()
         self._pause: float = INTERVAL_SECONDS
 
     async def run(self) -> None:
         """Until cancelled. None of its failures ends it, since pushing matters more."""
-        async with asyncio.TaskGroup() as tasks:
-            if self._has_tail:
-                tasks.create_task(listen(tail.CHANNEL, self._watches.on_announcement))
-            await self._keep_following()
-
-    async def _keep_following(self) -> None:
         while True:
             await asyncio.sleep(self._pause)
             try:

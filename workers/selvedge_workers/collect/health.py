@@ -17,7 +17,7 @@ from selvedge.balancing.models import PoolReading
 from selvedge.contract import edge_pb2
 from selvedge.contract.balancing_pb2 import HealthReport, OriginHealth, PoolHealth, Survey
 from selvedge.firewall.events.texts import to_text
-from selvedge.fleet.background import DatabaseThreads
+from selvedge_workers.collect.commons import Commons
 from selvedge_workers.push.connection import Connection, ProtocolError
 
 INTERVAL_SECONDS = 0.9
@@ -41,8 +41,8 @@ class Reading(NamedTuple):
 
 
 class Surveyor:
-    def __init__(self, edge_id: UUID, database: DatabaseThreads) -> None:
-        self._edge_id, self._database = edge_id, database
+    def __init__(self, edge_id: UUID, commons: Commons) -> None:
+        self._edge_id, self._commons, self._database = edge_id, commons, commons.database
         self._stored: dict[UUID, Reading] | None = None
         self._due = self._figures_due = 0.0
 
@@ -52,7 +52,7 @@ class Surveyor:
         if self._stored is None:
             self._stored = await self._database.run(stored_readings, self._edge_id)
         stored, readings = self._stored, dict[UUID, Reading]()
-        organizations = await self._database.run(_organizations_with_pools)
+        organizations = await self._commons.organizations_with_pools()
         for start in range(0, len(organizations), ORGANIZATIONS_AT_ONCE):
             report = await _survey(connection, organizations[start : start + ORGANIZATIONS_AT_ONCE])
             readings |= read_report(report, stored)
@@ -101,10 +101,6 @@ def _sighting(origin: OriginHealth, earlier: Sighting | None, now: str) -> Sight
         rtt_ms=origin.round_trip_ms,
         outstanding_requests=origin.outstanding,
     )
-
-
-def _organizations_with_pools() -> list[bytes]:
-    return [each.bytes for (each,) in sql.run("SELECT DISTINCT organization_id FROM balancing_pool")]
 
 
 def stored_readings(edge_id: UUID) -> dict[UUID, Reading]:

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 
 from selvedge.fleet.background import DatabaseThreads, listen
+from selvedge_workers.collect.commons import Commons
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Lane
 from selvedge_workers.push.keyring import sealing_key_ids
@@ -63,7 +64,7 @@ class Fleet:
             holder=self._holder,
             database=threads.quick,
             bulk_database=threads.bulk,
-            records_database=threads.records,
+            collecting=Commons(threads.records),
             targets=Targets(threads.quick, self._on_published),
             ledger=Ledger(self._holder.id, threads.quick, threads.audits),
             packers={
@@ -85,6 +86,7 @@ class Fleet:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(services.targets.follow())
                 tasks.create_task(services.ledger.run())
+                tasks.create_task(services.collecting.run())
                 tasks.create_task(listen(leases.LEASES_CHANNEL, lambda _: leases_are_free.set()))
                 while True:
                     leases_are_free.clear()

@@ -15,6 +15,7 @@ from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import note_filled
 from selvedge.fleet.background import DatabaseThreads
 from selvedge_workers.collect.collector import Collector
+from selvedge_workers.collect.commons import Commons
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import EXAMINED_AT_ONCE, Backlog, Lane
 from selvedge_workers.push.connection import Connection, Exchange, ProtocolError
@@ -48,7 +49,7 @@ class Services:
     holder: leases.Holder
     database: DatabaseThreads
     bulk_database: DatabaseThreads
-    records_database: DatabaseThreads
+    collecting: Commons
     targets: Targets
     ledger: Ledger
     packers: dict[Lane, Packer]
@@ -130,7 +131,7 @@ class Link:
                 lanes.create_task(self._bulk_lane(backlog))
                 lanes.create_task(self._audit(backlog, differing))
                 if backlog.release.knows_firewall:
-                    lanes.create_task(Collector(self._dialer, self._services.records_database, backlog.release).run())
+                    lanes.create_task(Collector(self._dialer, self._services.collecting, backlog.release).run())
 
     async def _take_stock(self, connection: Connection) -> tuple[Backlog, list[UUID]]:
         """Takes off the record what the edge does not hold, and only then calls it connected. Says where it differs."""

@@ -19,7 +19,7 @@ from selvedge.fleet.actions import set_edge
 from selvedge.fleet.background import DatabaseThreads
 from selvedge.fleet.models import Edge, Entry, Publication
 from selvedge.zones.models import Zone
-from selvedge_workers.collect import health
+from selvedge_workers.collect import commons, health
 from selvedge_workers.compile.balancing import balancer_key
 from selvedge_workers.compile.pools import pool_key
 from selvedge_workers.compile.zones import compile_zone
@@ -127,7 +127,7 @@ def test_a_new_verdict_shows_at_once_and_only_while_its_edge_is_connected(transa
     monkeypatch.setattr(health, "time", SimpleNamespace(monotonic=lambda: clock.now))
     origin = report.pools.add(id=bytes.fromhex(pool["id"])).origins.add(id=identity(pool["origins"][0]))
     database = DatabaseThreads(1)
-    surveyor = health.Surveyor(edge.id, database)
+    surveyor = health.Surveyor(edge.id, commons.Commons(database))
 
     async def exchange(request):
         assert edge_pb2.Request.FromString(request).survey.organization_ids == [owner.organization.id.bytes]
@@ -148,7 +148,7 @@ def test_a_new_verdict_shows_at_once_and_only_while_its_edge_is_connected(transa
     by_edge = {"edge-1": {"healthy": False, "origins": [{"127.0.0.1": verdict}]}}
     assert owner.get(f"{pool['url']}/health")["pop_health"] == by_edge
 
-    surveyor = health.Surveyor(edge.id, database)
+    surveyor = health.Surveyor(edge.id, commons.Commons(database))
     assert shown() == failed
     Edge.objects.update(link_is_up=False)
     assert shown() is None

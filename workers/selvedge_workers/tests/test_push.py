@@ -457,7 +457,7 @@ def test_an_edge_from_before_apps_does_not_count_as_serving_a_zone_that_has_some
 
 def test_receipts_can_name_every_newer_kind_of_entry():
     newer = {kind for kind in edge_pb2.EntryKind.values() if kind > edge_pb2.FLOOD_LIMITS}
-    assert newer - NEWER_FEATURES.keys() == {edge_pb2.PURGE_MARK, edge_pb2.PRIVACY}
+    assert newer - NEWER_FEATURES.keys() == {edge_pb2.PURGE_MARK, edge_pb2.PRIVACY, edge_pb2.ROSTER}
 
 
 @pytest.mark.usefixtures("files_for_workers")
