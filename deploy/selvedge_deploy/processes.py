@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from selvedge.bundled import deploy_file
 from selvedge_deploy.errors import StackError
 
 START_SECONDS = 120.0
@@ -84,6 +85,9 @@ class Child:
                 raise self.failure(f"was not ready after {START_SECONDS:.0f} s")
             time.sleep(POLL_SECONDS)
 
+    def trade_processes(self, other: "Child") -> None:
+        self._process, other._process = other._process, self._process
+
     def ask_to_stop(self) -> None:
         if self._process:
             os.kill(self._process.pid, self.stop_signal)
@@ -122,5 +126,5 @@ def stop_together(children: Iterable[Child]) -> None:
 def find_program(name: str) -> Path:
     found = shutil.which(name)
     if not found:
-        raise StackError(f"{name} is not installed. `make up` installs what is missing.")
+        raise StackError(f"{name} is not installed. Install the Debian packages in {deploy_file('packages/run.txt')}.")
     return Path(found).absolute()

@@ -8,7 +8,7 @@ import ssl
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 import django
@@ -17,6 +17,7 @@ import dns.message
 import dns.query
 
 from selvedge_deploy import banner, demo, programs
+from selvedge_deploy.errors import StackError
 from selvedge_deploy.folder import DataFolder, State, write_json
 from selvedge_deploy.ports import PLATFORM_ZONE, Ports, endpoint, loopback_addresses
 from selvedge_deploy.postgres import Postgres
@@ -24,6 +25,7 @@ from selvedge_deploy.processes import Child, stop_together
 from selvedge_deploy.redis import Redis
 from selvedge_deploy.sockets import answers_http, make_socket_folder
 from selvedge_deploy.supervisor import Supervisor
+from selvedge_deploy.takeovers import Takeovers
 
 TEND_SECONDS = 0.1
 CATCH_UP_SECONDS = 20.0
@@ -45,12 +47,14 @@ class LocalStack:
         self._settings: dict[str, str] = {}
         self._teardown = ExitStack()
         self._is_stopping = False
+        self._wants_upgrade = False
 
     def run(self) -> None:
         """Serve until Ctrl-C, SIGTERM or the end of the terminal."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # as under nohup
                 signal.signal(number, self._interrupt)
+        signal.signal(signal.SIGUSR2, self._ask_for_upgrade)
         with self.folder.claimed(), self._teardown:
             try:
                 self._serve()
@@ -64,6 +68,9 @@ class LocalStack:
         if not self._is_stopping:
             self._is_stopping = True
             raise Interrupted
+
+    def _ask_for_upgrade(self, *_: object) -> None:
+        self._wants_upgrade = True
 
     def _serve(self) -> None:
         self.ports.refuse_busy()
@@ -106,10 +113,25 @@ class LocalStack:
         self._describe(state)
         print(banner.render(self.folder, self.ports, state, has_demo=has_demo), flush=True)
         supervisor = Supervisor(self._children.values())
+        takeovers = self._teardown.enter_context(closing(Takeovers()))
         while not self._is_stopping:
             if supervisor.tend():
                 self._describe(state)
+            if self._wants_upgrade:
+                self._upgrade_edges(takeovers, state)
+            takeovers.tend()
             time.sleep(TEND_SECONDS)
+
+    def _upgrade_edges(self, takeovers: Takeovers, state: State) -> None:
+        self._wants_upgrade = False
+        for name in self.ports.edges:
+            try:
+                takeovers.replace(self._children[name])
+            except StackError as error:
+                print(error, file=sys.stderr)
+                return
+            self._describe(state)
+            print(f"{name} was upgraded", flush=True)
 
     def _start_services(self, state: State) -> None:
         """Start all that needs no Django, and put the settings of the rest into the environment."""

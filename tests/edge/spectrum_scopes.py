@@ -38,12 +38,12 @@ def allotments(*ports, factor=10):
 class Services:
     """One zone, whose organization is allotted both ports and may reach loopback."""
 
-    def __init__(self, edge, ports, resolver, cleanup):
+    def __init__(self, edge, ports, resolver, cleanup, apex="site.test"):
         self.edge, self.resolver, self.keep = edge, resolver, cleanup.enter_context
         self.port, self.other_port = ports
         self.organization = scopes.organization(allowed=["127.0.0.0/8"])
         self.organization.entries |= allotments(*ports)
-        self.zone = scopes.zone("site.test")
+        self.zone = scopes.zone(apex)
         edge.push(scopes.platform(own_ranges=["127.0.0.0/8"]), self.organization, self.zone)
 
     def change(self, entries):
