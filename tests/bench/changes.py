@@ -3,13 +3,11 @@
 import argparse
 import os
 import random
-import time
 
 import django
 from django.db import transaction
 
-from tests.bench.control_plane import percentile, record_to_change, three_edges, time_change
-from tests.support.waiting import wait_for
+from tests.bench.control_plane import percentile, record_to_change, three_edges, time_change, wait_until_live
 
 ZONES_CHANGED = 10
 WARM_UP = 30
@@ -27,7 +25,6 @@ def add_zones(stack, numbers, records=RECORDS):
     """Through the actions that the API calls. The stack's own workers publish and push them."""
     from selvedge.changes.actors import SYSTEM
     from selvedge.dns.actions import Batch, edit_records
-    from selvedge.fleet.receipts import everything_is_live
     from selvedge.organizations.models import Organization
     from selvedge.zones.actions import create_zone
 
@@ -37,7 +34,7 @@ def add_zones(stack, numbers, records=RECORDS):
             for number in numbers[start : start + ZONES_PER_TRANSACTION]:
                 zone = create_zone(organization, f"site{number}.test", actor=SYSTEM)
                 edit_records(zone, Batch(posts=records), actor=SYSTEM)
-    wait_for(lambda: time.sleep(0.5) or everything_is_live(), "the zones to go live", seconds=1800)
+    wait_until_live()
 
 
 def measure(stack, zones, samples):

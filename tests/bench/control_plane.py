@@ -10,8 +10,13 @@ from pathlib import Path
 
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack
+from tests.support.waiting import wait_for
 
 _addresses = itertools.cycle(map(str, ipaddress.ip_network("198.18.0.0/15").hosts()))  # set aside for benchmarks
+
+
+def next_address():
+    return next(_addresses)
 
 
 @contextmanager
@@ -24,20 +29,27 @@ def three_edges():
         yield stack.start("--edges", "3", "--no-demo")
 
 
+def wait_until_live():
+    """Django must be set up for the stack."""
+    from selvedge.fleet.receipts import everything_is_live
+
+    wait_for(lambda: time.sleep(1) or everything_is_live(), "everything to go live", seconds=1800)
+
+
 def record_to_change(stack, zone):
     """The record's path and name."""
-    record = stack.add_record(zone, "probe", next(_addresses)).json()["result"]
+    record = stack.add_record(zone, "probe", next_address()).json()["result"]
     return f"/zones/{zone['id']}/dns_records/{record['id']}", record["name"]
 
 
 def time_change(stack, path, name):
     """Seconds from sending the request to its receipt. Every edge must then give the new address, at the first try."""
-    address = next(_addresses)
+    address = next_address()
     started = time.perf_counter()
     saved = stack.call("PATCH", path, {"content": address})
     seconds = time.perf_counter() - started
-    assert saved.headers["Selvedge-Live"] == "3/3", saved.headers
-    assert stack.answers(name) == [{address}] * 3
+    assert saved.headers["Selvedge-Live"] == f"{len(stack.edges)}/{len(stack.edges)}", saved.headers
+    assert stack.answers(name) == [{address}] * len(stack.edges)
     return seconds
 
 

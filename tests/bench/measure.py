@@ -23,6 +23,13 @@ def cpu_seconds(pid):
     return total
 
 
+def idle_shares(stack, *names, seconds=10):
+    """As text: the share of a core that each of these processes of a stack takes while it is left alone."""
+    before = {name: cpu_seconds(stack.pids[name]) for name in names}
+    time.sleep(seconds)
+    return ", ".join(f"{name} {(cpu_seconds(stack.pids[name]) - before[name]) / seconds:.1%}" for name in names)
+
+
 def busy_seconds():
     """For each CPU, a clock that runs unless it idles. So it counts interrupts and the kernel's threads too."""
     lines = [line.split() for line in Path("/proc/stat").read_text().splitlines()[1:] if line.startswith("cpu")]
