@@ -14,6 +14,7 @@ import httpx
 from selvedge.contract.events_pb2 import Collect
 from selvedge.contract.vitals_pb2 import Examine
 from selvedge_deploy.programs import edge_binary
+from tests.deployments.needs import thorough
 from tests.edge import scopes
 from tests.edge.firewall_scopes import firewall, on, rule
 from tests.edge.harness import LOOPBACK, Edge, free_port
@@ -150,9 +151,9 @@ def test_crashes_have_a_backtrace_and_outlive_the_edge(tmp_path):
         for report in (reports["server", "SIGSEGV", 1], reports["supervisor", "SIGABRT", 1]):
             assert (report.version, report.build) == (after.version, after.build)
             frames = [re.fullmatch(r"(\S+) \(\S+\+0x[0-9a-f]+\)", line)[1] for line in report.backtrace.splitlines()]
-            assert "main" in frames
+            assert frames[-1] == "_start"
             assert "on_fatal_signal" not in frames
-        assert "server was in main (selvedge-edge+0x" in edge.log
+        assert "server was in _start (selvedge-edge+0x" in edge.log
 
 
 def test_json_log_has_one_object_a_line_whatever_it_quotes(tmp_path):
@@ -170,3 +171,10 @@ def test_json_log_has_one_object_a_line_whatever_it_quotes(tmp_path):
     refused = subprocess.run([edge_binary(), "--log-format", "xml"], capture_output=True, text=True, check=False)
     assert refused.returncode == 2
     assert "--log-format needs plain or json" in refused.stderr
+
+
+@thorough
+def test_promtool_accepts_the_metrics(tmp_path):
+    port = free_port()
+    with Edge(tmp_path, flags=["--metrics", f"{LOOPBACK}:{port}"]):
+        subprocess.run(["promtool", "check", "metrics"], input=scrape(port), text=True, check=True)

@@ -22,7 +22,7 @@ def test_a_crash_reaches_the_database_the_mail_and_the_metrics(stack):
         return stack.sql(_CRASHES)
 
     [(backtrace,)] = wait_for(mailed, "the report to be mailed", pause=0.25)
-    assert any(frame.startswith("main (selvedge-edge+0x") for frame in backtrace)
+    assert backtrace[-1].startswith("_start (selvedge-edge+0x")
     assert backtrace[0] in stack.mail_to(stack.info["email"], "edge-1: vetter ended with SIGILL")
 
     found = samples(stack.manage("metrics"))
