@@ -3,8 +3,8 @@
 #include "store/lookup.h"
 #include "store/tables.h"
 
-/* In the table of claims, whose other keys start with 0 or 1. An edge that does not know it never looks there. */
-#define FILLING_MARK BYTES("\2")
+/* It sorts before every claim, where no walk over the claims to names or ports, even an older edge's, can reach it. */
+#define FILLING_MARK BYTES("\0")
 
 static void encode_peer(struct writer *writer, const Selvedge__Peer *peer)
 {

@@ -5,13 +5,13 @@ import {
   Cable,
   Filter,
   Globe,
+  ListChecks,
   Mail,
   Milestone,
   ScrollText,
   Server,
   Settings,
   Shield,
-  Signpost,
   UsersRound,
 } from 'lucide-react'
 
@@ -25,7 +25,7 @@ const tabs: Tab[] = [
   { name: 'Mail', icon: Mail, to: '/operator/mail' },
   { name: 'Platform', icon: Settings, to: '/operator/platform' },
   { name: 'Edges', icon: Server, to: '/operator/edges' },
-  { name: 'Set-up', icon: Signpost, to: '/operator/set-up' },
+  { name: 'Set-up', icon: ListChecks, to: '/operator/set-up' },
   { name: 'Rollouts', icon: Milestone, to: '/operator/rollouts' },
   { name: 'Packets', icon: Filter, to: '/operator/packets' },
   { name: 'Ports', icon: Cable, to: '/operator/ports' },
