@@ -19,6 +19,7 @@ from selvedge.changes.edits import RowEdit, summarize
 from selvedge.changes.gates import Judge, judges_of, passing_gates, run_checks
 from selvedge.changes.kinds import kind_of, registered
 from selvedge.changes.models import Change, Edit, Secret
+from selvedge.changes.ownership import kinds_owned_by
 from selvedge.changes.scopes import Scoped, ScopeKind, ScopeRef
 
 _open: ContextVar[tuple["OpenChange", ...]] = ContextVar("open_changes", default=())
@@ -126,7 +127,7 @@ class OpenChange:
 
     def delete_with_all_it_owns(self, owner: models.Model) -> None:
         """Deletes the scope's owner. A row that is a scope itself, as a zone is, goes in a change of its own."""
-        for kind in reversed(list(registered().values())):
+        for kind in reversed(kinds_owned_by(self.scope.id)):
             rows = kind.owned_by(self.scope.id)
             if not kind.is_scope:
                 self.delete_all(rows)
