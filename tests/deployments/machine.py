@@ -63,7 +63,8 @@ class Machine:
         return self
 
     def __exit__(self, *_):
-        self._undo.close()
+        with self._undo:
+            (self._folder / "journal.log").write_text(self.journal())
 
     def path(self, path):
         return Path(f"/proc/{self.pid}/root{path}")
@@ -78,7 +79,7 @@ class Machine:
         return done.stdout
 
     def journal(self):
-        return self.attempt("journalctl", "--lines=60", "--no-pager").stdout
+        return self.attempt("journalctl", "--lines=200", "--no-pager").stdout
 
     def _find_init(self, log):
         assert self._nspawn.poll() is None, log.read_text()
