@@ -1,5 +1,6 @@
 libbpf = dependency('libbpf', version: '>=1.1')
-multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
+# Where Debian keeps the headers that differ between architectures.
+multiarch = meson.get_external_property('sys_root', '') + '/usr/include' / host_machine.cpu_family() + '-linux-gnu'
 
 xdp_object = custom_target(
   input: 'xdp.c',
@@ -12,7 +13,7 @@ xdp_object = custom_target(
     get_option('werror') ? ['-Werror'] : [],
     # Maps are described by their debugging information.
     ['-g', '-fdebug-compilation-dir=.'],
-    ['-I', '@SOURCE_ROOT@', '-I', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch],
+    ['-I', '@SOURCE_ROOT@', '-I', libbpf.get_variable('includedir'), '-idirafter', multiarch],
     ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   ],
 )
