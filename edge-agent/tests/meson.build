@@ -33,6 +33,11 @@ unit_tests += {
 }
 
 fuzzers += {
+  'addresses': files('../fuzz/addresses.c') + support,
+  'decoding': files('../fuzz/decoding.c') + support,
+  'dns-cookies': files('../fuzz/dns_cookies.c') + support,
+  'handover': files('../fuzz/handover.c') + support,
+  'small-files': files('../fuzz/small_files.c') + support,
   'cache-http': files('../fuzz/cache_http.c') + support,
   'balancing': files('../fuzz/balancing.c') + balanced + support,
   'challenge': files('../fuzz/challenge.c') + support,
