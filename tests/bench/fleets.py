@@ -37,15 +37,15 @@ class Reinforcements(ExitStack):
         from selvedge.changes.actors import SYSTEM
         from selvedge.changes.recording import changing
         from selvedge.changes.scopes import PLATFORM
-        from selvedge.fleet.actions import set_edge, set_probe_address
+        from selvedge.fleet.actions import set_edge
         from selvedge.tls.edge_files import write_identity
 
         with changing(PLATFORM, actor=SYSTEM):
             for _ in range(count):
                 name = f"edge-{len(self.stack.edges) + 1}"
                 addresses = {kind: f"{LOOPBACK}:{free_port()}" for kind in ("dns", "http", "https", "control")}
-                edge = set_edge(name, addresses["control"], [LOOPBACK], actor=SYSTEM)
-                set_probe_address(edge, addresses["http"], actor=SYSTEM)
+                # Without an address nobody probes it. A whole fleet's probes would fill this one machine's cores.
+                edge = set_edge(name, addresses["control"], [], actor=SYSTEM)
                 self._start_edge(name, addresses, write_identity(edge, self.folder / "identities", actor=SYSTEM))
                 self.stack.edges.append(Edge({"name": name, **addresses}, self.stack.info["ca"]))
 
