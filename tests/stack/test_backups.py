@@ -120,12 +120,13 @@ def test_an_empty_folder_gets_everything_back_with_fresh_signatures(stack, tmp_p
     with (tmp_path / "backup").open("wb") as file:
         selvedge("backup", "--data-dir", lost.data_dir, "-", stdout=file)
     with (tmp_path / "backup").open("rb") as file:
-        selvedge("restore", "--data-dir", tmp_path / "found", "-", stdin=file)
+        selvedge("restore", "--data-dir", tmp_path / "found", "-", "--without-edge=edge-2", stdin=file)
 
     with Stack(tmp_path / "found", stack.resolver) as found:
         found.start()
         assert [found.info[key] for key in ("password", "token")] == [credentials["password"], credentials["token"]]
         assert found.edges[0].certificate("www.demo.localhost") == certificate
         assert found.edges[1].fetch_securely("www.demo.localhost")[0] == 200
+        assert found.sql("SELECT count(*) FROM changes_change WHERE summary LIKE 'Revoked%edge-2%'") == [(1,)]
         assert found.answers(name) == [{"198.51.100.1"}] * 2
         assert signed_on(found, name) > first_signed_on

@@ -14,7 +14,8 @@ from selvedge.changes.recording import changing
 from selvedge.changes.scopes import EVERYTHING
 from selvedge.dnssec.models import Signing
 from selvedge.dnssec.timing import REFRESH_AFTER
-from selvedge.fleet.actions import find_edge, remove_edge
+from selvedge.fleet.actions import find_edge
+from selvedge.joining.actions.revoking import revoke
 from selvedge.tls.actions.wrapping import rewrap
 from selvedge.tls.models import ManagedCertificate
 from selvedge_deploy.backups.archive import NEWER, Backup
@@ -67,7 +68,7 @@ class Restore:
         call_command("migrate", verbosity=0)
         _, unreadable = rewrap()
         for name in set(self.revoked_edges):
-            remove_edge(find_edge(name), actor=SYSTEM)
+            revoke(find_edge(name), actor=SYSTEM)
         _sign_afresh()
         return list(_warnings(unreadable))
 

@@ -40,7 +40,7 @@ def run(*command: str | Path, user: str | None = None, text: str = "") -> str:
     except OSError as error:
         raise StackError(f"{command[0]} cannot be run{f' as {user}' if user else ''}: {error.strerror}.") from None
     if done.returncode:
-        raise StackError(f"`{' '.join(map(str, command))}` failed:\n{(done.stderr or done.stdout)[-2000:].strip()}")
+        raise StackError(f"`{' '.join(map(str, command))}` failed:\n{(done.stdout + done.stderr)[-2000:].strip()}")
     return done.stdout
 
 
