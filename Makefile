@@ -13,7 +13,7 @@ SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyh
 	dnssec_entries.py dns_cookies.py packet_entries.py))
 STACK_TESTS := tests/stack tests/browser
 # These start stacks of their own, and so can run beside the shared one.
-OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py)
+OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py) tests/faults tests/deployments
 # Clang's path analyzer would take a quarter of all the tests' time, so it is left to `conformance`.
 # Without it clang-tidy heeds -Werror, and would hold the BPF program to flags that it is not built with.
 TIDY_FLAGS := --checks=-clang-analyzer-* --extra-arg=-Wno-error
@@ -26,7 +26,7 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
 	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-own-stacks test-parts \
-	test-protocols
+	test-protocols test-arm64 fuzz soak packages conformance-tools
 .DELETE_ON_ERROR:
 
 up: build
@@ -50,12 +50,21 @@ bench: test-tools build
 	@deploy/bootstrap debian bench
 	@exec .venv/bin/python -m tests.bench $(ARGS)
 
+soak: test-tools build
+	@exec .venv/bin/python -m tests.faults $(ARGS)
+
+fuzz: checked-edge $(CONTRACT)
+	@deploy/bootstrap atheris
+	@$(OFFLINE) PYTHONPATH=build/atheris .venv/bin/python -m tests.fuzz $(ARGS)
+
 conformance: export SELVEDGE_CONFORMANCE := 1
 conformance: TIDY_FLAGS :=
-conformance: test-protocols lint-edge test-edge test-python
+conformance: test-protocols lint-edge test-edge test-arm64 test-python
 
-test-protocols: test-tools edge $(CONTRACT)
-	@deploy/bootstrap debian conformance
+test-arm64: conformance-tools
+	deploy/cross/test-arm64
+
+test-protocols: conformance-tools edge $(CONTRACT)
 	@deploy/bootstrap h2spec
 	@deploy/bootstrap cache-tests
 	.venv/bin/python -m tests.conformance
@@ -74,7 +83,16 @@ test-tools:
 	@deploy/bootstrap debian edge run test
 	@deploy/bootstrap python test & python=$$!; deploy/bootstrap npm test; npm=$$?; wait $$python && exit $$npm
 
+conformance-tools: test-tools
+	@deploy/bootstrap debian conformance deb
+	@deploy/bootstrap validators
+
 # Building
+
+packages: build
+	@deploy/bootstrap debian deb
+	.venv/bin/pip wheel --quiet --no-deps --wheel-dir build/dist .
+	deploy/build-deb build/edge/selvedge-edge build/dist
 
 $(CONTRACT): $(wildcard edge-agent/proto/*.proto) | run-tools
 	@deploy/generate-contract $(<D) $(@D)
@@ -135,7 +153,7 @@ test-own-stacks: test-tools build
 	.venv/bin/pytest -q $(OWN_STACK_TESTS)
 
 test-parts: test-tools build
-	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(SANITIZED_TESTS))
+	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(OWN_STACK_TESTS) $(SANITIZED_TESTS))
 
 test-python: test-tools build
 	.venv/bin/pytest $(ARGS)

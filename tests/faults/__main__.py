@@ -21,9 +21,7 @@ KILLING_SHARE = 1 / 3
 def soak(folder, seed, seconds):
     with Site(folder).running() as site:
         trial = Trial(site, seed, visitors_pause=0.01)
-        watched = [name for name in site.processes if name not in ("postgres", "redis")]
-        growth = Growth([site.processes[name] for name in watched])
-        rounds = 0
+        growth, rounds = Growth(), 0
         with trial.busy():
             began = time.monotonic()
             while (elapsed := time.monotonic() - began) < seconds:
@@ -31,7 +29,7 @@ def soak(folder, seed, seconds):
                 plan = trial.plan_round([AT_THE_DATABASES, AT_THE_PROGRAMS] if is_killing else [AT_THE_DATABASES])
                 print(f"{elapsed:5.0f} s  {'; '.join(name for name, *_ in plan)}", flush=True)
                 trial.suffer(plan)
-                growth.sample()
+                growth.sample(each for name, each in site.processes.items() if name not in ("postgres", "redis"))
                 rounds += 1
         trial.judge_the_traffic()
         entries = edges_converge(site)

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -74,6 +75,18 @@ def helper_killed(trial, edge):
 def edge_killed(trial, edge):
     with trial.harming(edge), killed(edge.name, trial):
         yield
+
+
+@contextmanager
+def upgraded(trial, edge):
+    """Harms nobody. The old edge drains while the round's other faults come."""
+    old, new = edge.process, replace(edge.process, command=[*edge.process.command, "--take-over"])
+    edge.process = trial.site.processes[edge.name] = new
+    trial.site.start(edge.name)
+    new.command = old.command
+    yield
+    wait_for(lambda: not old.is_running, f"the old {edge.name} to drain")
+    assert old.reap() == 0
 
 
 @contextmanager
@@ -151,6 +164,7 @@ AT_AN_EDGE = {
     "a server is killed": server_killed,
     "another of its processes is killed": helper_killed,
     "it is killed": edge_killed,
+    "it is upgraded": upgraded,
     "its store is damaged": store_damaged,
     "it is cut from the control plane": cut_from_control_plane,
     "it is cut from the Internet": cut_from_internet,

@@ -29,14 +29,13 @@ class Trend(NamedTuple):
 
 
 class Growth:
-    def __init__(self, processes):
-        self._processes = processes
+    def __init__(self):
         self._samples = defaultdict(list)
         self._latest = []
 
-    def sample(self):
+    def sample(self, processes):
         self._latest = []
-        for process in self._processes:
+        for process in processes:
             for pid in (process.pid, *descendants(process.pid)):
                 with suppress(OSError, TypeError):
                     key = (f"{process.name} {Path(f'/proc/{pid}/comm').read_text().strip()}", pid)

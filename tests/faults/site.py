@@ -122,7 +122,7 @@ class Site:
             self._closing(edge.disk)
             self._namespaces[edge.name] = edge.host.namespace
             programs.append(edge.process)
-        self._teardown.callback(stop_together, programs)
+        self._teardown.callback(lambda: stop_together(self.processes[program.name] for program in programs))
         for program in programs:
             self.processes[program.name] = program
             self.start(program.name)
