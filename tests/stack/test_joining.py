@@ -5,6 +5,7 @@ import shlex
 import socket
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
 from selvedge.bundled import edge_binary
 from selvedge_deploy.ports import MOST_EDGES, Ports
@@ -13,6 +14,12 @@ from tests.support.stack import Edge, free_port_base
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 NAME = "joined-1"
+ESTABLISHED = "01"
+
+
+def is_connected_at(port):
+    sockets = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines())
+    return any(local.endswith(f":{port:04X}") and state == ESTABLISHED for _, local, _, state, *_ in sockets)
 
 
 def test_an_edge_joins_at_the_second_try_serves_and_is_revoked(stack, tmp_path):
@@ -66,6 +73,7 @@ def test_an_edge_joins_at_the_second_try_serves_and_is_revoked(stack, tmp_path):
         assert revocation["zones"] >= 2
         assert revocation["certificate_keys"] >= 1
         assert "reissue_certificates" in revocation["remedies"][0]
+        wait_for(lambda: not is_connected_at(ports.control), "the push worker to hang up")
         assert stack.add_record(zone, "later", "198.51.100.2").headers["Selvedge-Live"] == "3/3"
         assert edge.values(f"later.{zone['name']}") == set()
         assert "This token is unknown" in join().stderr

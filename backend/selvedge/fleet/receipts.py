@@ -17,6 +17,7 @@ from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
 # Redis channels. They only say "look now"; whoever listens also polls.
 PUBLISHED_CHANNEL = "selvedge:published"
 RECEIPTS_CHANNEL = "selvedge:receipts"
+LEASES_CHANNEL = "selvedge:leases"
 
 WITHOUT_HTTPS = (
     "Until it is upgraded, this edge serves DNS and HTTP, but no certificates, no TLS settings, "

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 
 from selvedge.fleet.background import DatabaseThreads, listen
+from selvedge.fleet.receipts import LEASES_CHANNEL
 from selvedge_workers.collect.commons import Commons
 from selvedge_workers.push import leases
 from selvedge_workers.push.backlog import Lane
@@ -87,7 +88,7 @@ class Fleet:
                 tasks.create_task(services.targets.follow())
                 tasks.create_task(services.ledger.run())
                 tasks.create_task(services.collecting.run())
-                tasks.create_task(listen(leases.LEASES_CHANNEL, lambda _: leases_are_free.set()))
+                tasks.create_task(listen(LEASES_CHANNEL, lambda _: leases_are_free.set()))
                 while True:
                     leases_are_free.clear()
                     await self._renew(tasks)

@@ -13,7 +13,7 @@ from selvedge.api import sql
 from selvedge.contract import edge_pb2
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge, PushWorker
-from selvedge.fleet.receipts import RECEIPTS_CHANNEL
+from selvedge.fleet.receipts import LEASES_CHANNEL, RECEIPTS_CHANNEL
 from selvedge.spectrum.reach import note_listening
 from selvedge_workers.push.older_edges import Release
 from selvedge_workers.push.targets import SetBack
@@ -22,8 +22,6 @@ from selvedge_workers.push.targets import SetBack
 LEASE = timedelta(seconds=3)
 RENEW_SECONDS = 0.5
 FORGET_WORKERS_AFTER = timedelta(hours=1)
-# Says that leases are free, so that the other workers need not wait for their next renewal.
-LEASES_CHANNEL = "selvedge:leases"
 
 
 class Lease(NamedTuple):

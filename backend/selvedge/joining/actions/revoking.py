@@ -1,10 +1,14 @@
+from django.db import transaction
+
 from selvedge.api import sql
 from selvedge.changes.actors import Actor
 from selvedge.changes.recording import changing, reload
 from selvedge.changes.scopes import PLATFORM
 from selvedge.contract import edge_pb2
 from selvedge.fleet.actions import remove_edge
+from selvedge.fleet.background import announce
 from selvedge.fleet.models import Edge
+from selvedge.fleet.receipts import LEASES_CHANNEL
 from selvedge.joining.models import Revocation
 
 # By today's entries, which for an edge that is behind are more than it had.
@@ -44,6 +48,8 @@ def revoke(edge: Edge, *, actor: Actor) -> Revocation:
         )
         remove_edge(edge, actor=actor)
         change.summary = f"Revoked the edge {edge.name}"
+        # Its push worker then drops the link now, and not at its next renewal.
+        transaction.on_commit(lambda: announce(LEASES_CHANNEL))
     return revocation
 
 

@@ -1,4 +1,4 @@
-import { List } from '@mantine/core'
+import { List, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { ServerOff } from 'lucide-react'
 
@@ -59,7 +59,9 @@ function RevocationRow({ name, revoked_on, zones, certificate_keys, signed_zones
     >
       {remedies.length > 0 && (
         <details>
-          <summary>If the machine may be in other hands</summary>
+          <Text component="summary" size="sm">
+            If the machine may be in other hands
+          </Text>
           <List size="sm" mt="xs" pr="md">
             {remedies.map((remedy) => (
               <List.Item key={remedy}>{remedy}</List.Item>
