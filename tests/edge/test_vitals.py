@@ -19,6 +19,7 @@ from tests.edge import scopes
 from tests.edge.firewall_scopes import firewall, on, rule
 from tests.edge.harness import LOOPBACK, Edge, free_port
 from tests.edge.http_peers import HOST
+from tests.edge.succession import exit_status_of, upgradable
 from tests.edge.test_processes import wait_for_sandbox
 from tests.support.metrics import check_against_docs_and_alerts, samples
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -137,8 +138,7 @@ def test_crashes_have_a_backtrace_and_outlive_the_edge(tmp_path):
         assert before.crashes == 4
         assert not examine(edge, before.crash_mark).crash_reports
         os.kill(edge.pid, signal.SIGABRT)
-        wait_for(lambda: not edge.process.is_running)
-        assert edge.process.reap() == -signal.SIGABRT
+        assert exit_status_of(edge.process) == -signal.SIGABRT
 
         edge.start()
         after = examine(edge, before.crash_mark)
@@ -154,6 +154,18 @@ def test_crashes_have_a_backtrace_and_outlive_the_edge(tmp_path):
             assert frames[-1] == "_start"
             assert "on_fatal_signal" not in frames
         assert "server was in _start (selvedge-edge+0x" in edge.log
+
+
+def test_an_upgrade_keeps_the_metrics_and_the_reports_and_is_no_crash(tmp_path):
+    port = free_port()
+    with upgradable(tmp_path, flags=["--metrics", f"{LOOPBACK}:{port}"]) as upgrades:
+        kill(upgrades.edge, "prober", signal.SIGKILL)
+        before = examine(upgrades.edge)
+        assert exit_status_of(upgrades.succeed("--cores", "2")) == 0
+        assert samples(scrape(port))["selvedge_edge_cores"] == 2
+        after = examine(upgrades.edge)
+        assert after.run != before.run
+        assert (after.crashes, after.crash_mark, len(after.crash_reports)) == (0, before.crash_mark, 1)
 
 
 def test_json_log_has_one_object_a_line_whatever_it_quotes(tmp_path):
