@@ -14,6 +14,7 @@ from selvedge.contract import edge_pb2 as pb
 from tests.edge.harness import LOOPBACK, Edge, free_port
 from tests.edge.hot_client import query
 from tests.edge.peer_scopes import ROSTER_KEY, Peer, call_filled, fleet, roster, roster_message
+from tests.edge.rollout_scopes import switches
 from tests.edge.scopes import origin, platform, proxied, zone
 from tests.edge.signed_scopes import SignedZone
 from tests.edge.test_hot_answers import limits
@@ -125,6 +126,14 @@ def test_a_peer_falls_at_its_third_failure_and_rises_at_its_second_success(judge
         judge.push(fleet(Peer("edge-1", [ONE]), Peer("scripted", [TWO], [(LOOPBACK, port)])))
         wait_for(lambda: len(seen) > len(script))
     assert seen[1 : len(script) + 1] == [is_answered for _, is_answered in script]
+
+
+def test_no_peer_is_dead_while_the_probes_are_switched_off(judge):
+    scope = fleet(Peer("edge-1", [ONE]), Peer("closed", [TWO], [(LOOPBACK, free_port())]))
+    for changes, expected in [({}, [ONE]), (switches("PEER_PROBES"), [ONE, TWO]), (switches(), [ONE])]:
+        scope.delta(changes)
+        judge.push(scope)
+        wait_for_answer(judge, *expected)
 
 
 def test_a_group_lasts_while_one_member_does_and_no_answer_is_empty(judge):

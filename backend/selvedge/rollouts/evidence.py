@@ -28,11 +28,11 @@ class Tally(NamedTuple):
         counts = Counts(*map(sum, zip(*(period.counts for period in found), strict=True)))
         return cls(counts, sum((period.ended_on - period.began_on).total_seconds() for period in found))
 
-    def count(self, name: str) -> int:
+    def number(self, name: str) -> int:
         return int(getattr(self.counts, name))
 
     def rate(self, name: str) -> float:
-        return self.count(name) / self.edge_seconds if self.edge_seconds else 0
+        return self.number(name) / self.edge_seconds if self.edge_seconds else 0
 
 
 class Evidence(NamedTuple):
@@ -48,7 +48,7 @@ class Finding(NamedTuple):
     """One share, with the expected and the highest tolerated in percent."""
 
     measure: str
-    count: int
+    hits: int
     total: int
     expected: float
     limit: float
@@ -74,7 +74,7 @@ def _least_sample(plan: RolloutPlan) -> int:
 def _expected_share(evidence: Evidence, share: _Share, least: int) -> tuple[float, float]:
     """Their own share before, plus any rise on the others. With it, the sum of 1/n over the samples used."""
     before, others, others_before = (
-        (tally.count(share.part) / size, 1 / size) if (size := tally.count(share.whole)) >= least else None
+        (tally.number(share.part) / size, 1 / size) if (size := tally.number(share.whole)) >= least else None
         for tally in evidence[1:]
     )
     if before and others and others_before:
@@ -87,13 +87,13 @@ def findings(evidence: Evidence, plan: RolloutPlan) -> list[Finding]:
     """Of each share that has a large enough sample."""
     found, least = [], _least_sample(plan)
     for measure, share in _SHARES.items():
-        if (total := evidence.now.count(share.whole)) < least:
+        if (total := evidence.now.number(share.whole)) < least:
             continue
         expected, vagueness = _expected_share(evidence, share, least)
         tolerance = plan.block_tolerance if measure == "blocks" else plan.error_tolerance
         tolerated = min(expected + tolerance / 100, 1)
         limit = tolerated + STANDARD_ERRORS * sqrt(tolerated * (1 - tolerated) * (1 / total + vagueness))
-        count = evidence.now.count(share.part)
+        count = evidence.now.number(share.part)
         found.append(Finding(measure, count, total, 100 * min(expected, 1), 100 * min(limit, 1)))
     return found
 
@@ -101,9 +101,9 @@ def findings(evidence: Evidence, plan: RolloutPlan) -> list[Finding]:
 def harm(evidence: Evidence, plan: RolloutPlan, subject: str, seconds: float) -> Iterator[str]:
     """Each reason to revert, when the stage's edges have held the candidate for `seconds`."""
     for found in findings(evidence, plan):
-        if (percent := 100 * found.count / found.total) > found.limit:
+        if (percent := 100 * found.hits / found.total) > found.limit:
             yield (
-                f"{found.count:,} of {found.total:,} {_SHARES[found.measure].words} ({percent:.1f}%), "
+                f"{found.hits:,} of {found.total:,} {_SHARES[found.measure].words} ({percent:.1f}%), "
                 f"where {found.expected:.1f}% was expected."
             )
     if seconds < TRAFFIC_JUDGED_AFTER_SECONDS:
@@ -112,7 +112,7 @@ def harm(evidence: Evidence, plan: RolloutPlan, subject: str, seconds: float) ->
         expected = evidence.before.rate(name) * evidence.now.edge_seconds
         if usual := evidence.others_before.rate(name):
             expected *= min(evidence.others_now.rate(name) / usual, 1)
-        if expected >= plan.min_requests and (count := evidence.now.count(name)) < LEAST_TRAFFIC * expected:
+        if expected >= plan.min_requests and (count := evidence.now.number(name)) < LEAST_TRAFFIC * expected:
             yield f"Its edges served {count:,} {words}, where about {expected:,.0f} were expected."
 
 
@@ -122,7 +122,7 @@ def crashes_rose(evidence: Evidence) -> bool:
 
 
 def requests_seen(evidence: Evidence, subject: str) -> int:
-    return sum(map(evidence.now.count, _traffic_of(subject)))
+    return sum(map(evidence.now.number, _traffic_of(subject)))
 
 
 def _traffic_of(subject: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Max
+from django.db.models import QuerySet
 
 from selvedge.fleet.models import Edge
 from selvedge.rollouts import evidence
@@ -17,6 +17,9 @@ from selvedge.vitals.models import EdgeVitals
 from selvedge.vitals.periods import HEARTBEAT, STALE_AFTER, Period, periods
 
 LOOK_BACK = timedelta(minutes=15)
+SHORTEST_PAST = timedelta(minutes=1)
+# For edges to lose a candidate, and to report what they did until then.
+SETTLING = 2 * HEARTBEAT
 # Long enough for another push worker to take an edge over.
 LONGEST_SILENCE = timedelta(seconds=30)
 MOST_NAMED = 5
@@ -118,11 +121,23 @@ class _Hearing:
         return ", ".join(names[:MOST_NAMED]) + more
 
 
+def _failed_stages() -> QuerySet[Stage]:
+    """The newest first."""
+    return Stage.objects.filter(rollout__status__in=(RolloutStatus.REVERTED, RolloutStatus.SUPERSEDED)).order_by(
+        "-version"
+    )
+
+
+def is_settling(now: datetime) -> bool:
+    """Whether harm from the last candidate may yet be reported, and be blamed on the next."""
+    return _failed_stages().filter(ended_on__gt=now - SETTLING).exists()
+
+
 def _time_before(stage: Stage) -> tuple[datetime, datetime]:
-    """Up to the rollout's first stage. It leaves out earlier candidates, whose harm would excuse this one's."""
+    """The last stretch before the rollout without another candidate, whose harm would excuse this one's."""
     until = stage.rollout.stages.earliest("version").began_on
-    earlier = Stage.objects.exclude(rollout=stage.rollout).exclude(rollout__status=RolloutStatus.PROMOTED)
-    last_tried_on = earlier.aggregate(last=Max("ended_on"))["last"]
-    since = until - LOOK_BACK
-    # A period reaches back to the sample before it.
-    return max(since, last_tried_on + 2 * HEARTBEAT) if last_tried_on else since, until
+    for earlier in _failed_stages().only("began_on", "ended_on").iterator(chunk_size=20):
+        if until - (clean_since := (earlier.ended_on or until) + SETTLING) >= SHORTEST_PAST:
+            return max(until - LOOK_BACK, clean_since), until
+        until = earlier.began_on
+    return until - LOOK_BACK, until

@@ -38,6 +38,7 @@ _MODULES = [
     Module("apps", "Apps", "Pages get no app's script. Apps' records and rules stay."),
     Module("load_balancing", "Load balancing", "Load balancers' names are not served."),
     Module("monitors", "Monitors", "No origin is checked, and none counts as failing its monitor."),
+    Module("peer_probes", "Probes of other edges", "Dead edges stay in proxied answers. Drained ones still leave."),
     Module("spectrum", "Spectrum", "Connections and flows are closed, and new ones refused."),
     Module("security_events", "Security events", "The firewall acts, but records no event and no sample."),
     Module("analytics", "Analytics", "Requests are missing from analytics, the live tail and access logs."),

@@ -60,7 +60,7 @@ class RolloutPlanEditSerializer(_Plan, Input):
 
 class StageFindingSerializer(Output):
     measure = serializers.CharField(help_text="errors, blocks or dns_failures")
-    count = serializers.IntegerField()
+    count = serializers.IntegerField(source="hits")
     total = serializers.IntegerField()
     expected = serializers.FloatField(help_text="In percent.")
     limit = serializers.FloatField(help_text="In percent. Above it the candidate is reverted.")

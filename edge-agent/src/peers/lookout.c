@@ -5,6 +5,7 @@
 #include "peers/call.h"
 #include "peers/judgement.h"
 #include "store/roster.h"
+#include "store/switches.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -42,6 +43,7 @@ static struct {
     uint32_t pause_ms;
     uint32_t timeout_ms;
     bool is_unlisted;
+    bool is_off;
 } lookout;
 
 static void announce(const struct peer *peer, enum edge_health found, enum peer_verdict before)
@@ -174,6 +176,8 @@ static void follow_roster(const struct store_roster *roster)
     bool is_listed = false;
     struct reader peers = reader_on(roster->peers);
     for (struct store_peer listed; count < MAX_PEERS && read_peer(&peers, &listed); count++) {
+        if (lookout.is_off)
+            listed.endpoint_count = 0;
         if (!follow_peer(&listed, count))
             return;
         is_listed |= peer_is_this_edge(listed.name);
@@ -201,6 +205,10 @@ static void on_look(struct timer *timer)
         return;
     struct store_roster roster;
     store_find_roster(view, &roster);
+    bool is_off = switched_off(view) & MODULE(PEER_PROBES);
+    if (is_off != lookout.is_off)
+        lookout.roster_hash = (struct digest){0};
+    lookout.is_off = is_off;
     if (!digest_equal(roster.hash, lookout.roster_hash))
         follow_roster(&roster);
     store_view_end(lookout.store);

@@ -185,6 +185,8 @@ def test_what_was_reverted_stays_off_the_fleet_until_the_operator_says(fleet):
     first = fleet.newest["id"]
 
     fleet.decide("retry")
+    fleet.run(10, a={"threats": 100})
+    assert fleet.newest["status"] == "queued"
     fleet.run(30, a={"threats": 100})
     assert [each["status"] for each in fleet.operator.get(ROLLOUTS)] == ["reverted"] * 2, "its own harm is no excuse"
     assert "since been another" in fleet.operator.refusal("POST", f"{ROLLOUTS}/{first}/promote")["message"]
@@ -197,12 +199,26 @@ def test_what_was_reverted_stays_off_the_fleet_until_the_operator_says(fleet):
     assert (fleet.states(version), fleet.operator.get(ROLLOUTS, candidate="true")) == (["serving"] * 4, [])
 
 
+def test_a_mended_candidate_is_judged_by_the_time_before_the_harmful_one(fleet):
+    usual = {"a": {"threats": 40}}
+    fleet.run(100, **usual)
+    fleet.add_signature()
+    fleet.run(10, **usual)
+    fleet.run(20, a={"threats": 100})
+    assert fleet.newest["status"] == "reverted"
+    fleet.add_signature("Mended")
+    fleet.run(10, a={"threats": 100, "crashes": 1})
+    fleet.run(40, **usual)
+    assert fleet.trying() == ["a", "b"]
+
+
 def test_a_newer_edit_starts_again_at_the_canaries_and_taking_all_back_ends_it(fleet):
     first, version = fleet.add_signature()
     fleet.run(40)
     assert fleet.trying() == ["a", "b"]
     second, _ = fleet.add_signature("Another")
-    fleet.run(10)
+    assert fleet.trying() == []
+    fleet.run(20)
     assert (fleet.trying(), fleet.states(version)[:2]) == (["a"], ["serving", "waiting"])
     for path in (first, second):
         fleet.operator.call("DELETE", path)

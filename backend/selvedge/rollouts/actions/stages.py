@@ -16,7 +16,7 @@ from selvedge.mail.actions import queue_mail
 from selvedge.rollouts.actions.candidates import publish_candidate
 from selvedge.rollouts.actions.decisions import promote, revert
 from selvedge.rollouts.audiences import first_audience, next_audience
-from selvedge.rollouts.judging import Outcome, judge
+from selvedge.rollouts.judging import Outcome, is_settling, judge
 from selvedge.rollouts.models import OPEN, Rollout, RolloutPlan, RolloutStatus
 
 NO_CANARY = "No canary is connected, undrained and new enough to try it."
@@ -46,6 +46,9 @@ def advance_rollouts() -> None:
 
 
 def _start(rollout: Rollout, plan: RolloutPlan, now: datetime) -> None:
+    if is_settling(now):
+        _note(rollout, "Waiting for the edges to settle after the last candidate.")
+        return
     if canaries := first_audience(plan):
         _begin_stage(rollout, canaries, now)
         return
