@@ -32,6 +32,17 @@ static bool compare_shelves(const struct store_view *view, struct bytes expected
     return true;
 }
 
+/* A zone's claim holds its body. The table's other rows are marks of at most a byte. */
+static size_t count_zones(const struct store_view *view)
+{
+    size_t count = 0;
+    struct store_row row;
+    for (bool found = table_first(view, TABLE_CLAIMS, BYTES(""), &row); found;
+         found = table_next(view, TABLE_CLAIMS, &row))
+        count += row.value.length > 1;
+    return count;
+}
+
 static Selvedge__HeldScope *describe_scope(const struct store_view *view, struct store_row row, struct arena *arena)
 {
     struct store_scope scope = decode_scope(row.value);
@@ -52,7 +63,7 @@ bool inventory_list_scopes(const struct store_view *view, struct bytes expected,
 {
     bool matches[SHELF_COUNT] = {0};
     size_t count = table_size(view, TABLE_SCOPES);
-    inventory->zone_count = table_size(view, TABLE_CLAIMS);
+    inventory->zone_count = count_zones(view);
     inventory->scopes = arena_allocate(arena, count * sizeof(Selvedge__HeldScope *));
     inventory->matching_shelves = arena_allocate(arena, SHELF_COUNT * sizeof(uint32_t));
     if (!inventory->scopes || !inventory->matching_shelves || !compare_shelves(view, expected, matches))
