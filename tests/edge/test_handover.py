@@ -136,8 +136,10 @@ def test_visitors_finish_with_the_predecessor_and_are_all_counted(tmp_path):
 
         waiting_link.respond(b"late", CLOSE)
         assert waiting.read_message().body == b"late"
+        moved = proxy.add_origin().listen()
+        proxy.route(moved.record)
         idle.ask()
-        proxy.origin.take_request().respond(b"next", CLOSE)
+        moved.take_request().respond(b"next", CLOSE)
         response = idle.read_message()
         assert (response.body, response["Connection"]) == (b"next", "close")
 
@@ -145,7 +147,7 @@ def test_visitors_finish_with_the_predecessor_and_are_all_counted(tmp_path):
         assert (multiplexed.goaway.error_code, multiplexed.goaway.last_stream_id) == (0, 2**31 - 1)
         multiplexed.h2.state_machine.state = h2.connection.ConnectionState.CLIENT_OPEN  # As if it had not yet heard.
         crossing = multiplexed.ask()
-        for each, its_link in ((stream, stream_link), (crossing, proxy.origin.take_request())):
+        for each, its_link in ((stream, stream_link), (crossing, moved.take_request())):
             its_link.respond(b"stream", CLOSE)
             assert multiplexed.read_response(each).body == b"stream"
 

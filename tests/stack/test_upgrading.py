@@ -20,6 +20,7 @@ def test_stack_replaces_its_edges_on_a_signal_and_says_so(stack):
     os.kill(stack.pids["stack"], signal.SIGUSR2)
     wait_for(serve_until_replaced, "new edges", pause=0.1)
     assert all(map(is_alive, pids()))
+    stack.wait_until_whole()
     zone = stack.add_zone()
     stack.api("POST", f"/zones/{zone['id']}/dns_records", {"name": "new", "type": "A", "content": "192.0.2.1"})
     assert all(edge.values(f"new.{zone['name']}", "A") == ["192.0.2.1"] for edge in stack.edges)

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,13 +24,14 @@ static int set_up(void **state)
     (void)state;
     memcpy(path, "/tmp/selvedge-spent-XXXXXX", sizeof "/tmp/selvedge-spent-XXXXXX");
     folder = mkdtemp(path) ? open(path, O_RDONLY | O_DIRECTORY) : -1;
-    return folder < 0 || !(set = calloc(1, sizeof *set)) || !spent_load(set, folder, NOW);
+    set = mmap(NULL, sizeof *set, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return folder < 0 || set == MAP_FAILED || !spent_load(set, folder, NOW);
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    free(set);
+    munmap(set, sizeof *set);
     return unlinkat(folder, "spent-tokens", 0) || close(folder) || rmdir(path);
 }
 

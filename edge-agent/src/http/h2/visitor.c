@@ -212,7 +212,7 @@ static void on_wake(struct timer *timer)
         bool is_over = h2_session_is_over(session);
         bool has_advanced = is_over ? wind_down(visitor) : !session->is_ending && advance_relays(visitor);
         /* Before its first request, a visitor would have to give that up. */
-        if (visitor->proxy->is_draining && visitor->has_asked && !session->has_given_notice)
+        if (visitor->proxy->is_draining && visitor->has_asked && !is_over && !session->has_given_notice)
             h2_session_give_notice(session);
         bool has_sent = stream_write(visitor->stream);
         /* Unlike in HTTP/1, one that has stopped sending can take no more than its window, so it counts as gone. */
