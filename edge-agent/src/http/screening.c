@@ -6,6 +6,7 @@
 #include "http/client.h"
 #include "http/pages.h"
 #include "http/screening_host.h"
+#include "store/candidate.h"
 #include "store/format.h"
 
 static void release_policies(struct firewall_policy *const policies[static SCOPE_COUNT])
@@ -32,18 +33,32 @@ static enum http_failure find_policy(struct exchange *exchange, enum firewall_sc
     return is_found ? FAILURE_NONE : FAILURE_FIREWALL_UNAVAILABLE;
 }
 
+static const uint8_t *operators_scope(const struct exchange *exchange)
+{
+    return exchange->off & MODULE(OPERATOR_RULES) ? NULL
+                                                  : store_scope_in_force(exchange->view, KIND_FIREWALL, BYTES(""));
+}
+
 static enum http_failure find_policies(struct exchange *exchange, struct firewall_policy *policies[static SCOPE_COUNT])
 {
-    const uint8_t *ids[] = {platform_scope_id, exchange->route.organization_id, exchange->route.tenant->zone_id};
+    const uint8_t *ids[] = {operators_scope(exchange), exchange->route.organization_id,
+                            exchange->route.tenant->zone_id};
     for (enum firewall_scope scope = 0; scope < SCOPE_COUNT; scope++) {
         /* The platform's own zone has no other scope. */
         bool is_repeated = scope != SCOPE_PLATFORM && memcmp(ids[scope], platform_scope_id, STORE_ID_SIZE) == 0;
         enum http_failure failure =
-            is_repeated ? FAILURE_NONE : find_policy(exchange, scope, ids[scope], &policies[scope]);
+            is_repeated || !ids[scope] ? FAILURE_NONE : find_policy(exchange, scope, ids[scope], &policies[scope]);
         if (failure != FAILURE_NONE)
             return failure;
     }
     return FAILURE_NONE;
+}
+
+static unsigned sources_of(module_set modules)
+{
+    return (modules & MODULE(CUSTOM_RULES) ? 1U << SELVEDGE__VERDICT__SOURCE__CUSTOM_RULE : 0) |
+           (modules & MODULE(RATE_LIMITS) ? 1U << SELVEDGE__VERDICT__SOURCE__RATE_LIMIT : 0) |
+           (modules & MODULE(MANAGED_RULES) ? 1U << SELVEDGE__VERDICT__SOURCE__MANAGED_RULE : 0);
 }
 
 enum http_failure screening_find_policies(struct exchange *exchange)
@@ -51,6 +66,9 @@ enum http_failure screening_find_policies(struct exchange *exchange)
     struct tenant *tenant = exchange->route.tenant;
     work_shares_note_request(&exchange->proxy->work_shares, exchange->route.organization_id, turn_time(exchange));
     if (tenant->unscreened_in == exchange->route.generation)
+        return FAILURE_NONE;
+    /* A rule of the operator's must not bar the way to where it is taken back. */
+    if (route_is_of_own_host(&exchange->route))
         return FAILURE_NONE;
     struct firewall_policy *policies[SCOPE_COUNT] = {0};
     enum http_failure failure = find_policies(exchange, policies);
@@ -70,6 +88,7 @@ enum http_failure screening_find_policies(struct exchange *exchange)
         .judgement.counters = exchange->proxy->counters,
         .judgement.zone_id = tenant->zone_id,
         .judgement.arena = &exchange->arena,
+        .judgement.sources_off = sources_of(exchange->off),
     };
     memcpy(screening->judgement.policies, policies, sizeof policies);
     exchange->screening = screening;
@@ -157,7 +176,8 @@ enum http_failure screening_take_sample(struct exchange *exchange)
 {
     struct proxy *proxy = exchange->proxy;
     struct screening *screening = exchange->screening;
-    if (exchange->route.is_unsampled || (screening && screening->judgement.heeds_only_blocks) ||
+    if (exchange->route.is_unsampled || exchange->off & MODULE(SECURITY_EVENTS) ||
+        (screening && screening->judgement.heeds_only_blocks) ||
         !recorder_wants_sample(proxy->recorder, exchange->route.tenant->zone_id))
         return FAILURE_NONE;
     struct geo_place place = geo_find(proxy->geo, &exchange->client);
@@ -250,6 +270,8 @@ enum http_failure screening_answer_for_challenge(struct exchange *exchange)
     struct screening *screening = exchange->screening;
     if (!screening || (screening->ruling != RULING_CHALLENGE && !screening->judgement.heeds_only_blocks))
         return FAILURE_NONE;
+    if (exchange->off & MODULE(CHALLENGES))
+        return FAILURE_BLOCKED;
     enum challenge_progress progress;
     if (screening->ruling == RULING_CHALLENGE)
         progress = challenge_ask(&screening->challenge, &exchange->response, &exchange->page);

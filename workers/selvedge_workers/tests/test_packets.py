@@ -49,7 +49,7 @@ def published():
     publish(PLATFORM.id, quick=False)
     entries = dict(Entry.objects.filter(scope_id=PLATFORM.id, value__isnull=False).values_list("key", "value"))
     assert Publication.objects.get(scope_id=PLATFORM.id).digest == digest_of(entries)
-    return {key: value for key, value in entries.items() if key[0] >= edge_pb2.PACKET_RULES}
+    return {key: value for key, value in entries.items() if edge_pb2.PACKET_RULES <= key[0] <= edge_pb2.FLOOD_LIMITS}
 
 
 def test_the_entries_follow_the_lists_whatever_else_is_published_with_them(transactional_db, operator):

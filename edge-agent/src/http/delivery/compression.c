@@ -44,7 +44,8 @@ void compression_begin(struct exchange *exchange)
 {
     const struct delivery *delivery = exchange->delivery;
     struct http_response *response = &exchange->response;
-    if (!delivery || delivery->settings->skips_compression || exchange->off & MODULE(COMPRESSION) || exchange->source != EXCHANGE_FROM_ORIGIN)
+    if (!delivery || delivery->settings->skips_compression || exchange->off & MODULE(COMPRESSION) ||
+        exchange->source != EXCHANGE_FROM_ORIGIN)
         return;
     if (response->status == 304) {
         changes_describe_unmodified(response, &exchange->request.fields, &exchange->arena);

@@ -98,7 +98,8 @@ void error_page_replace(struct exchange *exchange, enum http_failure failure)
 {
     if (failure == FAILURE_MAINTENANCE)
         maintenance_add_fields(exchange);
-    struct error_pages *pages = exchange->route.tenant && !(exchange->off & MODULE(ERROR_PAGES)) ? find_pages(exchange) : NULL;
+    struct error_pages *pages =
+        exchange->route.tenant && !(exchange->off & MODULE(ERROR_PAGES)) ? find_pages(exchange) : NULL;
     if (!pages)
         return;
     const Selvedge__ErrorPage *page = error_page_for(pages, occasion_of(failure));
