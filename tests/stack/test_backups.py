@@ -11,6 +11,7 @@ import dns.message
 import dns.query
 import pytest
 
+from tests.support.resolver import Resolver
 from tests.support.stack import CONTROL_PLANE, SELVEDGE, Stack, outside_environment
 from tests.support.waiting import wait_for
 
@@ -105,8 +106,9 @@ def test_a_restore_that_cannot_succeed_leaves_the_database_as_it_was(stack, tmp_
 
 
 @thorough
-def test_an_empty_folder_gets_everything_back_with_fresh_signatures(stack, tmp_path):
-    with Stack(tmp_path / "lost", stack.resolver) as lost:
+@pytest.mark.timeout(600)
+def test_an_empty_folder_gets_everything_back_with_fresh_signatures(tmp_path):
+    with Resolver() as resolver, Stack(tmp_path / "lost", resolver) as lost:
         zone = lost.start().add_zone()
         name = lost.add_record(zone, "a", "198.51.100.1").json()["result"]["name"]
         lost.call("PATCH", f"/zones/{zone['id']}/dnssec", {"status": "active"})
@@ -122,7 +124,7 @@ def test_an_empty_folder_gets_everything_back_with_fresh_signatures(stack, tmp_p
     with (tmp_path / "backup").open("rb") as file:
         selvedge("restore", "--data-dir", tmp_path / "found", "-", "--without-edge=edge-2", stdin=file)
 
-    with Stack(tmp_path / "found", stack.resolver) as found:
+    with Resolver() as resolver, Stack(tmp_path / "found", resolver) as found:
         found.start()
         assert [found.info[key] for key in ("password", "token")] == [credentials["password"], credentials["token"]]
         assert found.edges[0].certificate("www.demo.localhost") == certificate

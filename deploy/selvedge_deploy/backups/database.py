@@ -81,11 +81,11 @@ class Database:
     @property
     def _destination(self) -> str:
         """Without the password, since anyone can read a command line."""
-        return f"--dbname={make_conninfo(**{**self._parameters, 'password': None})}"
+        return f"--dbname={make_conninfo('', **{**self._parameters, 'password': None})}"
 
     def _session(self) -> psycopg.Connection[Any]:
         try:
-            return psycopg.connect(make_conninfo(**self._parameters), autocommit=True)
+            return psycopg.connect(make_conninfo("", **self._parameters), autocommit=True)
         except psycopg.OperationalError as error:
             raise StackError(f"The database cannot be reached: {error}") from None
 
