@@ -2,7 +2,7 @@ import { result } from '@/api/client'
 
 import { expect } from './support/fixtures'
 import { inspect, looks } from './support/inspect'
-import { button, expectLive, field, link } from './support/page'
+import { button, field, link } from './support/page'
 import { api } from './support/stack'
 import { row, test, toast } from './support/team'
 
@@ -63,10 +63,10 @@ for (const [look, options] of looks('dark phone')) {
       await check('exposure')
       await consent.check()
       await button(page, 'Switch off').click()
-      await expectLive(page, 'Switched off: Rate limits')
+      await expect(toast(page, 'Switched off: Rate limits')).toContainText('Live on')
       await check('switches')
       await button(page, 'Switch on Rate limits on every edge').click()
-      await expectLive(page, 'Switched on again')
+      await expect(toast(page, 'Switched on again')).toContainText('Live on')
     })
   })
 }
