@@ -2,12 +2,14 @@ from collections.abc import Callable, Sequence
 from uuid import UUID
 
 from selvedge.accounts.permissions import Permission
+from selvedge.approvals.actions.reviving import protect_again
 from selvedge.approvals.actions.rule import settle
 from selvedge.approvals.judging import gate
 from selvedge.approvals.models import Approver, Exemption, PartOfRule, Proposal, ProtectedZone
 from selvedge.changes.gates import register_gate
 from selvedge.changes.kinds import Kind, Snapshot, register
 from selvedge.changes.undoing import needing, never
+from selvedge.history.deleted_zones import register_reviver
 from selvedge.history.held import Outcome, register_outcomes
 
 
@@ -50,3 +52,4 @@ _register(
 )
 register_gate(gate)
 register_outcomes(_outcomes)
+register_reviver(protect_again)

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from selvedge.accounts.actors import Principal, actor_for, actor_for_token
-from selvedge.accounts.models import ApiToken, User
+from selvedge.accounts.models import ApiToken, Factor, User
 from selvedge.accounts.permissions import GROUPS, Permission
 from selvedge.api.errors import Invalid
 from selvedge.approvals.models import Approver, Proposal, Status
@@ -29,6 +29,11 @@ def approvers_of(organization_id: UUID) -> QuerySet[Approver]:
 
 def approver_ids(organization_id: UUID) -> set[UUID]:
     return set(approvers_of(organization_id).values_list("user_id", flat=True))
+
+
+def has_enough_keys(organization_id: UUID) -> bool:
+    with_keys = User.objects.filter(id__in=approver_ids(organization_id), strongest_factor=Factor.SECURITY_KEY)
+    return with_keys.count() >= PEOPLE_NEEDED
 
 
 def drafts_of(rights: Rights) -> QuerySet[Proposal]:

@@ -13,7 +13,7 @@ from selvedge.changes.edits import RowEdit
 from selvedge.changes.models import Change
 from selvedge.changes.recording import OpenChange, changing
 from selvedge.changes.reversal import Irreversible, Reversal, returning, undoing
-from selvedge.history.deleted_zones import deleted_zone_of, require_restorable
+from selvedge.history.deleted_zones import deleted_zone_of, require_restorable, run_revivers
 from selvedge.history.reading import scope_of
 from selvedge.organizations.granting import Grantor
 from selvedge.organizations.models import Organization
@@ -35,6 +35,7 @@ class Plan:
     previewed_version: int | None = None
     reversal: Reversal = field(default_factory=Reversal)
     version: int = 0
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def edits(self) -> list[RowEdit]:
@@ -86,6 +87,7 @@ def restore_deleted(deletion: Change, plan: Plan, *, actor: Actor) -> UUID:
         add_zone(zone, actor=actor)
         _return(change, deletion.version - 1, plan)
         plan.reversal.left_out = [pair for pair in plan.reversal.left_out if pair[0].kind.model is not Zone]
+        plan.warnings = run_revivers(change, zone, deletion)
         change.summary = f"Restored the deleted zone {zone.name}"
     return change.id
 

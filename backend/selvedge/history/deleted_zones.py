@@ -1,5 +1,6 @@
 """A deleted zone has no row. The change that deleted it holds all that it had."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -9,9 +10,23 @@ from selvedge.api.errors import Invalid
 from selvedge.changes.applying import read_edit
 from selvedge.changes.kinds import Snapshot
 from selvedge.changes.models import Change
+from selvedge.changes.recording import OpenChange
 from selvedge.zones.models import Zone
 
 RESTORABLE_FOR = timedelta(days=30)
+
+# Given the change that restores a zone, the zone and its deletion, brings back what the deletion does not hold.
+# Returns what a preview should warn of, or "".
+Reviver = Callable[[OpenChange, Zone, Change], str]
+_revivers: list[Reviver] = []
+
+
+def register_reviver(reviver: Reviver) -> None:
+    _revivers.append(reviver)
+
+
+def run_revivers(change: OpenChange, zone: Zone, deletion: Change) -> list[str]:
+    return [warning for revive in _revivers if (warning := revive(change, zone, deletion))]
 
 
 def deletions(changes: QuerySet[Change]) -> QuerySet[Change]:

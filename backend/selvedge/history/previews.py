@@ -37,7 +37,7 @@ def preview(action: Callable[[], object], plan: Plan, scope: ScopeRef, rights: R
         "products": [{"id": product, "count": count} for product, count in sorted(products.items())],
         "left_out_count": len(left_out),
         "left_out": [_left_out(edit, left_out[edit.kind.name, edit.object_id]) for edit in not_done[:SHOWN]],
-        "warnings": _warnings(edits),
+        "warnings": [*plan.warnings, *_warnings(edits)],
     }
 
 

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from selvedge.accounts.models import ApiToken, Factor, User
+from selvedge.accounts.models import ApiToken
 from selvedge.api.errors import Invalid
 from selvedge.approvals.exemptions import digest_of, narrow_reach
 from selvedge.approvals.models import Approver, Exemption, PartOfRule, ProtectedZone
-from selvedge.approvals.people import PEOPLE_NEEDED, approver_ids
+from selvedge.approvals.people import has_enough_keys
 from selvedge.changes.actors import SYSTEM, Actor
 from selvedge.changes.edits import RowEdit
 from selvedge.changes.recording import OpenChange, changing
@@ -79,8 +79,7 @@ def settle(change: OpenChange, edits: Sequence[RowEdit]) -> None:
     if protected.filter(zone__organization_id=change.scope.id).count() < protected.count():
         raise Invalid("One of these zones has since been deleted or moved.")
     matters = any(edit.kind.model is Approver or (edit.kind.model is ProtectedZone and edit.after) for edit in edits)
-    with_keys = User.objects.filter(id__in=approver_ids(change.scope.id), strongest_factor=Factor.SECURITY_KEY)
-    if matters and protected.exists() and with_keys.count() < PEOPLE_NEEDED:
+    if matters and protected.exists() and not has_enough_keys(change.scope.id):
         raise Invalid("The rule needs at least two approvers who each have a security key.", pointer="/approvers")
 
 

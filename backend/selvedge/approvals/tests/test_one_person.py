@@ -1,5 +1,7 @@
 """What one Super Administrator can and cannot do alone."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -79,6 +81,33 @@ def test_the_zone_cannot_be_deleted_given_away_or_overshadowed(owner, member, st
     assert [caller.refusal(*call, status=403)["code"] for caller, *call in attempts] == [CANNOT_WAIT] * 7
     team.ask("POST", f"{below}/dns_records", address())
     assert len(owner.get("/zones")) == 2
+
+
+def test_a_zone_that_left_the_rule_to_be_deleted_is_restored_under_it(team, monkeypatch):
+    owner, other = team.owner, team.owner.add_zone("blog.test")
+
+    def deleted_and_restored(zone):
+        """The preview's warnings, and the zones that are then under the rule."""
+        restore = f"{team.account}/deleted_zones/{id_of(zone)}/restore"
+        owner.call("DELETE", zone)
+        warnings = owner.call("POST", f"{restore}/preview", {})["warnings"]
+        owner.call("POST", restore, {})
+        return warnings, [each["name"] for each in owner.get(team.rule)["zones"]]
+
+    team.agree("POST", team.records, address())
+    team.agree("PATCH", team.rule, {"zones": []})
+    assert deleted_and_restored(other) == ([], [])
+    assert deleted_and_restored(team.zone) == (["shop.test comes back under the two-person rule."], ["shop.test"])
+    team.ask("POST", team.records, address("api"))
+    assert team.names() == ["www"]
+
+    team.agree("PATCH", team.rule, {"zones": []})
+    with monkeypatch.context() as later:
+        later.setattr("selvedge.approvals.actions.reviving.LEFT_WITHIN", timedelta(0))
+        assert deleted_and_restored(team.zone) == ([], [])
+    owner.call("DELETE", team.colleagues_membership)
+    (warning,), protected = deleted_and_restored(team.zone)
+    assert ("needs two approvers" in warning, protected) == (True, [])
 
 
 def test_lists_and_pools_are_guarded_from_the_moment_that_a_change_would_use_them(team):
