@@ -23,7 +23,6 @@ enum flood_kind {
     FLOOD_RANDOM_NAMES,
     FLOOD_REAL_NAMES,
     FLOOD_STRAY,
-    FLOOD_KINDS,
 };
 
 enum flood_path {

@@ -19,11 +19,7 @@ static const struct digest script;
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    if (seed % MUTATIONS_PER_SEED)
-        return LLVMFuzzerMutate(data, size, max_size);
-    struct writer input = writer_on(data, max_size);
-    write_text(&input, seeds[(seed >> 16) % COUNT_OF(seeds)]);
-    return input.length;
+    return mutate_texts(data, size, max_size, seed, seeds, COUNT_OF(seeds));
 }
 
 static struct http_fields one_field(struct arena *arena, struct bytes name, struct bytes value)

@@ -45,12 +45,6 @@ static bool take_etag(struct bytes *list, struct etag *etag)
     return true;
 }
 
-static struct bytes value_of(const struct http_fields *fields, struct bytes name)
-{
-    const struct http_field *field = http_fields_named(fields, name);
-    return field ? field->value : BYTES("");
-}
-
 static void write_suffix(struct writer *out, uint8_t form, const struct digest *script)
 {
     write_text(out, MARK);
@@ -111,8 +105,8 @@ bool validators_unwrap(struct http_fields *request, const struct digest *script,
                        struct arena *arena, struct revalidation *revalidation)
 {
     *revalidation = (struct revalidation){0};
-    struct bytes list = value_of(request, IF_NONE_MATCH);
-    struct bytes since = value_of(request, IF_MODIFIED_SINCE);
+    struct bytes list = http_fields_value_named(request, IF_NONE_MATCH);
+    struct bytes since = http_fields_value_named(request, IF_MODIFIED_SINCE);
     if ((!list.length && !since.length) || bytes_equal(list, BYTES("*")))
         return true;
     uint8_t *room = arena_allocate(arena, list.length + DATE_LENGTH);
@@ -150,9 +144,9 @@ bool validators_list_holds(struct bytes list, struct bytes wanted)
 bool validators_match_withheld(const struct revalidation *revalidation, const struct http_fields *response)
 {
     if (revalidation->withheld_date.length)
-        return bytes_equal(revalidation->withheld_date, value_of(response, LAST_MODIFIED));
+        return bytes_equal(revalidation->withheld_date, http_fields_value_named(response, LAST_MODIFIED));
     struct bytes list = revalidation->withheld_etags;
-    struct bytes etag = list.length ? value_of(response, ETAG) : BYTES("");
+    struct bytes etag = list.length ? http_fields_value_named(response, ETAG) : BYTES("");
     return etag.length && (bytes_equal(list, etag) || validators_list_holds(list, etag));
 }
 
@@ -179,8 +173,8 @@ void validators_wrap(struct http_response *response, const struct digest *script
                      const struct revalidation *revalidation, struct arena *arena)
 {
     struct http_fields *fields = &response->fields;
-    struct bytes etag = value_of(fields, ETAG);
-    struct bytes date = value_of(fields, LAST_MODIFIED);
+    struct bytes etag = http_fields_value_named(fields, ETAG);
+    struct bytes date = http_fields_value_named(fields, LAST_MODIFIED);
     if (!etag.length && !date.length)
         return;
     bool keeps_etag = response->status == 304 && !etag.length;

@@ -93,9 +93,9 @@ static struct bytes find_cookie(const struct http_fields *fields, struct bytes n
 static bool hash_header(const struct http_fields *fields, struct bytes name, uint64_t *hash)
 {
     if (!bytes_take_prefix_ignoring_case(&name, BYTES("cookie:"))) {
-        const struct http_field *field = http_fields_named(fields, name);
-        *hash = bytes_hash(field ? field->value : BYTES(""), *hash);
-        return field && field->value.length;
+        struct bytes value = http_fields_value_named(fields, name);
+        *hash = bytes_hash(value, *hash);
+        return value.length;
     }
     bool is_present = false;
     while (name.length) {

@@ -7,6 +7,16 @@ int bytes_compare(struct bytes a, struct bytes b)
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
+int bytes_order(const void *a, const void *b)
+{
+    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
+}
+
+bool bytes_contain(struct bytes text, struct bytes part)
+{
+    return !part.length || (text.length && memmem(text.data, text.length, part.data, part.length));
+}
+
 static uint64_t mix(uint64_t state, uint64_t word)
 {
     state = (state ^ word) * 0x9e3779b97f4a7c15; /* 2^64 over the golden ratio */

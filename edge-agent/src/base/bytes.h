@@ -97,6 +97,12 @@ static inline int hex_digit_value(uint8_t digit)
 /* Orders as memcmp does, with a prefix before what it starts. */
 int bytes_compare(struct bytes a, struct bytes b);
 
+/* The same, for qsort and bsearch on an array of slices. */
+int bytes_order(const void *a, const void *b);
+
+/* Every text contains the empty one. */
+bool bytes_contain(struct bytes text, struct bytes part);
+
 /* Fast, and not collision-resistant: for checksums, and for tables in which a collision costs no more than a miss. */
 uint64_t bytes_hash(struct bytes bytes, uint64_t seed);
 

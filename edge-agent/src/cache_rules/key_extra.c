@@ -129,11 +129,10 @@ static void add_cookies(struct chain *chain, const Selvedge__CacheKey *key, cons
 
 static void add_language(struct chain *chain, const struct http_fields *fields)
 {
-    const struct http_field *field = http_fields_named(fields, ACCEPT_LANGUAGE);
-    struct bytes list = field ? field->value : BYTES("");
+    struct bytes list = http_fields_value_named(fields, ACCEPT_LANGUAGE);
     struct bytes first;
     add(chain, http_take_token(&list, &first) ? first : BYTES(""));
-    for (field = fields->items; field < fields->items + fields->count; field++)
+    for (const struct http_field *field = fields->items; field < fields->items + fields->count; field++)
         if (names_are_twins(field->name, ACCEPT_LANGUAGE) && !bytes_equal_ignoring_case(field->name, ACCEPT_LANGUAGE))
             add(chain, field->value);
 }

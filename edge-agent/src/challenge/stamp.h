@@ -10,7 +10,6 @@
 
 enum {
     STAMP_SIZE = 32,
-    STAMP_TEXT_SIZE = 2 * STAMP_SIZE,
 };
 
 enum stamp_purpose {

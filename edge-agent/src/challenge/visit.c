@@ -25,8 +25,8 @@ bool visit_is_ready(struct challenge_visit *visit)
 
 static struct bearer visit_bearer(const struct challenge_visit *visit)
 {
-    const struct http_field *agent = http_fields_named(&visit->request->fields, BYTES("User-Agent"));
-    return (struct bearer){visit->zone_id, visit->client, agent ? agent->value : BYTES("")};
+    struct bytes agent = http_fields_value_named(&visit->request->fields, BYTES("User-Agent"));
+    return (struct bearer){visit->zone_id, visit->client, agent};
 }
 
 bool visit_make_stamp(const struct challenge_visit *visit, enum stamp_purpose purpose, struct stamp stamp,

@@ -116,6 +116,12 @@ const struct http_field *http_fields_named(const struct http_fields *fields, str
     return NULL;
 }
 
+struct bytes http_fields_value_named(const struct http_fields *fields, struct bytes name)
+{
+    const struct http_field *field = http_fields_named(fields, name);
+    return field ? field->value : BYTES("");
+}
+
 bool http_fields_next_named(const struct http_fields *fields, struct bytes name, size_t *at, struct bytes *value)
 {
     while (*at < fields->count) {

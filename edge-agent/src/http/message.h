@@ -92,6 +92,9 @@ const struct http_field *http_fields_named(const struct http_fields *fields, str
 void http_fields_remove_named(struct http_fields *fields, struct bytes name);
 void http_fields_replace(struct http_fields *fields, struct bytes name, struct bytes value);
 
+/* The value of the first so named, or an empty one. */
+struct bytes http_fields_value_named(const struct http_fields *fields, struct bytes name);
+
 /* Goes through the values of all that are so named. `at` starts as 0. */
 bool http_fields_next_named(const struct http_fields *fields, struct bytes name, size_t *at, struct bytes *value);
 

@@ -63,11 +63,6 @@ static void write_path(struct writer *address, struct bytes decoded)
     }
 }
 
-static int compare_parameters(const void *a, const void *b)
-{
-    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
-}
-
 static bool write_query(struct writer *address, struct bytes query, struct arena *scratch)
 {
     if (!query.length)
@@ -79,7 +74,7 @@ static bool write_query(struct writer *address, struct bytes query, struct arena
     size_t count = 0;
     for (struct bytes parameter; query_take_parameter(&query, &parameter);)
         parameters[count++] = write_percent_decoded(&decoded, parameter);
-    qsort(parameters, count, sizeof *parameters, compare_parameters);
+    qsort(parameters, count, sizeof *parameters, bytes_order);
     for (size_t i = 0; i < count; i++) {
         write_u8(address, i ? '&' : '?');
         write_bytes(address, parameters[i]);

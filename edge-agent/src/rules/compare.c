@@ -14,11 +14,6 @@ enum {
     LONGEST_HOSTNAME = 255,
 };
 
-int compare_texts(const void *a, const void *b)
-{
-    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
-}
-
 static int order_of(struct rule_facts *facts, struct rule_value value, struct rule_value literal)
 {
     if (value.kind == VALUE_INTEGER)
@@ -39,7 +34,7 @@ static bool is_in_set(struct rule_facts *facts, const struct members *members, s
     if (value.kind != VALUE_TEXT)
         return budget_spend(&facts->budget, SET_COST) && range_set_holds(&members->merged, value);
     return budget_spend(&facts->budget, SET_COST + value.text.length / 2) &&
-           bsearch(&value.text, members->texts, members->count, sizeof *members->texts, compare_texts);
+           bsearch(&value.text, members->texts, members->count, sizeof *members->texts, bytes_order);
 }
 
 static bool is_in_list(struct rule_facts *facts, struct bytes id, struct rule_value value)

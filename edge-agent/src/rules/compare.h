@@ -8,6 +8,3 @@
  * budget is exhausted. Where only a part of a text matched, that is put in `part`, which is best left NULL.
  */
 bool compare(struct rule_facts *facts, const struct node *node, struct rule_value value, struct bytes *part);
-
-/* For qsort and bsearch. */
-int compare_texts(const void *a, const void *b);

@@ -73,18 +73,13 @@ void mask_header(struct writer *out, struct bytes name, struct bytes value)
     }
 }
 
-static bool holds(struct bytes text, struct bytes part)
-{
-    return !part.length || (text.length && memmem(text.data, text.length, part.data, part.length));
-}
-
 static bool may_be_credential(const struct match *match)
 {
     if (bytes_start_with(match->field, BYTES("cf.")))
         return false;
     if (names_credential(match->field) || names_credential(match->name))
         return true;
-    bool mixes_names = holds(match->field, BYTES(".values")) || bytes_start_with(match->field, BYTES("XML"));
+    bool mixes_names = bytes_contain(match->field, BYTES(".values")) || bytes_start_with(match->field, BYTES("XML"));
     return mixes_names && !match->name.length;
 }
 
@@ -94,9 +89,9 @@ static bool is_apart_from_credentials(struct bytes text, struct bytes whole)
     bool has_any = whole.length > MAX_TRACED;
     whole = bytes_up_to(whole, MAX_TRACED);
     for (struct bytes before; skip_credential(&whole, &before); has_any = true)
-        if (holds(before, text))
+        if (bytes_contain(before, text))
             return true;
-    return !has_any || holds(whole, text);
+    return !has_any || bytes_contain(whole, text);
 }
 
 struct bytes mask_match(const struct match *match, uint8_t buffer[static MAX_MATCH_TEXT])

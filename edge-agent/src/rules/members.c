@@ -1,6 +1,5 @@
 #include "rules/members.h"
 
-#include "rules/compare.h"
 #include "rules/types.h"
 
 #include <stdlib.h>
@@ -14,7 +13,7 @@ static bool load_texts(struct members *members, const Selvedge__Node *source, st
         if (!(members->texts[i] = arena_copy(arena, bytes_of(text->data, text->len))).data)
             return false;
     }
-    qsort(members->texts, members->count, sizeof *members->texts, compare_texts);
+    qsort(members->texts, members->count, sizeof *members->texts, bytes_order);
     return true;
 }
 

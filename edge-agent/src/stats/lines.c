@@ -38,12 +38,6 @@ enum {
     MAX_HOST = 256,
 };
 
-static struct bytes value_of(const struct http_fields *fields, struct bytes name)
-{
-    const struct http_field *field = http_fields_named(fields, name);
-    return field ? field->value : BYTES("");
-}
-
 void line_describe(struct line *line, const struct request_outcome *outcome, struct geo *geo,
                    enum address_privacy privacy)
 {
@@ -54,7 +48,8 @@ void line_describe(struct line *line, const struct request_outcome *outcome, str
     line->place = geo_find(geo, outcome->client);
     line->country = bytes_of(line->place.country, line->place.country[0] ? sizeof line->place.country : 0);
     line->path = mask_start(outcome_path(outcome), line->path_buffer, sizeof line->path_buffer);
-    line->cache_status = outcome->response ? value_of(&outcome->response->fields, BYTES("CF-Cache-Status")) : BYTES("");
+    line->cache_status =
+        outcome->response ? http_fields_value_named(&outcome->response->fields, BYTES("CF-Cache-Status")) : BYTES("");
 }
 
 static void write_masked(struct writer *out, unsigned field, struct bytes text)
@@ -76,8 +71,8 @@ static void write_request(struct writer *out, const struct line *line)
     wire_bytes(out, LINE_HOST, bytes_up_to(request->host, MAX_HOST));
     wire_bytes(out, LINE_PATH, line->path);
     write_masked(out, LINE_QUERY, query);
-    write_masked(out, LINE_USER_AGENT, value_of(&request->fields, BYTES("User-Agent")));
-    write_masked(out, LINE_REFERER, value_of(&request->fields, BYTES("Referer")));
+    write_masked(out, LINE_USER_AGENT, http_fields_value_named(&request->fields, BYTES("User-Agent")));
+    write_masked(out, LINE_REFERER, http_fields_value_named(&request->fields, BYTES("Referer")));
     wire_bytes(out, LINE_VERSION, request->version);
 }
 

@@ -43,11 +43,6 @@ static bool find_bad_utf8(struct bytes text, struct bytes *found)
     return false;
 }
 
-static bool contains(struct bytes text, struct bytes part)
-{
-    return !part.length || (text.length && memmem(text.data, text.length, part.data, part.length));
-}
-
 /* As atoll reads it. */
 static int64_t number_in(struct bytes text)
 {
@@ -82,13 +77,13 @@ static bool holds(const struct comparison *comparison, struct bytes argument, st
     case COMPARISON(EQUALS):
         return bytes_equal(text, argument);
     case COMPARISON(CONTAINS):
-        return contains(text, argument);
+        return bytes_contain(text, argument);
     case COMPARISON(BEGINS_WITH):
         return bytes_start_with(text, argument);
     case COMPARISON(ENDS_WITH):
         return bytes_end_with(text, argument);
     case COMPARISON(WITHIN):
-        return contains(argument, text);
+        return bytes_contain(argument, text);
     case COMPARISON(NUMBER_EQUAL):
         return number_in(text) == number_in(argument);
     case COMPARISON(NUMBER_LESS):

@@ -21,11 +21,6 @@ static uint32_t hash_opening(const uint8_t *at)
     return (load_u32(at) | 0x20202020) * 0x9e3779b1 >> (32 - OPENING_BITS);
 }
 
-static int compare_phrases(const void *a, const void *b)
-{
-    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
-}
-
 struct phrases *phrases_make(const ProtobufCBinaryData *texts, size_t count, struct arena *arena)
 {
     struct phrases *phrases = arena_allocate(arena, sizeof *phrases + count * sizeof *phrases->sorted);
@@ -40,7 +35,7 @@ struct phrases *phrases_make(const ProtobufCBinaryData *texts, size_t count, str
             copy[at] = ascii_lower(texts[i].data[at]);
         phrases->sorted[i] = bytes_of(copy, texts[i].len);
     }
-    qsort(phrases->sorted, count, sizeof *phrases->sorted, compare_phrases);
+    qsort(phrases->sorted, count, sizeof *phrases->sorted, bytes_order);
     for (size_t i = 0; i < count; i++) {
         struct bytes phrase = phrases->sorted[i];
         if (phrases->count && bytes_start_with(phrase, phrases->sorted[phrases->count - 1]))

@@ -173,8 +173,7 @@ bool conditions_answer(const struct http_request *request, struct arena *arena, 
 
 bool content_range_read_tail(const struct http_fields *response, uint64_t *start, uint64_t *length)
 {
-    const struct http_field *field = http_fields_named(response, CONTENT_RANGE);
-    struct bytes text = field ? field->value : BYTES("");
+    struct bytes text = http_fields_value_named(response, CONTENT_RANGE);
     uint64_t last;
     return bytes_take_prefix_ignoring_case(&text, BYTES("bytes ")) &&
            bytes_to_number(bytes_take_until(&text, '-'), INT64_MAX, start) &&

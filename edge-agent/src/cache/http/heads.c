@@ -16,7 +16,7 @@ static bool keep(struct bytes *text, struct arena *arena)
     return text->data;
 }
 
-bool heads_copy_fields(struct http_fields *to, const struct http_fields *from, struct arena *arena)
+static bool copy_fields(struct http_fields *to, const struct http_fields *from, struct arena *arena)
 {
     if (!make_room(to, from->count, arena))
         return false;
@@ -32,7 +32,7 @@ bool heads_copy_fields(struct http_fields *to, const struct http_fields *from, s
 bool heads_copy_response(struct http_response *to, const struct http_response *from, struct arena *arena)
 {
     *to = *from;
-    return keep(&to->reason, arena) && heads_copy_fields(&to->fields, &from->fields, arena);
+    return keep(&to->reason, arena) && copy_fields(&to->fields, &from->fields, arena);
 }
 
 bool heads_make_shared_request(struct http_request *to, const struct http_request *from, struct arena *arena)
@@ -45,7 +45,7 @@ bool heads_make_shared_request(struct http_request *to, const struct http_reques
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (!keep(texts[i], arena))
             return false;
-    if (!heads_copy_fields(&to->fields, &from->fields, arena))
+    if (!copy_fields(&to->fields, &from->fields, arena))
         return false;
     conditions_remove(&to->fields);
     http_fields_replace(&to->fields, BYTES("Accept-Encoding"), selector_accepted_codings(&from->fields));

@@ -4,8 +4,7 @@
 #include "base/arena.h"
 #include "cache/http/record.h"
 
-/* With their text, and with room for the edge's own. */
-bool heads_copy_fields(struct http_fields *to, const struct http_fields *from, struct arena *arena);
+/* With their fields' text, and with room for the edge's own. */
 bool heads_copy_response(struct http_response *to, const struct http_response *from, struct arena *arena);
 
 /* The request whose answer will serve all who share `from`'s selector: a GET for the whole, in one spelling. */

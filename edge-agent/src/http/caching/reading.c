@@ -20,12 +20,6 @@ struct resumption {
     uint32_t checksum; /* Of what was skipped. */
 };
 
-static struct bytes value_of(const struct http_fields *fields, struct bytes name)
-{
-    const struct http_field *field = http_fields_named(fields, name);
-    return field ? field->value : BYTES("");
-}
-
 static size_t least(uint64_t count, size_t room)
 {
     return count < room ? (size_t)count : room;
@@ -43,8 +37,8 @@ bool reading_begin(struct reading *reading, struct exchange *exchange, const str
         .status = response->status,
         .whole = response->body,
         .validator = strong_validator_of(&response->fields),
-        .etag = value_of(&response->fields, BYTES("ETag")),
-        .coding = value_of(&response->fields, BYTES("Content-Encoding")),
+        .etag = http_fields_value_named(&response->fields, BYTES("ETag")),
+        .coding = http_fields_value_named(&response->fields, BYTES("Content-Encoding")),
     };
     if (!conditions_answer(&exchange->request, &exchange->arena, response, &reading->span))
         return false;
@@ -177,8 +171,8 @@ static bool is_same_body(const struct reading *reading, struct resumption *resum
     }
     return (!whole.has_length || !reading->whole.has_length || whole.length == reading->whole.length) &&
            (!reading->validator.length || bytes_equal(strong_validator_of(&response->fields), reading->validator)) &&
-           bytes_equal(value_of(&response->fields, BYTES("ETag")), reading->etag) &&
-           bytes_equal(value_of(&response->fields, BYTES("Content-Encoding")), reading->coding);
+           bytes_equal(http_fields_value_named(&response->fields, BYTES("ETag")), reading->etag) &&
+           bytes_equal(http_fields_value_named(&response->fields, BYTES("Content-Encoding")), reading->coding);
 }
 
 static enum http_event next_from_resumption(struct reading *reading, size_t room, struct bytes *data)
