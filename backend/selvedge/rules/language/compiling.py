@@ -7,7 +7,6 @@ from uuid import UUID
 from selvedge.contract.rules_pb2 import Expression, Node
 from selvedge.rules.language.checker import Checker
 from selvedge.rules.language.errors import ExpressionError, Mistake, Span
-from selvedge.rules.language.fields import FIELDS
 from selvedge.rules.language.hints import explain_refusal
 from selvedge.rules.language.syntax import parse
 from selvedge.rules.language.tree import Tree
@@ -26,10 +25,6 @@ class Compiled:
     # By their own names, not by an alias.
     fields: frozenset[str]
     lists: frozenset[UUID]
-
-    @property
-    def needs_response(self) -> bool:
-        return any(FIELDS[name].is_of_response for name in self.fields)
 
     def error_at(self, node: int, reason: str) -> ExpressionError:
         """For an edge's `Refusal`, whose `node` counts from 1, and is 0 for the whole."""

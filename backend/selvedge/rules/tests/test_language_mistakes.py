@@ -131,7 +131,6 @@ def test_an_expression_tells_which_fields_and_lists_it_uses():
     text = "ip.geoip.asnum in $carriers and http.response.code eq 401"
     compiled = compile_expression(text, find_list=LISTS.get, with_response=True)
     assert (compiled.fields, compiled.lists) == ({"ip.src.asnum", "http.response.code"}, {LISTS["carriers"].id})
-    assert compiled.needs_response
 
 
 @pytest.mark.parametrize("text", ["ssl", "http.request.headers", "http.request.headers.names[*]", "http.response.code"])
