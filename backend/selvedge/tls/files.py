@@ -37,7 +37,12 @@ def write_private(path: Path, content: bytes, *, owned_like: Path | None = None)
         draft.write(content)
         draft.flush()
         os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    move_for_good(Path(draft.name), path)
+
+
+def move_for_good(draft: Path, path: Path) -> None:
+    """A rename outlasts a crash only once its folder is on the disk."""
+    draft.replace(path)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)

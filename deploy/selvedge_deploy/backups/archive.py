@@ -6,13 +6,14 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import IO, Any, TypeVar, get_origin
 from zipfile import BadZipFile, ZipFile
 
+from selvedge.tls.files import move_for_good
 from selvedge_deploy.errors import StackError
 
 FORMAT = 1
@@ -90,15 +91,18 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
             yield draft
             draft.flush()
             os.fsync(draft.fileno())
-            Path(draft.name).replace(path)
+            move_for_good(Path(draft.name), path)
         finally:
             Path(draft.name).unlink(missing_ok=True)
 
 
-def write_parts(archive: ZipFile, manifest: Manifest, keys: Keys) -> None:
-    archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=2))
+def write_parts(archive: ZipFile, manifest: Manifest, keys: Keys, write_dump: Callable[[IO[bytes]], object]) -> None:
+    """The manifest comes last. A failure still leaves a sound zip in a stream, which must not pass for a backup."""
+    with archive.open(DUMP, "w", force_zip64=True) as dump:
+        write_dump(dump)
     if manifest.has_keys:
         archive.writestr(KEYS, json.dumps(asdict(keys), indent=2))
+    archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=2))
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from selvedge_deploy.backups import archive
 from selvedge_deploy.backups.sites import Site, find_site
 from selvedge_deploy.whereabouts import django_with
 
+UNFINISHED = "The restore is half done. Leave the control plane stopped, and run `selvedge restore FILE --replace`."
+
 
 def backup(options: Namespace) -> None:
     site = find_site(options.data_dir)
@@ -31,8 +33,21 @@ def restore_to(site: Site, saved: archive.Backup, revoked_edges: Collection[str]
     from selvedge_deploy.backups.restoring import Restore
 
     restoring = Restore(saved, revoked_edges, may_replace)
-    with site.paused():
+    site.stop()
+    try:
         restoring.load()
+    except BaseException:
+        site.start()
+        raise
+    try:
         site.take(saved.keys.files)
         for warning in restoring.settle():
             print(warning, file=sys.stderr)
+    except BaseException:
+        # Workers would now send stale signatures to the edges, and keys to those that were to be left out.
+        print(UNFINISHED, file=sys.stderr)
+        raise
+    try:
+        site.prepare()
+    finally:
+        site.start()

@@ -1,6 +1,7 @@
 """Making a backup, beside a running control plane."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from zipfile import ZipFile
 
@@ -38,9 +39,7 @@ def save(into: ZipFile, files: dict[str, str], *, with_keys: bool) -> archive.Ma
                 "The keys that this command has do not open the database's secrets. "
                 "Give it the workers' SELVEDGE_SECRET_KEY and SELVEDGE_WRAPPING_KEY_FILE."
             )
-        archive.write_parts(into, manifest, archive.Keys(wrapping_keys(), files))
-        with into.open(archive.DUMP, "w", force_zip64=True) as dump:
-            database.dump(snapshot, dump)
+        archive.write_parts(into, manifest, archive.Keys(wrapping_keys(), files), partial(database.dump, snapshot))
     return manifest
 
 

@@ -37,8 +37,14 @@ class Site:
     def take(self, files: Mapping[str, str]) -> None:
         """Keeps those of the backup's files that are for such a site."""
 
-    def paused(self) -> AbstractContextManager[None]:
-        return nullcontext()
+    def stop(self) -> None:
+        """Stops the API and the workers."""
+
+    def prepare(self) -> None:
+        """Fits the restored database to this site."""
+
+    def start(self) -> None:
+        """Starts what `stop` stopped."""
 
 
 class Installation(Site):
@@ -47,20 +53,32 @@ class Installation(Site):
     def to_save(self) -> AbstractContextManager[Mapping[str, str]]:
         return nullcontext(layout.environment())
 
+    def to_restore(self, files: Mapping[str, str]) -> AbstractContextManager[Mapping[str, str]]:
+        taken = layout.parse_settings(self._settings_to_take(files), f"the backup's {layout.OWN_SETTINGS.name}")
+        return nullcontext(layout.environment() | taken)
+
     def files(self) -> dict[str, str]:
         return {layout.OWN_SETTINGS.name: layout.OWN_SETTINGS.read_text()} if layout.OWN_SETTINGS.exists() else {}
 
     def take(self, files: Mapping[str, str]) -> None:
-        if (saved := files.get(layout.OWN_SETTINGS.name)) and not layout.read_settings(layout.OWN_SETTINGS):
-            layout.write_for_service(layout.OWN_SETTINGS, saved)
+        if text := self._settings_to_take(files):
+            layout.write_for_service(layout.OWN_SETTINGS, text)
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
+    def stop(self) -> None:
+        services.stop_control_plane()
+
+    def prepare(self) -> None:
         from selvedge_deploy.install import provision  # needs Django
 
-        with services.control_plane_stopped():
-            yield
-            provision.prepare(Plan.load())
+        provision.prepare(Plan.load())
+
+    def start(self) -> None:
+        services.start_control_plane()
+
+    def _settings_to_take(self, files: Mapping[str, str]) -> str:
+        if layout.read_settings(layout.OWN_SETTINGS):
+            return ""
+        return layout.for_another_machine(files.get(layout.OWN_SETTINGS.name, ""))
 
 
 class LocalFolder(Site):

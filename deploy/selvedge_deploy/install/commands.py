@@ -44,7 +44,7 @@ def install(options: Namespace) -> None:
         plan = _plan(options, saved.manifest if saved else None)
         _refuse_busy_ports(plan)
         _prepare_machine(plan)
-        with django_with(layout.environment()):
+        with Installation().to_restore(saved.keys.files if saved else {}) as settings, django_with(settings):
             _start(plan, saved, options.without_edge)
 
 
@@ -133,8 +133,11 @@ def _start(plan: Plan, saved: archive.Backup | None, revoked_edges: list[str]) -
         print(saved.manifest, flush=True)
         restore_to(Installation(), saved, revoked_edges, may_replace=False)
     else:
-        with services.control_plane_stopped():
+        services.stop_control_plane()
+        try:
             provision.prepare(plan)
+        finally:
+            services.start_control_plane()
     _wait_for(partial(answers_http, layout.API_PORT, "/healthz"), "The API does not answer", services.API)
     _wait_for(partial(provision.edge_serves, provision.awaited_versions()), "The edge is not fed", services.PUSH)
     print(summary.render(plan, provision.add_first_operator(plan.operator_email), certificate_problems()))

@@ -30,6 +30,9 @@ EDGE_SETTINGS = EDGE_FOLDER / "edge.env"
 EDGE_IDENTITY = Identity.within(EDGE_FOLDER, "edge")
 
 _SETTING = re.compile(r"""(?:export\s+)?([A-Za-z_]\w*)\s*=\s*(?:"(.*)"|'(.*)'|(.*))""", re.ASCII)
+_OF_ONE_MACHINE = re.compile(
+    r"(?:export\s+)?(?:PG\w+|SELVEDGE_(?:DATABASE_URL|REDIS_URL|SECRET_KEY|OLD_SECRET_KEYS|WRAPPING_KEY_FILE))\s*="
+)
 
 
 def environment() -> dict[str, str]:
@@ -37,22 +40,34 @@ def environment() -> dict[str, str]:
 
 
 def read_settings(path: Path) -> dict[str, str]:
-    """Lines of NAME=value. Quotes around a value are dropped, and nothing in it is special."""
     try:
-        lines = path.read_text("utf-8-sig").split("\n")
+        return parse_settings(path.read_text("utf-8"), str(path))
     except FileNotFoundError:
         return {}
     except PermissionError:
         raise StackError(f"{path} cannot be read. Run this as root.") from None
     except UnicodeDecodeError:
         raise StackError(f"{path} is not UTF-8.") from None
+
+
+def parse_settings(text: str, source: str) -> dict[str, str]:
+    """Lines of NAME=value. Quotes around a value are dropped, and nothing in it is special."""
     settings = {}
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in enumerate(_lines(text), 1):
         if line and not line.startswith("#"):
             if "\0" in line or not (found := _SETTING.fullmatch(line)):
-                raise StackError(f"Line {number} of {path} is not NAME=value.")
+                raise StackError(f"Line {number} of {source} is not NAME=value.")
             settings[found[1]] = found[2] or found[3] or found[4] or ""
     return settings
+
+
+def for_another_machine(text: str) -> str:
+    """The settings, with those that name one machine's database and keys turned into comments."""
+    return "\n".join(f"#{line}" if _OF_ONE_MACHINE.match(line) else line for line in _lines(text))
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
 
 
 def write_settings(path: Path, remark: str, settings: Mapping[str, str]) -> None:

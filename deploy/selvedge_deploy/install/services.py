@@ -3,8 +3,6 @@
 import filecmp
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from selvedge import bundled
@@ -39,14 +37,13 @@ def install_programs() -> None:
     run("systemctl", "start", REDIS)
 
 
-@contextmanager
-def control_plane_stopped() -> Iterator[None]:
-    """The edge goes on serving meanwhile."""
+def stop_control_plane() -> None:
+    """The edge goes on serving."""
     run("systemctl", "stop", *PART_UNITS)  # each by name, because stopping the target does not wait for them
-    try:
-        yield
-    finally:
-        run("systemctl", "start", TARGET, *PART_UNITS)
+
+
+def start_control_plane() -> None:
+    run("systemctl", "start", TARGET, *PART_UNITS)
 
 
 def is_running(unit: str) -> bool:

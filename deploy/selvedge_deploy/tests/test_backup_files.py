@@ -14,9 +14,7 @@ DUMP = b"what pg_dump wrote"
 
 def write(path, manifest=MANIFEST):
     with archive.writing(path) as file:
-        archive.write_parts(file, manifest, KEYS)
-        with file.open(archive.DUMP, "w", force_zip64=True) as dump:
-            dump.write(DUMP)
+        archive.write_parts(file, manifest, KEYS, lambda dump: dump.write(DUMP))
     return path
 
 
@@ -37,6 +35,18 @@ def test_any_cut_or_changed_byte_is_refused_or_harmless(tmp_path):
             except StackError:
                 continue
             assert read(damaged) == (MANIFEST, KEYS, DUMP)
+
+
+def test_a_stream_whose_dump_broke_off_does_not_pass_for_a_backup(tmp_path, capsysbinary):
+    def break_off(dump):
+        dump.write(DUMP[:4])
+        raise StackError("pg_dump failed")
+
+    with pytest.raises(StackError, match="pg_dump"), archive.writing(archive.STANDARD_STREAM) as file:
+        archive.write_parts(file, MANIFEST, KEYS, break_off)
+    (tmp_path / "backup").write_bytes(capsysbinary.readouterr().out)
+    with pytest.raises(StackError, match="is damaged"):
+        read(tmp_path / "backup")
 
 
 def test_one_without_keys_says_so_and_has_none(tmp_path):
