@@ -23,6 +23,9 @@ from selvedge.api.fields import ID_PATTERN
 
 THREADS = 32
 WRITERS_PER_SCOPE = 2
+# These have threads of their own, since without PostgreSQL all the others wait for a connection.
+MONITORING_PATHS = frozenset({"/healthz", "/metrics"})
+MONITORING_THREADS = 4
 _SCOPE_IN_PATH = re.compile(rf"/(?:zones|accounts)/({ID_PATTERN})")
 
 
@@ -30,6 +33,7 @@ class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="request")
+        self._monitoring_threads = ThreadPoolExecutor(MONITORING_THREADS, thread_name_prefix="monitoring")
         self._gates: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,8 +41,9 @@ class PooledHandler(ASGIHandler):
             body = await self.read_body(receive)
         except RequestAborted:
             return
+        threads = self._monitoring_threads if scope["path"] in MONITORING_PATHS else self._threads
         async with self._turn(scope):
-            response = await asyncio.get_running_loop().run_in_executor(self._threads, self._respond, scope, body)
+            response = await asyncio.get_running_loop().run_in_executor(threads, self._respond, scope, body)
         if not response.streaming:
             await self.send_response(response, send)
             return

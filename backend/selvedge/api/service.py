@@ -3,19 +3,16 @@
 import json
 from functools import cache
 
-from django.db import Error as DatabaseError
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
+from selvedge.api import reachability
+
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
+    if not reachability.database.is_up():
         return HttpResponse("The database is not answering.\n", content_type="text/plain", status=503)
     return HttpResponse("ok\n", content_type="text/plain")
 

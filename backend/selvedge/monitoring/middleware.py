@@ -3,13 +3,12 @@ import time
 
 from django.http import HttpRequest, HttpResponse
 
+from selvedge.api.handler import MONITORING_PATHS
 from selvedge.api.middleware import Handler
 from selvedge.monitoring.tallies import REQUEST_TIMES, REQUESTS
 
 logger = logging.getLogger("selvedge.requests")
 METHODS = {"DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"}
-# Probes would drown the log, and dilute the share of errors.
-UNCOUNTED = {"/healthz", "/metrics"}
 
 
 def counting(get_response: Handler) -> Handler:
@@ -18,7 +17,8 @@ def counting(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         began = time.monotonic()
         response = get_response(request)
-        if (route := _route_of(request)) in UNCOUNTED:
+        # Probes would drown the log, and dilute the share of errors.
+        if (route := _route_of(request)) in MONITORING_PATHS:
             return response
         seconds, status = time.monotonic() - began, response.status_code
         method = request.method if request.method in METHODS else "other"
