@@ -77,9 +77,11 @@ def configuration(log_format: str, secrets: Collection[str]) -> dict[str, Any]:
         "selvedge_workers": {"level": "INFO"},
         # uvicorn has given these handlers of its own by now. Its access log would quote queries.
         "uvicorn": {"handlers": [], "propagate": True},
+        # Unnamed, these two would be reset, and lose what --log-level and --no-access-log said.
+        "uvicorn.error": {},
+        "uvicorn.access": {"propagate": log_format == "plain" and logging.getLogger("uvicorn.access").hasHandlers()},
     }
     if log_format == "json":
-        loggers["uvicorn.access"] = {"handlers": [], "propagate": False}
         logging.captureWarnings(True)
     return {
         "version": 1,

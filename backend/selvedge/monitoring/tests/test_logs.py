@@ -1,5 +1,6 @@
 import json
 import logging
+import subprocess
 import sys
 
 import pytest
@@ -45,3 +46,26 @@ def test_no_input_forges_a_record():
     assert (members["level"], members["logger"], members["message"]) == ("error", "selvedge.dns", f"Failed: {FORGERY}")
     assert members["exception"].startswith("Traceback")
     assert members["time"].endswith("Z")
+
+
+@pytest.mark.parametrize(
+    ("log_format", "flags", "expected"),
+    [
+        ("plain", {}, ["started", "GET /back?code=[hidden]"]),
+        ("plain", {"access_log": False}, ["started"]),
+        ("plain", {"log_level": "warning"}, []),
+        ("json", {}, ["started"]),
+    ],
+)
+def test_uvicorn_keeps_its_flags_and_quotes_no_secret(log_format, flags, expected):
+    program = f"""
+import logging.config, uvicorn
+from selvedge import logs
+uvicorn.Config("", **{flags})
+logging.config.dictConfig(logs.configuration("{log_format}", []))
+logging.getLogger("uvicorn.error").info("started")
+logging.getLogger("uvicorn.access").info("GET /back?code={SECRET}")
+"""
+    lines = subprocess.check_output([sys.executable, "-c", program], stderr=subprocess.STDOUT, text=True).splitlines()
+    assert len(lines) == len(expected)
+    assert all(part in line for part, line in zip(expected, lines, strict=True))
