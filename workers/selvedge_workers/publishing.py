@@ -15,7 +15,7 @@ from django.utils import timezone
 from selvedge.api import sql
 from selvedge.changes.bulk import copy_values
 from selvedge.changes.models import OutboxItem
-from selvedge.changes.scopes import ScopeKind
+from selvedge.changes.scopes import PLATFORM, ScopeKind
 from selvedge.fleet.background import announce
 from selvedge.fleet.models import Entry, Publication
 from selvedge.fleet.receipts import PUBLISHED_CHANNEL, RECEIPTS_CHANNEL
@@ -24,6 +24,7 @@ from selvedge_workers.certificates.noticing import notice
 from selvedge_workers.compile import compile_scope
 from selvedge_workers.compile.entries import (
     FIREWALL_KEY,
+    PLATFORM_KEY,
     QUICK_LIMIT,
     Compilation,
     Compiled,
@@ -31,9 +32,10 @@ from selvedge_workers.compile.entries import (
     TooSlow,
     require_fit,
 )
+from selvedge_workers.compile.roster import ROSTER_KEY
 from selvedge_workers.digest import EMPTY, adjusted, entry_hash
 
-__all__ = ["NeedsLookups", "TooSlow", "forget_removed_entries", "overdue_scopes", "publish"]
+__all__ = ["NeedsLookups", "TooSlow", "forget_removed_entries", "lacks_roster", "overdue_scopes", "publish"]
 
 logger = logging.getLogger(__name__)
 OVERDUE_AFTER = timedelta(seconds=1)
@@ -211,6 +213,16 @@ def overdue_scopes(limit: int) -> list[UUID]:
     overdue = OutboxItem.objects.filter(created_on__lt=now - OVERDUE_AFTER).exclude(failed_lately)
     oldest_first = overdue.values("scope_id").annotate(since=Min("created_on")).order_by("since")
     return [row["scope_id"] for row in oldest_first[:limit]]
+
+
+def lacks_roster() -> bool:
+    """Whether an older release published the platform's scope, and no waiting change will have it compiled again."""
+    published = Entry.objects.filter(scope_id=PLATFORM.id, value__isnull=False)
+    return (
+        not published.filter(key=ROSTER_KEY).exists()
+        and published.filter(key=PLATFORM_KEY).exists()
+        and not OutboxItem.objects.filter(scope_id=PLATFORM.id).exists()
+    )
 
 
 def forget_removed_entries() -> None:

@@ -15,6 +15,7 @@ from selvedge.analytics.scrubbing import scrub_due
 from selvedge.api.tasks import CERTIFICATE_QUEUE, SLOW_QUEUE
 from selvedge.approvals.actions.proposals import close_expired_proposals
 from selvedge.firewall.actions import challenge_keys
+from selvedge.fleet.actions import refresh_platform
 from selvedge.fleet.background import unclaimed_messages
 from selvedge.fleet.models import Lookup
 from selvedge.marketplace.installs import withdrawal
@@ -212,6 +213,8 @@ def sweep() -> None:
     now = timezone.now()
     for scope_id in publishing.overdue_scopes(MAX_SWEPT):
         publish.apply_async((scope_id.hex,), expires=EXPIRY_SECONDS)
+    if publishing.lacks_roster():
+        refresh_platform()
     withdraw_apps()
     due_zones = Zone.objects.filter(check_due_on__lte=now).order_by("check_due_on")
     for zone_id in due_zones.values_list("id", flat=True)[:CHECKS_PER_SWEEP]:

@@ -7,12 +7,13 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from selvedge.changes.actors import SYSTEM
-from selvedge.changes.models import Change
+from selvedge.changes.models import Change, OutboxItem, Scope
 from selvedge.changes.scopes import PLATFORM
 from selvedge.contract import edge_pb2, roster_pb2
 from selvedge.fleet import actions
 from selvedge.fleet.models import Entry
 from selvedge.operators.actions.operators import promote
+from selvedge_workers import tasks
 from selvedge_workers.compile.entries import PLATFORM_KEY, ZONE_KEY
 from selvedge_workers.compile.roster import ROSTER_KEY
 from selvedge_workers.publishing import publish
@@ -127,3 +128,18 @@ def test_the_commands_do_the_same():
     assert peers() == {"a": (["192.0.2.1"], [], False)}
     with pytest.raises(CommandError, match="no group of edges called europe"):
         manage("route_edge", "a", "--group", "europe")
+
+
+def test_the_sweep_adds_the_roster_to_what_an_older_release_published():
+    def sweep_twice():
+        tasks.sweep()
+        tasks.sweep()
+        return Scope.objects.get(id=PLATFORM.id).version
+
+    add_edge("a", "192.0.2.1")
+    before = peers()
+    version = sweep_twice()
+    assert not OutboxItem.objects.filter(scope_id=PLATFORM.id).exists()
+    Entry.objects.filter(key=ROSTER_KEY).delete()
+    assert sweep_twice() == version + 1
+    assert peers() == before
