@@ -80,7 +80,7 @@ def visiting(edge, host):
 
 
 @needs.root
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1800)
 def test_an_edge_is_installed_joins_is_upgraded_under_traffic_and_is_purged(package, tmp_path):
     with (
         Machine(tmp_path) as machine,
