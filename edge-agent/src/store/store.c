@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "store/format.h"
 #include "store/handles.h"
+#include "store/size.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 /* Address space, not memory or disk: the file grows as it fills. */
-#define MAP_SIZE ((size_t)64 << 30)
+#define MAP_SIZE ((size_t)STORE_GIB << 30)
 
 enum {
     MAX_READERS = 2048
