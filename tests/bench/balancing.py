@@ -17,7 +17,7 @@ from tests.bench import proxy
 from tests.bench.measure import by_turns, microseconds_each, on_load_cpu, on_server_cpu, print_ratio
 from tests.edge import scopes
 from tests.edge.balancing_scopes import Pools, balancer, member
-from tests.edge.harness import LOOPBACK, Edge, free_port
+from tests.edge.harness import LOOPBACK, Edge, accepts, free_port
 
 ROUNDS = 5
 KILLS = 5
@@ -73,7 +73,7 @@ def haproxy(folder, ports):
     process = Child("HAProxy", [*on_server_cpu(), program, "-db", "-f", settings], folder / "haproxy.log")
     process.start()
     try:
-        process.wait_until(partial(proxy.accepts, own))
+        process.wait_until(partial(accepts, own))
         yield process.pid, own
     finally:
         process.stop()
@@ -110,7 +110,7 @@ def kill_under_load(start):
             time.sleep(1)
             os.killpg(victim, signal.SIGKILL)
             report = load.communicate()[0]
-        assert not proxy.accepts(ports[0]), "the origin has survived"
+        assert not accepts(ports[0]), "the origin has survived"
     failures = " ".join(re.findall(r"(?:Socket errors|3xx responses):(.*)", report))
     return int(re.search(r"(\d+) requests in", report)[1]), sum(map(int, re.findall(r"\d+", failures)))
 

@@ -3,18 +3,17 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import tempfile
 import urllib.request
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from selvedge_deploy.processes import Child
 from tests.bench.measure import by_turns, microseconds_each, on_load_cpu, on_server_cpu, print_ratio
 from tests.edge import scopes
-from tests.edge.harness import LOOPBACK, Edge, free_port
+from tests.edge.harness import LOOPBACK, Edge, accepts, free_port
 
 HOST = "www.site.test"
 BODY = "x" * 1024
@@ -69,11 +68,6 @@ PROXY_LOCATION = """
   proxy_set_header CF-Ray $connection-$connection_requests-edge-1;
   add_header CF-Ray $connection-$connection_requests-edge-1;
 """
-
-
-def accepts(port):
-    with closing(socket.socket()) as connection:
-        return connection.connect_ex((LOOPBACK, port)) == 0
 
 
 @contextmanager

@@ -12,9 +12,8 @@ from pathlib import Path
 
 from selvedge_deploy.processes import Child
 from tests.bench.measure import by_turns, microseconds_each, on_server_cpu, print_ratio
-from tests.bench.proxy import accepts
 from tests.edge import scopes
-from tests.edge.harness import LOOPBACK, Edge, free_port
+from tests.edge.harness import LOOPBACK, Edge, accepts, free_port
 from tests.edge.spectrum_scopes import TCP, allotments, port_entry
 
 CHUNK = 1 << 20

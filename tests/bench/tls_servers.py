@@ -13,7 +13,7 @@ from selvedge_deploy.processes import Child
 from tests.bench import proxy
 from tests.bench.measure import on_load_cpu, on_server_cpu
 from tests.edge import scopes, tls_scopes
-from tests.edge.harness import LOOPBACK, Edge, free_port
+from tests.edge.harness import LOOPBACK, Edge, accepts, free_port
 from tests.edge.peers import Peer
 
 ZONES_PER_REQUEST = 500
@@ -151,7 +151,7 @@ def running(folder, port, name, *options):
     process = Child(name, [*on_server_cpu(), program, *options], folder / "server.log")
     process.start()
     try:
-        process.wait_until(partial(proxy.accepts, port))
+        process.wait_until(partial(accepts, port))
         yield Peer(process.pid, port)
     finally:
         process.stop()

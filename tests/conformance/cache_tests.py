@@ -10,11 +10,11 @@ from pathlib import Path
 
 from selvedge.contract import cache_pb2, edge_pb2
 from selvedge_deploy.processes import Child
-from tests.bench.proxy import UPSTREAM, accepts, nginx
+from tests.bench.proxy import UPSTREAM, nginx
 from tests.edge import scopes
 from tests.edge.delivery_scopes import delivery
 from tests.edge.firewall_scopes import expression
-from tests.edge.harness import LOOPBACK, Edge, free_port
+from tests.edge.harness import LOOPBACK, Edge, accepts, free_port
 
 ROOT = Path(__file__).parents[2]
 SUITE = ROOT / "build/cache-tests/node_modules/http-cache-tests"

@@ -149,6 +149,10 @@ class Site:
     def status(self, *request, **options):
         return self.fetch(*request, **options).status
 
+    def went(self, *request, **options):
+        response = self.fetch(*request, **options)
+        return response.status, response["Location"]
+
     def statuses(self, *targets):
         return [self.status(target) for target in targets]
 

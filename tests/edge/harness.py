@@ -34,6 +34,11 @@ def free_port():
                 return port
 
 
+def accepts(port):
+    with socket.socket() as connection:
+        return connection.connect_ex((LOOPBACK, port)) == 0
+
+
 def ask(port, name, kind="A", *, tcp=False, address=LOOPBACK, **options):
     query = dns.message.make_query(name, kind, **options)
     return (dns.query.tcp if tcp else dns.query.udp)(query, address, port=port, timeout=PATIENCE_SECONDS)

@@ -15,11 +15,6 @@ pytest_plugins = ["tests.edge.firewall_fixtures"]
 LISTS = 200 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 4
 
 
-def went(site, *request, **options):
-    response = site.fetch(*request, **options)
-    return response.status, response["Location"]
-
-
 def test_a_list_redirects_for_its_own_organization_after_the_zones_rules(one_site):
     site, sibling, stranger = one_site, one_site.neighbour(is_sibling=True), one_site.neighbour()
     everywhere = listed("test/all", "https://new.test/", include_subdomains=True, status_code=308)
@@ -32,7 +27,7 @@ def test_a_list_redirects_for_its_own_organization_after_the_zones_rules(one_sit
     ]
     folded = by_list("folded", "true", "lower(http.request.full_uri)")
     site.change_organization(bulk_redirects(by_list("missing", "true"), by_list("moves"), folded))
-    assert went(site, "/all") == (200, None)
+    assert site.went("/all") == (200, None)
     site.change_organization(redirect_list("moves", *items) | redirect_list("folded", everywhere))
     wanted = {
         "/docs/a/b?q=%41": "https://new.test/d/a/b?q=%41#top",
@@ -41,11 +36,11 @@ def test_a_list_redirects_for_its_own_organization_after_the_zones_rules(one_sit
         "/flat/a": "https://new.test/",
         "/caf%c3%a9%20A": "https://new.test/%C3%A9",
     } | dict.fromkeys(("/docs", "/gone", "/secure", "/100%", "/a" * 10_000))
-    assert {target: went(site, target)[1] for target in wanted} == wanted
-    assert [went(each, "/ALL")[0] for each in (site, sibling, stranger)] == [308, 308, 200]
+    assert {target: site.went(target)[1] for target in wanted} == wanted
+    assert [each.went("/ALL")[0] for each in (site, sibling, stranger)] == [308, 308, 200]
 
     site.change(traffic(redirect("true", "/own")))
-    assert went(site, "/all") == (301, "/own")
+    assert site.went("/all") == (301, "/own")
 
 
 def closest(items, scheme, host, path):
@@ -81,7 +76,7 @@ def test_the_longest_path_wins_then_the_longest_host_then_a_scheme(one_site):
         ]
         site.change_organization(redirect_list("moves", *items))
         for host, path in itertools.product(hosts, [*paths, "/a/b/c/d", "/abc"]):
-            assert went(site, path, host=host)[1] == closest(items, "http", host, path), (host, path, items)
+            assert site.went(path, host=host)[1] == closest(items, "http", host, path), (host, path, items)
 
 
 def test_a_faulty_table_is_refused(one_site):

@@ -14,11 +14,6 @@ pytest_plugins = ["tests.edge.firewall_fixtures"]
 PATH, QUERY = computed("http.request.uri.path"), computed("url_decode(http.request.uri.query)")
 
 
-def went(site, *request, **options):
-    response = site.fetch(*request, **options)
-    return response.status, response["Location"]
-
-
 def test_the_first_redirect_that_has_a_target_answers_without_the_origin(site):
     moved = computed('concat("https://new.test", http.request.uri.path, "?own#top")')
     site.change(
@@ -28,11 +23,11 @@ def test_the_first_redirect_that_has_a_target_answers_without_the_origin(site):
             redirect(on("/o"), "/é", 302),
         )
     )
-    assert went(site, "/old/a?q=%41", body=b"unread") == (308, "https://new.test/old/a?q=%41#top")
-    assert went(site, "/old") == (308, "https://new.test/old?own#top")
-    assert went(site, "/other?q") == (302, "/%C3%A9")
-    assert went(site, "/old", "X-To: /there") == (303, "/there")
-    assert (went(site, "/stay"), site.origin.targets) == ((200, None), ["/stay"])
+    assert site.went("/old/a?q=%41", body=b"unread") == (308, "https://new.test/old/a?q=%41#top")
+    assert site.went("/old") == (308, "https://new.test/old?own#top")
+    assert site.went("/other?q") == (302, "/%C3%A9")
+    assert site.went("/old", "X-To: /there") == (303, "/there")
+    assert (site.went("/stay"), site.origin.targets) == ((200, None), ["/stay"])
 
     site.change({TRAFFIC_KEY: None})
     assert site.status("/old") == 200
@@ -46,7 +41,7 @@ def test_a_computed_value_splits_nothing_and_a_local_target_stays_local(site):
         "/a  X-Split: 1",
         None,
     ]
-    locations = [went(site, f"/go?{start}other.test")[1] for start in ("//", "/%5c", "/%09/")]
+    locations = [site.went(f"/go?{start}other.test")[1] for start in ("//", "/%5c", "/%09/")]
     assert locations == ["/other.test", "/%5Cother.test", "/%09/other.test"]
 
 
@@ -72,7 +67,7 @@ def test_only_the_operator_and_the_edges_own_endpoints_come_before_a_redirect(on
     platform.change(challenge_keys() | firewall(rule(on("/banned/a")), rule(on("/doubted"), firewall_pb2.CHALLENGE)))
     assert site.statuses("/", "/stay", "/banned/a", "/banned%2Fa", "/doubted") == [301, 403, 403, 403, 403]
     assert site.status(source="127.0.0.2") == 301
-    assert went(site, "/cdn-cgi/challenge-platform/clearance")[1] is None
+    assert site.went("/cdn-cgi/challenge-platform/clearance")[1] is None
 
     answer = edge_pb2.HttpChallenge(key_authorization="token.key").SerializeToString()
     site.change({bytes([edge_pb2.HTTP_CHALLENGE]) + b"token": answer})
@@ -180,4 +175,4 @@ def test_a_faulty_entry_is_refused_and_the_last_good_one_stays(one_site):
         assert (result.outcome, words in result.reason) == (result.REFUSED, True), result.reason
     (result,) = site.edge.offer(deepcopy(site.organization).delta(traffic(redirect("true", "/"))))
     assert "outside the scope's zone" in result.reason
-    assert went(site) == (301, "/good")
+    assert site.went() == (301, "/good")

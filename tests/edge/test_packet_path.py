@@ -10,6 +10,7 @@ import dns.message
 import pytest
 
 from selvedge.contract import packet_report_pb2
+from selvedge_deploy.ports import family_of
 from tests.edge.frames import DESTINATION_OPTIONS, HOP_BY_HOP, Action, Packet, Program, descriptors_of
 from tests.edge.packet_scopes import filtering, lists, packet_rules, signature
 from tests.edge.scopes import wire, zone
@@ -33,10 +34,6 @@ def cable():
 def states(edge):
     name_of = packet_report_pb2.InterfaceState.Mode.Name
     return {each.name: (name_of(each.mode), each.reason) for each in edge.report().interfaces}
-
-
-def family_of(address):
-    return socket.AF_INET6 if ":" in address else socket.AF_INET
 
 
 def question(name, number=0):

@@ -17,6 +17,10 @@ def policy(groups, resources, effect="allow"):
     return {"effect": effect, "permission_groups": [{"id": ids[name]} for name in groups], "resources": resources}
 
 
+def in_days(days):
+    return (timezone.now() + timedelta(days=days)).isoformat()
+
+
 @dataclass
 class Api:
     """Paths are relative to /client/v4."""

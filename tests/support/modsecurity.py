@@ -3,15 +3,14 @@
 import os
 import re
 import shutil
-import socket
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from selvedge_deploy.processes import Child
 from selvedge_workers.managed.sources import core_rule_set
-from tests.edge.harness import LOOPBACK, free_port
+from tests.edge.harness import LOOPBACK, accepts, free_port
 
 CRS_DIR = Path(os.environ.get("SELVEDGE_CRS_DIR") or "/usr/share/modsecurity-crs")
 
@@ -82,7 +81,7 @@ def modsecurity(folder, location, upstream="", *, level=1, prefix=(), logs_match
     process = Child("nginx", [*prefix, program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], folder / "nginx.log")
     process.start()
     try:
-        process.wait_until(partial(_accepts, port))
+        process.wait_until(partial(accepts, port))
         with (folder / "matches.log").open("rb") as log:
             yield ModSecurity(process.pid, port, log)
     finally:
@@ -92,8 +91,3 @@ def modsecurity(folder, location, upstream="", *, level=1, prefix=(), logs_match
 def _request_files():
     """One by one, since Debian's index uses IncludeOptional, which only Apache has."""
     return [path for path in core_rule_set(CRS_DIR).files if not re.match("RESPONSE-9[58]", path.name)]
-
-
-def _accepts(port):
-    with closing(socket.socket()) as connection:
-        return connection.connect_ex((LOOPBACK, port)) == 0

@@ -6,6 +6,8 @@ import pytest
 
 from selvedge.contract import edge_pb2
 from selvedge.fleet.models import Entry, Publication
+from selvedge.zones.models import Zone
+from selvedge_workers import tasks
 from selvedge_workers.compile.entries import name_key
 from selvedge_workers.publishing import publish
 from tests.support.resolver import Resolver
@@ -22,6 +24,13 @@ class Site:
     def add(self, name, rtype, content, **fields):
         record = {"name": name, "type": rtype, "content": content, **fields}
         return f"{self.path}/dns_records/{self.member.call('POST', f'{self.path}/dns_records', record)['id']}"
+
+    def checked(self):
+        """The zone, after a check of its proof."""
+        Zone.objects.filter(id=self.id).update(checked_on=None)
+        self.member.call("PUT", f"{self.path}/activation_check")
+        tasks.check_zone(self.id.hex)
+        return self.member.get(self.path)
 
     def publish(self):
         publish(self.id, quick=False)

@@ -4,7 +4,6 @@ import pytest
 
 from selvedge.contract import edge_pb2
 from selvedge.fleet.models import Edge, Holding
-from selvedge.zones.models import Zone
 from selvedge_workers import moves, tasks
 from tests.support.certificates import leaf
 
@@ -21,22 +20,15 @@ def site(site_of, owner, resolver, edges):
     return site
 
 
-def check(site):
-    Zone.objects.filter(id=site.id).update(checked_on=None)
-    site.member.call("PUT", f"{site.path}/activation_check")
-    tasks.check_zone(site.id.hex)
-    return site.member.get(site.path)
-
-
 def prove_by_txt(site, resolver):
     zone = site.member.get(site.path)
     resolver.set(zone["verification_name"], "TXT", zone["verification_key"])
-    return check(site)
+    return site.checked()
 
 
 def delegate(site, resolver):
     resolver.set(site.name, "NS", *(f"{name}." for name in site.member.get(site.path)["name_servers"]))
-    return check(site)
+    return site.checked()
 
 
 def certify(site, *hosts):
@@ -108,7 +100,7 @@ def test_the_move_ends_when_the_names_held_at_the_switch_have_certificates(site,
 def test_a_zone_that_was_served_before_its_txt_proof_is_never_held(site, resolver):
     assert not delegate(site, resolver)["awaits_certificate"]
     resolver.set(site.name, "NS", "ns.elsewhere.test.")
-    assert check(site)["status"] == "moved"
+    assert site.checked()["status"] == "moved"
     assert prove_by_txt(site, resolver)["status"] == "active"
     assert is_at_the_edges(site, "www")
 
@@ -117,7 +109,7 @@ def test_a_member_may_stop_waiting_but_not_begin(site, resolver):
     prove_by_txt(site, resolver)
     assert not is_at_the_edges(site, "www")
     site.member.call("PATCH", site.path, {"awaits_certificate": False})
-    assert not check(site)["awaits_certificate"]
+    assert not site.checked()["awaits_certificate"]
     assert is_at_the_edges(site, "www")
     assert "pause it" in site.member.refusal("PATCH", site.path, {"awaits_certificate": True})["message"]
 

@@ -12,13 +12,6 @@ from selvedge_workers import proof, tasks
 from tests.support.resolver import Resolver
 
 
-def checked(site):
-    Zone.objects.filter(id=site.id).update(checked_on=None)
-    site.member.call("PUT", f"{site.path}/activation_check")
-    tasks.check_zone(site.id.hex)
-    return site.member.get(site.path)
-
-
 def absolute(names):
     return [f"{name}." for name in names]
 
@@ -64,16 +57,16 @@ def claim(site_of, owner, registry):
 
 def test_the_parents_delegation_proves_a_zone_and_losing_it_moves_the_zone(claim, registry, owner):
     registry.delegations["example.com"] = ["ns.elsewhere.test"]
-    zone = checked(claim)
+    zone = claim.checked()
     assert zone["status"] == "pending"
     assert "is delegated to ns.elsewhere.test" in zone["last_check"]["problem"]
 
     registry.delegations["example.com"] = [server.upper() for server in owner.organization.name_servers]
-    assert checked(claim)["status"] == "active"
+    assert claim.checked()["status"] == "active"
     assert timedelta(hours=23) < Zone.objects.get().check_due_on - timezone.now() <= timedelta(days=1)
 
     del registry.delegations["example.com"]
-    zone = checked(claim)
+    zone = claim.checked()
     assert (zone["status"], zone["is_served"]) == ("moved", True)
 
 
@@ -81,59 +74,59 @@ def test_a_stranger_cannot_claim_a_forgotten_delegation(claim, registry, resolve
     registry.delegations["example.com"] = stranger.organization.name_servers
     # What a resolver hears from our edges, which answer an unproved zone's own NS.
     resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
-    assert checked(claim)["status"] == "pending"
+    assert claim.checked()["status"] == "pending"
 
 
 def test_nor_a_name_below_it(site_of, registry, resolver, owner):
     resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
     resolver.set(owner.organization.name_servers[0], "A", "127.0.0.1")
     registry.delegations["sub.example.com"] = owner.organization.name_servers
-    assert checked(site_of(owner, "sub.example.com"))["status"] == "pending"
+    assert site_of(owner, "sub.example.com").checked()["status"] == "pending"
 
 
 def test_a_childs_own_ns_set_is_no_delegation(claim, registry, owner):
     registry.delegations["example.com"], registry.is_authoritative = owner.organization.name_servers, True
-    assert checked(claim)["status"] == "pending"
+    assert claim.checked()["status"] == "pending"
 
 
 def test_the_verification_key_proves_only_its_own_claim(claim, site_of, resolver, stranger):
     rival = site_of(stranger, "example.com")
     publish_key(resolver, claim)
-    assert (checked(rival)["status"], checked(claim)["status"]) == ("pending", "active")
+    assert (rival.checked()["status"], claim.checked()["status"]) == ("pending", "active")
 
 
 def test_a_served_zone_cannot_vouch_for_itself_or_its_children(claim, site_of, registry, resolver, owner, stranger):
     publish_key(resolver, claim)
-    checked(claim)
+    claim.checked()
     registry.delegations["example.com"] = stranger.organization.name_servers
-    assert checked(claim)["status"] == "moved"
+    assert claim.checked()["status"] == "moved"
     child = site_of(owner, "sub.example.com")
     publish_key(resolver, child)
-    assert checked(child)["last_check"]["problem"] == "Control of example.com must be proved first."
-    assert checked(site_of(stranger, "example.com"))["status"] == "active"
+    assert child.checked()["last_check"]["problem"] == "Control of example.com must be proved first."
+    assert site_of(stranger, "example.com").checked()["status"] == "active"
 
 
 def test_a_parent_that_we_host_delegates_by_its_records(claim, site_of, registry, owner):
     registry.delegations["example.com"] = owner.organization.name_servers
-    checked(claim)
+    claim.checked()
     child = site_of(owner, "sub.example.com")
-    assert checked(child)["status"] == "pending"
+    assert child.checked()["status"] == "pending"
     claim.add("sub", "NS", owner.organization.name_servers[0])
-    assert checked(child)["status"] == "active"
+    assert child.checked()["status"] == "active"
 
 
 def test_an_outage_moves_no_zone(claim, registry, resolver, owner):
     registry.delegations["example.com"] = owner.organization.name_servers
-    checked(claim)
+    claim.checked()
     resolver.fail("com")
-    zone = checked(claim)
+    zone = claim.checked()
     assert zone["status"] == "active"
     assert "could not be made" in zone["last_check"]["problem"]
 
 
 def test_the_local_stack_asks_only_its_resolver(site_of, owner, resolver):
     resolver.set("example.com", "NS", *absolute(owner.organization.name_servers))
-    assert checked(site_of(owner, "example.com"))["status"] == "active"
+    assert site_of(owner, "example.com").checked()["status"] == "active"
     assert resolver.queries == [("example.com", "NS")]
 
 
@@ -144,13 +137,13 @@ def test_a_parents_server_must_have_a_public_address(address):
 
 def test_a_moved_zone_stays_proved_by_its_old_delegation_until_that_changes(claim, registry, owner, stranger):
     registry.delegations["example.com"] = owner.organization.name_servers
-    checked(claim)
+    claim.checked()
     offer = owner.call("POST", f"{claim.path}/transfer", {"account": {"id": stranger.organization.id.hex}})
     stranger.call("PUT", f"{stranger.account}/zone_transfers/{offer['id']}")
     claim.member = stranger
-    assert checked(claim)["status"] == "active"
+    assert claim.checked()["status"] == "active"
     registry.delegations["example.com"] = stranger.organization.name_servers
-    assert checked(claim)["former_name_servers"] == []
+    assert claim.checked()["former_name_servers"] == []
 
 
 def slowly(monkeypatch, meanwhile):
@@ -171,7 +164,7 @@ def test_a_check_that_is_asked_for_during_another_is_still_made(claim, resolver,
         claim.member.call("PUT", f"{claim.path}/activation_check")
 
     slowly(monkeypatch, add_the_key_and_ask)
-    assert checked(claim)["status"] == "pending"
+    assert claim.checked()["status"] == "pending"
     tasks.check_zone(claim.id.hex)
     assert claim.member.get(claim.path)["status"] == "active"
 
@@ -179,7 +172,7 @@ def test_a_check_that_is_asked_for_during_another_is_still_made(claim, resolver,
 def test_a_slow_check_does_not_overrule_a_later_one(claim, resolver, monkeypatch):
     def prove():
         publish_key(resolver, claim)
-        checked(claim)
+        claim.checked()
 
     slowly(monkeypatch, prove)
-    assert checked(claim)["status"] == "active"
+    assert claim.checked()["status"] == "active"

@@ -9,7 +9,7 @@ from django.utils import timezone
 from selvedge.changes.models import Change
 from selvedge.organizations.actions.members import remove_ended_memberships
 from selvedge.organizations.models import Membership
-from tests.support.api import policy
+from tests.support.api import in_days, policy
 
 RECORD = {"name": "www", "type": "A", "content": "192.0.2.1"}
 SUPER = "Super Administrator"
@@ -17,10 +17,6 @@ SUPER = "Super Administrator"
 
 def id_of(path):
     return path.rpartition("/")[2]
-
-
-def in_days(days):
-    return (timezone.now() + timedelta(days=days)).isoformat()
 
 
 def custom_role(owner, *keys):

@@ -1,11 +1,8 @@
 """Tokens that manage tokens, and organizations' own tokens."""
 
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
-from tests.support.api import Api, policy
+from tests.support.api import Api, in_days, policy
 
 ME = {"com.cloudflare.api.user.*": "*"}
 EVERY_ZONE = {"com.cloudflare.api.account.zone.*": "*"}
@@ -21,10 +18,6 @@ def on(path):
 
 def body(*policies, **fields):
     return {"name": "made", "policies": policies, **fields}
-
-
-def in_days(days):
-    return (timezone.now() + timedelta(days=days)).isoformat()
 
 
 def holder_of(maker, tokens, *policies, **fields):
