@@ -10,19 +10,18 @@ import { Module } from '@/ui/Module'
 import { Notice } from '@/ui/Notice'
 
 import { changesPages } from '../effects'
-import { OptionsForm } from '../form/OptionsForm'
 import { PreviewPane } from '../preview/PreviewPane'
-import { usePreview } from '../preview/usePreview'
 import { Clashes, isOpen } from './Clashes'
 import { Differences } from './Differences'
 import { bodyOf, type Draft, draftOf, errorsOf, isSame, type Settings } from './draft'
+import { DraftFields } from './DraftFields'
 import classes from './Install.module.css'
-import { PagesField } from './PagesField'
 import { faultOf } from './pages'
 import { PlanModule } from './PlanModule'
 import { SaveBar } from './SaveBar'
 import { saveCall, useInstall, verbOf } from './saving'
 import { Unproxied } from './Unproxied'
+import { usePane } from './usePane'
 import { usePlan } from './usePlan'
 
 const CLASH = 7401
@@ -47,7 +46,6 @@ export function InstallEditor({ zone, version, install, start }: Props) {
   const task = { zone, version, install }
   const formId = useId()
   const editor = useRef<HTMLDivElement>(null)
-  const pane = useRef<HTMLDivElement>(null)
   const [saved, setSaved] = useState(() => draftOf(start))
   const [draft, setDraft] = useState(saved)
   // Nothing is marked as wrong before the first attempt to save. From then on, the marks follow the typing.
@@ -65,24 +63,14 @@ export function InstallEditor({ zone, version, install, start }: Props) {
   const obstacle = isDraft ? DRAFT : formErrors(live.refusal, ['/version_id']).fields['/version_id']
   const mayEdit = may(zone, 'app:edit')
   const isWidget = changesPages(version)
-  const isPreviewed = mayEdit && isWidget && !version.preview.hide
-  const preview = usePreview({
+  const { preview, pane, hasPane, showPane, pickInView } = usePane({
     zoneId: zone.id,
     versionId: version.id,
     installId: install?.id,
     options: body.options,
     pages: body.pages,
-    enabled: isPreviewed,
+    enabled: mayEdit && isWidget && !version.preview.hide,
   })
-  const hasPane = isPreviewed && !preview.isHidden
-  const showPane = () => pane.current?.scrollIntoView({ block: 'nearest' })
-  const { pickElement } = preview
-  const pickInView =
-    pickElement &&
-    (() => {
-      showPane()
-      return pickElement()
-    })
 
   const save = useInstall(task, (result) => {
     const settled = draftOf(result)
@@ -154,27 +142,14 @@ export function InstallEditor({ zone, version, install, start }: Props) {
             help={help}
             api={[saveCall(task, body)]}
           >
-            <div className={classes.fields}>
-              {version.options.length > 0 && (
-                <OptionsForm
-                  schema={version.options}
-                  value={draft.options}
-                  errors={isInsisting ? errors.options : undefined}
-                  pickElement={pickInView}
-                  disabled={!mayEdit}
-                  onChange={(options) => change({ options })}
-                />
-              )}
-              {isWidget && (
-                <fieldset className={classes.pages} disabled={!mayEdit}>
-                  <PagesField
-                    rules={draft.pages}
-                    errors={isInsisting ? errors.pages : []}
-                    onChange={(pages) => change({ pages })}
-                  />
-                </fieldset>
-              )}
-            </div>
+            <DraftFields
+              version={version}
+              draft={draft}
+              errors={isInsisting ? errors : undefined}
+              pickElement={pickInView}
+              disabled={!mayEdit}
+              onChange={change}
+            />
           </Module>
         </Form>
         {hasPane && (
