@@ -140,7 +140,8 @@ TEST(reader_cannot_make_the_table_writable)
         void *start;
         if (strstr(line, "memfd:signatures") && sscanf(line, "%p", &start) == 1) {
             assert_int_not_equal(mprotect(start, 1, PROT_READ | PROT_WRITE), 0);
-            assert_int_not_equal(madvise(start, 1, MADV_REMOVE), 0);
+            bool heeds_advice = madvise(start, 1, -1) != 0; /* qemu agrees to any, and does nothing. */
+            assert_false(heeds_advice && madvise(start, 1, MADV_REMOVE) == 0);
             mappings++;
         }
     }
