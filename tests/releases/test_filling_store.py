@@ -19,7 +19,7 @@ def test_an_edge_may_be_taken_back_while_it_fills(release, tmp_path):  # noqa: F
 
     with Edge(tmp_path, binary=release / "build/selvedge-edge") as older:
         assert older.values(HOST) == [ONE]
-        # The search for this zone ends at the mark.
+        # This name sorts between the mark and the shop.
         assert older.ask("a.test").rcode().name == "REFUSED"
         assert health(older)[0] == 404
         older.push(platform([TWO]))
