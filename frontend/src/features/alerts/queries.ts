@@ -6,7 +6,7 @@ import { accountPath } from '@/features/organizations/queries'
 
 type Schemas = components['schemas']
 
-export type AlertKind = Schemas['AvailableAlert']
+type AlertKind = Schemas['AvailableAlert']
 export type Delivery = Schemas['AlertDelivery']
 export type Incident = Schemas['Incident']
 export type Policy = Schemas['AlertPolicy']

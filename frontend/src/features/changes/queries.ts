@@ -3,7 +3,7 @@ import { keepPreviousData, queryOptions } from '@tanstack/react-query'
 import { api, body, result } from '@/api/client'
 import type { Zone } from '@/api/types'
 
-export const CHANGES_PER_PAGE = 6
+const CHANGES_PER_PAGE = 6
 
 export const changeQuery = (accountId: string, changeId: string) =>
   queryOptions({

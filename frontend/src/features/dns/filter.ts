@@ -1,6 +1,6 @@
 import { choiceParam, pageParam, textParam } from '@/ui/search'
 
-export const RECORDS_PER_PAGE = 50
+const RECORDS_PER_PAGE = 50
 
 const ORDERS = ['type', 'name', 'content', 'proxied', 'ttl'] as const
 

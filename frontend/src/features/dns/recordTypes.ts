@@ -11,7 +11,7 @@ export interface Field {
   isOptional?: boolean
 }
 
-export interface RecordType {
+interface RecordType {
   purpose: string
   exampleName?: string
   fields: Field[]

@@ -2,10 +2,10 @@ import { ApiError } from '@/api/errors'
 import type { components } from '@/api/schema.gen'
 import { textParam } from '@/ui/search'
 
-export type TracedRequest = components['schemas']['TracedRequestRequest']
+type TracedRequest = components['schemas']['TracedRequestRequest']
 
 /** What a link, such as an event's, may fill in. */
-export type TraceSearch = Partial<Record<'method' | 'url' | 'ip' | 'country' | 'asn' | 'user_agent', string>>
+type TraceSearch = Partial<Record<'method' | 'url' | 'ip' | 'country' | 'asn' | 'user_agent', string>>
 
 export const readTraceSearch = (params: Record<string, unknown>): TraceSearch => ({
   method: textParam(params.method),

@@ -3,7 +3,7 @@ import { some } from '@/ui/format'
 
 import { type Mode, modeLabel } from '../modes'
 
-export interface Objection {
+interface Objection {
   title: string
   text: string
 }
