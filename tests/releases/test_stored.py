@@ -10,12 +10,14 @@ from selvedge.dns.actions import import_zone_file
 from selvedge.zones.models import Zone
 from selvedge_deploy.processes import Child
 from selvedge_deploy.programs import edge_binary
+from tests.deployments import needs
 from tests.edge.harness import free_port
 from tests.releases import observing
 from tests.releases.furnishing import OWN_RULE_SET, command
 from tests.releases.make import STORED
 from tests.support.resolver import Resolver
 from tests.support.stack import SELVEDGE, Edge, Stack, descendants, name_of, outside_environment
+from tests.support.waiting import wait_for
 
 every_set = pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
 
@@ -51,14 +53,28 @@ def test_a_stored_zone_file_is_imported(stored, owner):
     assert observing.lost(then, owner.get(f"{zone}/dns_records")) == []
 
 
-@every_set
-def test_a_stored_database_is_restored_and_serves_and_its_yaml_still_describes_it(stored, tmp_path):
-    restoring = [SELVEDGE, "restore", "--data-dir", tmp_path / "data", stored / "backup.zip"]
+def restore(stored, folder):
+    restoring = [SELVEDGE, "restore", "--data-dir", folder, stored / "backup.zip"]
     done = subprocess.run(restoring, env=outside_environment(), capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+    return done
+
+
+@every_set
+def test_a_stored_database_is_restored_and_migrated_and_its_secrets_open(stored, tmp_path):
+    done = restore(stored, tmp_path / "data")
+    assert "Restored." in done.stdout
+    assert "no key opens" not in done.stderr
+
+
+@needs.thorough
+@every_set
+def test_a_stored_database_serves_as_it_did_and_its_yaml_still_describes_it(stored, tmp_path):
+    restore(stored, tmp_path / "data")
     with Resolver() as resolver, Stack(tmp_path / "data", resolver, OWN_RULE_SET) as stack:
         stack.start("--edges=1", "--no-demo")
         then = expected(stored, "listed")
         assert observing.lost(then, observing.listed(stack, then)) == []
         command(stack, "diff", stored / "shop.test.yaml")
+        wait_for(lambda: stack.edges[0].values("shop.test"), "the zone")
         assert observing.served(stack.edges[0]) == expected(stored, "served")
