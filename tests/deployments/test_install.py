@@ -146,6 +146,11 @@ def test_one_command_installs_upgrades_and_moves_to_an_empty_machine(tmp_path):
             print(f"The machine's processes take {megabytes} MiB.")
             assert megabytes < 1280
 
+            # The manual's way to join before there is a certificate.
+            flags = f"--public {VISITOR} --reach {VISITOR}:8020 --dir /root/joined --no-start"
+            joining = f"selvedge manage invite_edge ams-1 | selvedge-edge join http://127.0.0.1:8000 {flags}"
+            assert "This is now ams-1" in machine.run("sh", "-c", joining)
+
     with machine_at(NEXT_ADDRESS, tmp_path / "second") as machine:
         shutil.copy(tmp_path / "backup", machine.path("/root/backup"))
         machine.run(SELVEDGE, "install", "--restore=/root/backup", f"--address={NEXT_ADDRESS}")
