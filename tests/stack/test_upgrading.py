@@ -22,5 +22,5 @@ def test_stack_replaces_its_edges_on_a_signal_and_says_so(stack):
     assert all(map(is_alive, pids()))
     stack.wait_until_whole()
     zone = stack.add_zone()
-    stack.api("POST", f"/zones/{zone['id']}/dns_records", {"name": "new", "type": "A", "content": "192.0.2.1"})
-    assert all(edge.values(f"new.{zone['name']}", "A") == ["192.0.2.1"] for edge in stack.edges)
+    stack.add_record(zone, "new", "192.0.2.1")
+    assert all(edge.values(f"new.{zone['name']}", "A") == {"192.0.2.1"} for edge in stack.edges)
