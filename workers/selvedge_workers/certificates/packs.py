@@ -28,7 +28,8 @@ def advance(pack: CertificatePack) -> datetime | None:
     if not pack.zone.is_served:
         _empty(pack)
         return None
-    if pack.zone.suspension:  # the edges would answer no challenge
+    if pack.zone.suspension:
+        _stop_validating(pack)
         return None
     settle(pack)
     if order := AcmeOrder.objects.filter(pack=pack).first():
@@ -43,6 +44,13 @@ def _empty(pack: CertificatePack) -> None:
     with changing_pack(pack) as change:
         retire(change, list(pack.certificates.all()))
         for order in AcmeOrder.objects.filter(pack=pack):
+            orders.drop(change, order)
+
+
+def _stop_validating(pack: CertificatePack) -> None:
+    """The edges would answer no challenge, and while one pack validates, no other of its zone gets a turn."""
+    with changing_pack(pack) as change:
+        for order in AcmeOrder.objects.filter(pack=pack, key=None):
             orders.drop(change, order)
 
 
