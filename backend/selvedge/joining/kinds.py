@@ -1,7 +1,8 @@
 from selvedge.accounts.permissions import Permission
 from selvedge.changes.kinds import Kind, register
 from selvedge.changes.undoing import OPERATORS
-from selvedge.joining.models import EdgeInvitation
+from selvedge.joining.models import EdgeInvitation, Revocation
+from selvedge.tls.actions.edges import register_revocations
 
 register(
     Kind(
@@ -15,3 +16,4 @@ register(
         is_final=True,
     )
 )
+register_revocations(lambda digest: Revocation.objects.filter(key_digest=digest).exists())

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from selvedge.api.errors import Invalid
 from selvedge.changes.actors import Actor
 from selvedge.fleet.models import Edge
-from selvedge.tls.actions.edges import certify_edge
+from selvedge.tls.actions.edges import certify_edge, is_revoked
 from selvedge.tls.authorities import authority_for
 from selvedge.tls.files import Identity, private_pem, write_private
 from selvedge.tls.keys import new_key
@@ -30,12 +30,12 @@ _READERS: list[Callable[[bytes], object]] = [
 def write_identity(
     edge: Edge, folder: Path, key_file: Path | None = None, *, file_name: str = "", actor: Actor
 ) -> Identity:
-    """Certifies the key in `key_file`, or else the one in the folder, which is made if it is missing."""
+    """Certifies the key in `key_file`, or else the one in the folder, which is made if it is missing or revoked."""
     identity = Identity.within(folder, file_name or edge.name)
     if identity.certificate == identity.ca:
         raise Invalid("The certificate of an edge called ca would overwrite ca.pem. Give the edge another name.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not key_file and not identity.key.exists():
+    if not key_file and (not identity.key.exists() or is_revoked(_public_key_in(identity.key))):
         write_private(identity.key, private_pem(new_key()))
     key = _public_key_in(key_file or identity.key)
     # First, so that a folder that cannot be written leaves the edge's present key in force.

@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
@@ -113,6 +113,19 @@ def test_a_name_and_a_key_join_once_and_a_revoked_key_never_again(operator):
     machine().refusal("POST", "/joining", application(token, key), status=403)
     assert "was revoked with ams-1" in machine().refusal("POST", "/joining", second)["message"]
     machine().call("POST", "/joining", application(invite(operator), ec_key()))
+
+
+def test_a_revoked_key_cannot_come_back_by_hand(operator, tmp_path):
+    def enrol(*more):
+        call_command("add_edge", "ams-1", "--control", "127.0.0.1:1", "--public", "127.0.0.1", stdout=StringIO())
+        call_command("certify_edge", "ams-1", "--out", tmp_path, *more, stdout=StringIO())
+        return Edge.objects.get().key_digest
+
+    revoked = enrol()
+    call_command("revoke_edge", "ams-1", stdout=StringIO())
+    with pytest.raises(CommandError, match="was revoked"):
+        enrol("--public-key", tmp_path / "ams-1.pem")
+    assert revoked != enrol() == enrol(), "the folder's key is replaced, once"
 
 
 @pytest.mark.django_db(transaction=True)

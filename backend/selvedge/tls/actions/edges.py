@@ -1,6 +1,7 @@
 """The certificates of mutual TLS between workers and edges. An edge is known by its name and its key."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import timedelta
 from uuid import UUID
 
@@ -24,15 +25,27 @@ RENEW_EDGE_AFTER = timedelta(days=1)
 READMITTED_FOR = timedelta(days=1)
 WORKER_LIFETIME = timedelta(days=3)
 
+_revocation_lists: list[Callable[[str], bool]] = []
+
 
 def key_digest(key: CertificatePublicKeyTypes) -> str:
     return hashlib.sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)).hexdigest()
+
+
+def register_revocations(lists_digest: Callable[[str], bool]) -> None:
+    _revocation_lists.append(lists_digest)
+
+
+def is_revoked(key: PublicKey) -> bool:
+    return any(lists_digest(key_digest(key)) for lists_digest in _revocation_lists)
 
 
 def certify_edge(edge: Edge, key: PublicKey, *, actor: Actor) -> x509.Certificate:
     """From now on the workers accept this key for the edge, and no other."""
     with changing(PLATFORM, actor=actor) as change:
         reload(edge)
+        if is_revoked(key):
+            raise Invalid(f"This key was revoked. Give {edge.name} a new one.")
         digest = key_digest(key)
         if digest != edge.key_digest or not edge.is_certified:
             change.happened("certify", edge, f"Certified the edge {edge.name}", name=edge.name, key_digest=digest)
