@@ -30,6 +30,7 @@ Until that is lifted, the edges answer for none of its names and pass on none of
 and you can still read and edit its settings. Only the operator can lift a suspension.
 """
 LIFTED = "The operator of {url} has lifted the suspension of {subject}.\n"
+MOST_NAMED = 20
 
 
 def hosted_zones() -> QuerySet[Zone]:
@@ -67,7 +68,7 @@ def _set(subject: Zone | Organization, reason: str, actor: Actor) -> None:
             _follow_organization(subject, actor)
             readers = emails_of_members_who_may(Permission.ORGANIZATION_WRITE, subject.id, subject.id)
         _record(change, subject, subject.name, reason)
-        _mail(readers, f"{'the zone' if isinstance(subject, Zone) else 'the organization'} {subject.name}", reason)
+        _mail(readers, subject)
 
 
 def _follow_organization(organization: Organization, actor: Actor) -> None:
@@ -92,8 +93,20 @@ def _record(change: OpenChange, row: Zone | Organization, name: str, reason: str
         change.happened("lift_suspension", row, f"Lifted the suspension of {name}", name=row.name)
 
 
-def _mail(recipients: Iterable[str], subject: str, reason: str) -> None:
-    heading = f"Suspended: {subject}" if reason else f"No longer suspended: {subject}"
-    body = (SUSPENDED if reason else LIFTED).format(url=settings.PUBLIC_URL, subject=subject, reason=reason)
+def _mail(recipients: Iterable[str], subject: Zone | Organization) -> None:
+    name = f"{'the zone' if isinstance(subject, Zone) else 'the organization'} {subject.name}"
+    if reason := subject.suspended_for:
+        heading, body = f"Suspended: {name}", SUSPENDED.format(url=settings.PUBLIC_URL, subject=name, reason=reason)
+    else:
+        heading = f"Suspension lifted: {name}"
+        body = LIFTED.format(url=settings.PUBLIC_URL, subject=name) + _what_still_holds(subject)
     for recipient in recipients:
         queue_mail(recipient, heading, body)
+
+
+def _what_still_holds(subject: Zone | Organization) -> str:
+    if isinstance(subject, Zone):
+        return "\nIts organization is still suspended, so it is not served yet.\n" if subject.suspension else ""
+    held = list(subject.zones.exclude(suspended_for="").order_by("name").values_list("name", flat=True))
+    names = ", ".join(held[:MOST_NAMED]) + (" and more" if len(held) > MOST_NAMED else "")
+    return f"\nThese zones still have a suspension of their own: {names}.\n" if held else ""

@@ -84,6 +84,21 @@ def test_an_organizations_suspension_covers_its_zones_and_waits_for_no_approver(
     assert barred(owner, "DELETE", empty)
 
 
+def test_members_are_not_told_that_a_zone_is_back_while_another_suspension_holds_it(operator, owner):
+    def lift(path):
+        OutgoingMail.objects.all().delete()
+        operator.call("DELETE", path)
+        return decrypt(OutgoingMail.objects.get().body)
+
+    zone, account = of_zone(owner.add_zone("shop.test")), of_account(owner.account)
+    for path in (zone, account):
+        operator.call("PUT", path, PHISHING)
+    assert "organization is still suspended" in lift(zone)
+    operator.call("PUT", zone, PHISHING)
+    assert "of their own: shop.test" in lift(account)
+    assert "still" not in lift(zone)
+
+
 def test_the_platforms_own_hosts_cannot_be_suspended(operator):
     zone = Zone.objects.create(organization=Organization.objects.create(id=OWN_HOSTS_ID), name="dash.example.com")
     for path in (of_zone(zone.id.hex), of_account(OWN_HOSTS_ID.hex)):
