@@ -244,9 +244,22 @@ def test_a_managed_set_stays_as_it_is_for_everyone_until_its_release_is_promoted
     manage("rollouts", "revert", "owasp")
     offer("4.28")
     assert [each["status"] for each in fleet.operator.get(ROLLOUTS, candidate="true")] == ["reverted"]
+    manage("rollouts", "canaries")
+    with pytest.raises(CommandError, match="does not stage"):
+        manage("rollouts", "retry", "owasp")
     manage("rollouts", "promote", "owasp")
     promoted = managed_set(OWASP)
     assert (fleet.entries(PLATFORM)[key], promoted.release, promoted.catalogue.folded) == (b"4.28", "4.28", [4])
+
+
+def test_the_command_for_the_operators_rules_says_when_they_are_held_back(fleet):
+    def warning(*arguments):
+        call_command("operator_rules", *arguments, stdout=StringIO(), stderr=(said := StringIO()))
+        return said.getvalue()
+
+    assert "their rollout is queued" in warning("add", 'http.host eq "shop.test"')
+    fleet.decide("promote")
+    assert warning("list") == ""
 
 
 def test_without_a_canary_in_service_nothing_goes_out(fleet):

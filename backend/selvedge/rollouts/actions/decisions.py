@@ -9,7 +9,7 @@ from selvedge.firewall.managed import Catalogue, managed_key
 from selvedge.firewall.models import ManagedRelease
 from selvedge.rollouts.actions.candidates import catch_up, end, propose
 from selvedge.rollouts.contents import EDITED, MANAGED, unpack
-from selvedge.rollouts.models import OPEN, Rollout, RolloutStatus, StableSetting
+from selvedge.rollouts.models import OPEN, Rollout, RolloutPlan, RolloutStatus, StableSetting
 
 
 def promote(rollout: Rollout, reason: str = "The operator promoted it.", *, actor: Actor) -> None:
@@ -43,6 +43,8 @@ def retry(rollout: Rollout, *, actor: Actor) -> Rollout:
         _require_candidate(rollout)
         if rollout.status in OPEN:
             raise Invalid("This rollout is still under way.")
+        if not RolloutPlan.current().stages(rollout.subject):
+            raise Invalid(f"The plan does not stage {rollout.get_subject_display()}. Promote it, or change the plan.")
         kept = ("subject", "summary", "content", "release", "catalogue")
         propose(again := Rollout(**{name: getattr(rollout, name) for name in kept}))
         change.happened("retry", again, f"Tried the candidate for {rollout.get_subject_display()} again")

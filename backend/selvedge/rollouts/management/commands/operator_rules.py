@@ -9,6 +9,7 @@ from selvedge.changes.recording import changing
 from selvedge.changes.scopes import PLATFORM
 from selvedge.firewall.phases.names import CUSTOM
 from selvedge.firewall.serializers.rules import VERDICTS
+from selvedge.rollouts.models import Rollout, Subject
 from selvedge.rules.actions import rulesets as actions
 from selvedge.rules.drafts import Position, RuleDraft
 from selvedge.rules.models.rulesets import Rule, entrypoint_kind
@@ -49,6 +50,12 @@ class Command(ActionCommand):
             else:
                 draft = replace(RuleDraft.of(chosen), enabled=verb == "enable")
                 actions.edit_rule(PLATFORM, chosen, draft, None, actor=SYSTEM)
+        # Whoever runs this during an attack must not take the rule for live.
+        if held := Rollout.objects.filter(subject=Subject.OPERATOR_RULES, is_candidate=True).first():
+            self.stderr.write(
+                f"Not every edge has these rules: their rollout is {held.status}. "
+                "To send them at once, run `selvedge manage rollouts promote operator_rules`."
+            )
 
     def _show(self, rule: Rule) -> None:
         self.stdout.write(f"{rule.id.hex} {'on' if rule.enabled else 'off'} {rule.action} {rule.description}".strip())
