@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import transaction
 
 from selvedge.api import sql
@@ -67,4 +68,6 @@ def remedies(revocation: Revocation) -> list[str]:
         steps.append("Have the owners of signed zones roll their zone-signing keys.")
     if revocation.zones:
         steps.append("Tell the zones' owners: it knew their origins, and any secret in their rules or monitors.")
+    if settings.DASHBOARD_PORT:
+        steps.append("Have users change their passwords and roll their tokens: it could pose as the dashboard.")
     return steps
