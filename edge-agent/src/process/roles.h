@@ -17,6 +17,7 @@ int run_control(const struct config *config, int listening_socket, const struct 
                 const struct shared *shared);
 int run_vetter(const struct config *config, const struct vetter_line *line);
 int run_prober(const struct config *config, struct public_roots *roots, struct store_pin *pin);
+int run_exporter(const struct config *config, int listening_socket);
 int run_keyholder(const struct config *config, size_t core, int socket);
 int run_server(const struct config *config, size_t core, const struct server_sockets *sockets,
                struct public_roots *roots, const struct shared *shared, struct store_pin *pin);
