@@ -1,5 +1,7 @@
 #include "handover/channel.h"
 
+#include "base/descriptor.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,17 +30,6 @@ static struct sockaddr_un address_in(const char *folder, int directory)
     return address;
 }
 
-static int keep_if(bool is_ready, int fd)
-{
-    if (is_ready)
-        return fd;
-    int error = errno;
-    if (fd >= 0)
-        close(fd);
-    errno = error;
-    return -1;
-}
-
 static bool limit_waiting(int fd)
 {
     struct timeval patience = {.tv_sec = CHANNEL_PATIENCE_SECONDS};
@@ -56,22 +47,22 @@ int channel_listen(const char *folder, int directory)
     channel_unlink(directory);
     struct sockaddr_un address = address_in(folder, directory);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return keep_if(fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-                       fchmodat(directory, SOCKET_NAME, 0600, 0) == 0 && listen(fd, BACKLOG) == 0,
-                   fd);
+    return close_unless(fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+                            fchmodat(directory, SOCKET_NAME, 0600, 0) == 0 && listen(fd, BACKLOG) == 0,
+                        fd);
 }
 
 int channel_connect(const char *folder, int directory)
 {
     struct sockaddr_un address = address_in(folder, directory);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    return keep_if(limit_waiting(fd) && connect(fd, (struct sockaddr *)&address, sizeof address) == 0, fd);
+    return close_unless(limit_waiting(fd) && connect(fd, (struct sockaddr *)&address, sizeof address) == 0, fd);
 }
 
 int channel_accept(int listening_socket)
 {
     int fd = accept4(listening_socket, NULL, NULL, SOCK_CLOEXEC);
-    return keep_if(limit_waiting(fd), fd);
+    return close_unless(limit_waiting(fd), fd);
 }
 
 bool channel_check_peer(int channel, pid_t *pid)

@@ -63,11 +63,6 @@ static size_t list_records(const struct assembled_set *set, struct bytes *record
     return count;
 }
 
-static int compare_records(const void *a, const void *b)
-{
-    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
-}
-
 static bool hash_record(EVP_MD_CTX *hash, const struct assembled_set *set, struct bytes rdata)
 {
     uint8_t owner[DOMAIN_MAX_NAME];
@@ -89,7 +84,7 @@ static bool hash_records(EVP_MD_CTX *hash, const struct assembled_set *set)
     if (!records)
         return false;
     list_records(set, records);
-    qsort(records, count, sizeof *records, compare_records);
+    qsort(records, count, sizeof *records, bytes_order);
     bool is_hashed = true;
     for (size_t i = 0; i < count && is_hashed; i++)
         is_hashed = (i && bytes_equal(records[i - 1], records[i])) || hash_record(hash, set, records[i]);

@@ -274,136 +274,188 @@ static struct account find_account(const char *user)
     return (struct account){entry->pw_uid, entry->pw_gid};
 }
 
-static void take_option(struct config *config, int option, const char *value)
+/* Each of these says whether the option is one of its own. */
+static bool take_address_option(struct config *config, int option, const char *value)
 {
     switch (option) {
-    case 'n':
-        config->name = parse_name(value);
-        break;
-    case 's':
-        config->store = value;
-        break;
     case 'd':
         add_endpoint(&config->dns, "dns", value);
-        break;
+        return true;
     case 'w':
         add_endpoint(&config->http, "http", value);
-        break;
+        return true;
     case 'W':
         add_endpoint(&config->https, "https", value);
-        break;
+        return true;
     case 'x':
         add_spectrum_ports(config, value);
-        break;
-    case 'X':
-        config->spectrum.timeout_seconds = (uint32_t)parse_number(
-            "spectrum-timeout", value, SPECTRUM_SHORTEST_TIMEOUT_SECONDS, SPECTRUM_LONGEST_TIMEOUT_SECONDS);
-        break;
+        return true;
     case 'c':
         config->control = parse_endpoint("control", value);
-        break;
+        return true;
     case 'm':
         config->metrics = parse_endpoint("metrics", value);
-        break;
-    case 'J':
-        if (!log_set_format(value))
-            reject("--log-format needs plain or json, not '%s'", value);
-        break;
-    case 'i':
-        add_interface(config, value);
-        break;
-    case 'H':
-        config->hot_answers = parse_number("hot-answers", value, 0, MAX_HOT_ANSWERS);
-        config->sets_hot_answers = true;
-        break;
-    case 'A':
-        config->tls.authority = value;
-        break;
-    case 'C':
-        config->tls.certificate = value;
-        break;
-    case 'K':
-        config->tls.key = value;
-        break;
-    case 'j':
-        config->cores = parse_number("cores", value, 1, MAX_CORES);
-        break;
-    case 'S':
-        config->steers_by_cpu = true;
-        break;
-    case 'B':
-        config->busy_poll_us = parse_number("busy-poll", value, 0, MAX_BUSY_POLL_US);
-        break;
-    case 'U':
-        config->udp_buffer = (int)parse_number("udp-buffer", value, MIN_UDP_BUFFER_KIB, MAX_UDP_BUFFER_KIB) << 10;
-        break;
+        return true;
     case 'r':
         config->resolver = parse_endpoint("resolver", value);
         config->has_resolver = true;
-        break;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_tuning_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
+    case 'i':
+        add_interface(config, value);
+        return true;
+    case 'H':
+        config->hot_answers = parse_number("hot-answers", value, 0, MAX_HOT_ANSWERS);
+        config->sets_hot_answers = true;
+        return true;
+    case 'j':
+        config->cores = parse_number("cores", value, 1, MAX_CORES);
+        return true;
+    case 'S':
+        config->steers_by_cpu = true;
+        return true;
+    case 'B':
+        config->busy_poll_us = parse_number("busy-poll", value, 0, MAX_BUSY_POLL_US);
+        return true;
+    case 'U':
+        config->udp_buffer = (int)parse_number("udp-buffer", value, MIN_UDP_BUFFER_KIB, MAX_UDP_BUFFER_KIB) << 10;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_proxy_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
+    case 'X':
+        config->spectrum.timeout_seconds = (uint32_t)parse_number(
+            "spectrum-timeout", value, SPECTRUM_SHORTEST_TIMEOUT_SECONDS, SPECTRUM_LONGEST_TIMEOUT_SECONDS);
+        return true;
     case 'b':
         config->http_options.dashboard_port = (uint16_t)parse_number("dashboard-port", value, 1, UINT16_MAX);
-        break;
+        return true;
     case 'R':
         config->origin_roots = value;
-        break;
-    case 'u':
-        config->account = find_account(value);
-        break;
+        return true;
     case 'P':
         add_trusted_proxy(config, value);
-        break;
+        return true;
     case 'G':
         if (config->geoip_count == GEO_MAX_FILES)
             reject("--geoip may be given at most %d times", GEO_MAX_FILES);
         config->geoip[config->geoip_count++] = value;
-        break;
+        return true;
     case 'T':
         if (!http_options_set_timeout(&config->http_options, value))
             reject("--http-timeout needs a timeout's name and seconds, such as idle=60, not '%s'", value);
-        break;
+        return true;
     case 'L':
         if (!http_options_set_limit(&config->http_options, value))
             reject("--http-limit needs a limit's name and a count, such as pool=100, not '%s'", value);
-        break;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_cache_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
     case 'M':
         config->cache.memory = parse_cache_size("cache-memory", value, CACHE_LEAST_MEMORY_MIB);
-        break;
+        return true;
     case 'D':
         config->cache.disk = parse_cache_size("cache-disk", value, CACHE_LEAST_DISK_MIB);
-        break;
+        return true;
     case 'F':
         config->cache_directory = value;
-        break;
+        return true;
     case 'O':
         config->cache.object = parse_number("cache-object", value, 1, CACHE_MOST_OBJECT_MIB) << 20;
-        break;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_log_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
+    case 'J':
+        if (!log_set_format(value))
+            reject("--log-format needs plain or json, not '%s'", value);
+        return true;
     case 'l':
         config->access_log.directory = value;
-        break;
+        return true;
     case 'z':
     case 'k':
     case 'a':
         shape_access_log(config, option, value);
-        break;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_process_option(struct config *config, int option, const char *value)
+{
+    switch (option) {
+    case 'n':
+        config->name = parse_name(value);
+        return true;
+    case 's':
+        config->store = value;
+        return true;
+    case 'A':
+        config->tls.authority = value;
+        return true;
+    case 'C':
+        config->tls.certificate = value;
+        return true;
+    case 'K':
+        config->tls.key = value;
+        return true;
+    case 'u':
+        config->account = find_account(value);
+        return true;
     case 'o':
         config->takes_over = true;
-        break;
+        return true;
     case 'Y':
         config->upgrade_seconds = (uint32_t)parse_number("upgrade-timeout", value, 1, MAX_SECONDS);
-        break;
+        return true;
     case 'Z':
         config->drain_seconds = (uint32_t)parse_number("drain-timeout", value, 1, MAX_SECONDS);
-        break;
-    case 'h':
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void take_option(struct config *config, int option, const char *value)
+{
+    if (option == 'h') {
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
-    case 'v':
+    }
+    if (option == 'v') {
         puts("selvedge-edge " SELVEDGE_VERSION);
         exit(EXIT_SUCCESS);
-    default: /* getopt has said what is wrong. */
-        exit(EXIT_USAGE);
     }
+    bool is_known = take_address_option(config, option, value) || take_tuning_option(config, option, value) ||
+                    take_proxy_option(config, option, value) || take_cache_option(config, option, value) ||
+                    take_log_option(config, option, value) || take_process_option(config, option, value);
+    if (!is_known) /* getopt has said what is wrong. */
+        exit(EXIT_USAGE);
 }
 
 static void require(bool is_given, const char *flag)

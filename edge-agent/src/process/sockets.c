@@ -1,5 +1,6 @@
 #include "process/sockets.h"
 
+#include "base/descriptor.h"
 #include "base/log.h"
 #include "handover/estate.h"
 #include "process/cpus.h"
@@ -43,17 +44,6 @@ static bool tune_udp(int fd, const union endpoint *endpoint)
 static bool tune_tcp(int fd)
 {
     return set(fd, SOL_SOCKET, SO_REUSEADDR, true) && set(fd, IPPROTO_TCP, TCP_NODELAY, true);
-}
-
-static int close_unless(bool is_ready, int fd)
-{
-    if (is_ready)
-        return fd;
-    int error = errno;
-    if (fd >= 0)
-        close(fd);
-    errno = error;
-    return -1;
 }
 
 static int make_socket(const union endpoint *endpoint, int type, bool is_shared)

@@ -1,10 +1,10 @@
 #include "stats/events.h"
 
+#include "base/clock.h"
 #include "stats/shares.h"
 #include "stats/tallies.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     FLUSH_MS = 500,
@@ -61,13 +61,6 @@ void recorder_destroy(struct recorder *recorder)
 }
 
 /* The C library reads it without a system call. */
-static uint64_t wall_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
 /* An IPv6 client has a whole /64. */
 static uint64_t *client_of(struct recorder *recorder, const struct visit *visit)
 {
@@ -119,7 +112,7 @@ static bool is_counted(const struct verdict *verdict, size_t index)
 
 void record_verdict(struct recorder *recorder, const struct visit *visit, const struct verdict *verdict)
 {
-    uint64_t time = wall_clock();
+    uint64_t time = clock_microseconds();
     struct tally tally = {
         .key = {.minute = (uint32_t)(time / MICROSECONDS_PER_MINUTE),
                 .source = (uint8_t)verdict->source,
@@ -170,7 +163,7 @@ void record_sample(struct recorder *recorder, const struct visit *visit)
     struct share *share = shares_find(&recorder->shares, visit->zone_id, loop_now(recorder->loop));
     uint8_t buffer[MAX_SAMPLE_SIZE];
     struct writer record = writer_on(buffer, sizeof buffer);
-    write_sample(&record, wall_clock(), visit, share->unsampled);
+    write_sample(&record, clock_microseconds(), visit, share->unsampled);
     if (!record.overflowed &&
         allowance_append(&share->samples, recorder->journal, RECORD_SAMPLE, writer_bytes(&record)))
         share->unsampled = 0;
