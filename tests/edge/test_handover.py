@@ -90,6 +90,18 @@ def test_nothing_fails_while_cores_and_addresses_change(upgrades):
     assert "error" not in edge.log
 
 
+def test_dropped_addresses_can_be_put_back_while_their_edge_still_drains(upgrades):
+    dns_port = free_port()
+    flags = [f"--dns={LOOPBACK}:{dns_port}", f"--spectrum={LOOPBACK}:{free_port()}"]
+    assert exit_status_of(upgrades.succeed(*flags)) == 0
+    with closing(Visitor(socket.create_connection(upgrades.edge.http), "nowhere.test")) as idle:
+        assert idle.ask().read_message().status == 404
+        draining = upgrades.succeed()
+        upgrades.succeed(*flags)
+        assert all(ask(dns_port, WWW).answer for _ in range(20))
+        assert draining.is_running
+
+
 def test_what_waits_in_the_sockets_is_served_by_the_successor(upgrades):
     edge = upgrades.edge
     assert {status_from(edge) for _ in range(10)} == {404}
@@ -129,8 +141,12 @@ def test_visitors_finish_with_the_predecessor_and_are_all_counted(tmp_path):
         tunnel_link.send(head("HTTP/1.1 101 Switching Protocols", *WEBSOCKET))
         assert tunnel.read_head().status == 101
         stream, stream_link = multiplexed.ask(), proxy.origin.take_request()
+        client.sendto(b"question", (LOOPBACK, ports[0]))
+        _, old_flow = datagram_origin.recvfrom(100)
 
         first = upgrades.succeed()
+        datagram_origin.sendto(b"answer", old_flow)
+        assert client.recv(100) == b"answer"
         second = upgrades.succeed()
         assert exit_status_of(second) == 0
 

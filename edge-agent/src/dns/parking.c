@@ -60,3 +60,8 @@ void dns_park(struct store *store, int fd, const struct msghdr *reply, const str
     if (!signature_wait_begin(&parked->wait, subject))
         release(parked);
 }
+
+bool dns_parking_is_empty(void)
+{
+    return !parked_count;
+}

@@ -12,3 +12,5 @@
  */
 void dns_park(struct store *store, int fd, const struct msghdr *reply, const struct dns_query *query,
               const struct dns_subject *subject);
+
+bool dns_parking_is_empty(void);

@@ -158,3 +158,9 @@ void dns_udp_stop(struct loop *loop)
     for (size_t i = 0; i < started->socket_count; i++)
         loop_remove(loop, &started->sockets[i].watch);
 }
+
+void dns_udp_close_unused(struct loop *loop)
+{
+    while (started->socket_count && dns_parking_is_empty())
+        loop_close(loop, &started->sockets[--started->socket_count].watch);
+}

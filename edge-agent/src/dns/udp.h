@@ -8,3 +8,6 @@ bool dns_udp_start(struct loop *loop, struct store *store, struct flood_guard gu
 
 /* Reads no more queries. The sockets stay open for replies that are waiting. */
 void dns_udp_stop(struct loop *loop);
+
+/* After dns_udp_stop: closes the sockets, unless a reply still waits. */
+void dns_udp_close_unused(struct loop *loop);

@@ -5,6 +5,7 @@
 #include "dns/tcp.h"
 #include "dns/udp.h"
 #include "process/cues.h"
+#include "spectrum/service.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -47,6 +48,9 @@ static void on_review(struct timer *timer)
 {
     struct farewell *farewell = CONTAINER_OF(timer, struct farewell, review);
     struct http_service *service = farewell->service;
+    /* A later edge may want an address that the one in office lacks, and could not bind it. */
+    dns_udp_close_unused(farewell->loop);
+    spectrum_close_unused(farewell->loop);
     if (!farewell->has_left_cache && (!service || http_service_leave_cache(service))) {
         farewell->has_left_cache = true;
         cue_give(CUE_CACHE_LEFT);

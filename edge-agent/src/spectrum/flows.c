@@ -73,6 +73,7 @@ static void end(struct session *session)
     drop_search(flow);
     timer_stop(&flow->silence);
     table_remove(&flow->entrance->flows->by_passage, &flow->entry);
+    flow->entrance->flow_count--;
     session_leave(session);
     free(flow);
 }
@@ -284,6 +285,7 @@ static struct flow *open_flow(struct flow_entrance *entrance, const struct passa
     flow->reply_factor = search->application.udp_reply_factor;
     memcpy(flow->key, key.data, key.length);
     table_add(&flows->by_passage, &flow->entry, bytes_of(flow->key, key.length));
+    entrance->flow_count++;
     if (find_origin(flow))
         return flow;
     end(&flow->session);
@@ -344,6 +346,6 @@ bool flows_listen(struct flows *flows, struct flow_entrance *entrance, int fd, c
         setsockopt(fd, IPPROTO_IP, IP_MTU_DISCOVER, &(int){IP_PMTUDISC_WANT}, sizeof(int));
     else
         setsockopt(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, &(int){IPV6_PMTUDISC_WANT}, sizeof(int));
-    *entrance = (struct flow_entrance){{fd, on_datagrams}, flows, *endpoint};
+    *entrance = (struct flow_entrance){{fd, on_datagrams}, flows, *endpoint, 0};
     return loop_add(flows->sessions.proxy->loop, &entrance->watch, EPOLLIN);
 }

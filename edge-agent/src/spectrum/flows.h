@@ -15,6 +15,7 @@ struct flow_entrance {
     struct watch watch;
     struct flows *flows;
     union endpoint endpoint;
+    size_t flow_count;
 };
 
 /* These fail with errno set. `options` must stay. */

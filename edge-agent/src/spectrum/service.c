@@ -74,3 +74,12 @@ void spectrum_stop_reading(struct loop *loop)
     for (size_t i = 0; i < service.entrance_count; i++)
         loop_remove(loop, &service.entrances[i].datagrams.watch);
 }
+
+void spectrum_close_unused(struct loop *loop)
+{
+    for (size_t i = 0; i < service.entrance_count; i++) {
+        struct flow_entrance *entrance = &service.entrances[i].datagrams;
+        if (entrance->watch.fd >= 0 && !entrance->flow_count)
+            loop_close(loop, &entrance->watch);
+    }
+}

@@ -13,3 +13,6 @@ bool spectrum_start(struct proxy *proxy, const struct spectrum_options *options,
 
 /* Takes no more datagrams from clients. Origins' replies still reach them. */
 void spectrum_stop_reading(struct loop *loop);
+
+/* After spectrum_stop_reading: closes the UDP sockets that have no flow left. */
+void spectrum_close_unused(struct loop *loop);
