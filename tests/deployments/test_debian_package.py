@@ -143,5 +143,7 @@ def test_an_edge_is_installed_joins_is_upgraded_under_traffic_and_is_purged(pack
         machine.run("apt-get", "remove", "--yes", "selvedge-edge")
         assert machine.attempt("pgrep", "--uid=selvedge-edge").returncode == 1
         assert machine.path("/etc/selvedge-edge/edge.key").exists()
+        install(package)
+        assert unit("ActiveState") == "active"
         machine.run("apt-get", "purge", "--yes", "selvedge-edge")
         assert machine.run("find", "/etc", "/var/lib", "/var/log", "-name", "selvedge-edge*") == ""
