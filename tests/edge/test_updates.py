@@ -40,6 +40,19 @@ def test_inventory_lists_each_scope_with_its_version_and_digest(edge, shop):
     assert held == {scope.id: (scope.version, scope.digest, scope is shop) for scope in [shop, *others]}
 
 
+def test_an_update_that_a_former_worker_had_on_the_way_does_not_undo_its_successors(edge, shop):
+    late = framed(updates=pb.Updates(updates=[shop.whole()]))
+    with edge.connect() as former, edge.connect() as successor:
+        former.socket.sendall(late[:-1])
+        successor.call(hello=pb.Hello(shelf_digests=EMPTY * 1024))
+        edge.push(shop.delta(address(WWW, "192.0.2.3")))
+        former.socket.sendall(late[-1:])
+        with pytest.raises((ConnectionResetError, ssl.SSLError)):
+            former.receive()
+        assert edge.values(WWW) == ["192.0.2.3"]
+        assert successor.offer(shop.delta(address(WWW, "192.0.2.4")))[0].outcome == pb.Result.APPLIED
+
+
 def test_delta_puts_and_deletes(edge, shop):
     edge.push(shop.delta(address(WWW, "192.0.2.3") | {name_key("old.shop.test"): None, name_key("no.shop.test"): None}))
     assert edge.values(WWW) == ["192.0.2.3"]

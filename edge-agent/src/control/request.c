@@ -230,12 +230,24 @@ static struct bytes answer_survey(struct store *store, const Selvedge__Survey *s
     return reply.health_report ? pack(&reply, arena) : give_up("the survey is too large");
 }
 
+static bool pass_fence(struct fence *fence, const Selvedge__Request *request)
+{
+    Selvedge__Request__BodyCase body = request->body_case;
+    if (fence->asking < fence->oldest_writer)
+        return body != SELVEDGE__REQUEST__BODY_UPDATES && body != SELVEDGE__REQUEST__BODY_KEYRING;
+    if (body == SELVEDGE__REQUEST__BODY_HELLO && request->hello->shelf_digests.len)
+        fence->oldest_writer = fence->asking;
+    return true;
+}
+
 struct bytes control_respond(const struct control *control, struct bytes request, struct arena *arena)
 {
     bool lacked_room;
     const Selvedge__Request *message = unpack(&selvedge__request__descriptor, request, arena, &lacked_room);
     if (!message)
         return give_up(lacked_room ? "out of memory" : "the request cannot be parsed");
+    if (control->fence && !pass_fence(control->fence, message))
+        return give_up("a worker has taken stock on a newer connection");
     figure_set(&control_figures->contact_at, (uint64_t)time(NULL));
     switch (message->body_case) {
     case SELVEDGE__REQUEST__BODY_HELLO:

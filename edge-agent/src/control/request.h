@@ -16,6 +16,12 @@ enum {
 /* Enough to parse the largest message, and to answer it. */
 #define CONTROL_ARENA_LIMIT ((size_t)4 << 30)
 
+/* Connections are numbered as they are accepted. See Hello in edge.proto. */
+struct fence {
+    uint64_t asking;        /* The one whose request is being answered. */
+    uint64_t oldest_writer; /* Those before it may change nothing. */
+};
+
 /* What requests act on. */
 struct control {
     struct store *store;
@@ -31,6 +37,7 @@ struct control {
     bool knows_countries;
     bool knows_as_numbers;
     struct spectrum_options spectrum;
+    struct fence *fence; /* NULL where there are no connections. */
 };
 
 /*

@@ -26,6 +26,8 @@ struct service {
     struct control control;
     struct group strangers;
     struct group workers;
+    uint64_t accepted;
+    struct fence fence;
 };
 
 enum phase {
@@ -43,6 +45,7 @@ struct connection {
     struct timer deadline;
     struct timer next_turn;
     union endpoint peer;
+    uint64_t number;
     SSL *tls;
     uint64_t renewals; /* How many there had been when the peer was last verified. */
     enum phase phase;
@@ -122,6 +125,7 @@ static const char *finish_phase(struct connection *connection)
     if (connection->phase == READING_REQUEST) {
         if (!is_still_welcome(connection))
             return "its authority is no longer trusted";
+        connection->service->fence.asking = connection->number;
         struct bytes request = bytes_of(connection->message, connection->message_size);
         enter_phase(connection, WRITING_REPLY,
                     control_respond(&connection->service->control, request, &connection->arena));
@@ -209,6 +213,7 @@ static void on_connection(struct listener *listener, int fd, const union endpoin
         .deadline = {.on_expiry = on_deadline},
         .next_turn = {.on_expiry = on_next_turn},
         .peer = *peer,
+        .number = ++service->accepted,
         .tls = SSL_new(service->control.identity->tls),
         .renewals = service->control.identity->renewals,
         .arena = arena_with_limit(CONTROL_ARENA_LIMIT),
@@ -229,6 +234,7 @@ bool control_service_start(struct loop *loop, const struct control *control, int
         .strangers.limit = MAX_STRANGERS,
         .workers.limit = MAX_WORKERS,
     };
+    service.control.fence = &service.fence;
     list_init(&service.strangers.members);
     list_init(&service.workers.members);
     return listener_start(&service.listener, loop, listening_socket);
