@@ -32,7 +32,7 @@ class Ledger:
         self._database, self._audits_database = database, audits_database
         self._notes: dict[tuple[UUID, UUID], Note] = {}
         self._news = asyncio.Event()
-        self._writing = asyncio.Lock()
+        self._next_write = asyncio.Event()
 
     def note(self, note: Note) -> None:
         earlier = self._notes.get((note.edge_id, note.scope_id))
@@ -42,10 +42,9 @@ class Ledger:
         self._news.set()
 
     async def flush(self) -> None:
-        async with self._writing:
-            notes, self._notes = list(self._notes.values()), {}
-            if notes:
-                await self._database.run(_write_and_announce, self._holder_id, notes)
+        """Only waits for `run`. A link may be cancelled, and must not take other edges' notes with it."""
+        self._news.set()
+        await self._next_write.wait()
 
     async def unrecorded(self, edge_id: UUID, but: Collection[UUID]) -> list[UUID]:
         """The scopes whose newest version the edge is not on record as holding. It reads a row for every scope."""
@@ -54,7 +53,11 @@ class Ledger:
     async def run(self) -> None:
         while await self._news.wait():
             self._news.clear()
-            await self.flush()
+            notes, self._notes = list(self._notes.values()), {}
+            written, self._next_write = self._next_write, asyncio.Event()
+            if notes:
+                await self._database.run(_write_and_announce, self._holder_id, notes)
+            written.set()
 
 
 # A crash may lose these, but the next connection to each edge writes them again.

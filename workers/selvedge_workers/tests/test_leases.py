@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from datetime import timedelta
 
 import pytest
@@ -35,6 +36,11 @@ def let_lapse(holder):
     Edge.objects.filter(lease_holder=holder.id).update(lease_ends_on=timezone.now())
 
 
+async def write_out(ledger):
+    writer = asyncio.create_task(ledger.run())
+    await asyncio.wait([writer, asyncio.create_task(ledger.flush())], return_when=asyncio.FIRST_COMPLETED)
+
+
 def test_a_former_holder_neither_keeps_an_edge_nor_speaks_for_it(enlist):
     edge = set_edge("edge-1", "127.0.0.1:1", [], actor=SYSTEM)
     first, second = enlist(), enlist()
@@ -47,7 +53,7 @@ def test_a_former_holder_neither_keeps_an_edge_nor_speaks_for_it(enlist):
     for holder, version in ((second, 2), (first, 1)):
         ledger = Ledger(holder.id, DatabaseThreads(1), None)
         ledger.note(Note(edge.id, PLATFORM.id, b"", version))
-        asyncio.run(ledger.flush())
+        asyncio.run(write_out(ledger))
     assert Holding.objects.get().version == 2
 
 
@@ -94,3 +100,24 @@ def test_so_does_one_that_was_set_back_between_two_renewals(site):
     earlier.save()
     with pytest.raises(SetBack):
         asyncio.run(targets.refuse_if_set_back())
+
+
+def test_a_link_that_ends_while_it_waits_for_the_ledger_loses_no_other_edges_receipt(enlist):
+    edge, holder = set_edge("edge-1", "127.0.0.1:1", [], actor=SYSTEM), enlist()
+    holder.renew({})
+    database, may_go_on = DatabaseThreads(1), threading.Event()
+    ledger = Ledger(holder.id, database, None)
+
+    async def cancel_a_flush():
+        busy = asyncio.create_task(database.run(may_go_on.wait))
+        ledger.note(Note(edge.id, PLATFORM.id, b"", 1))
+        link = asyncio.create_task(ledger.flush())
+        await asyncio.sleep(0)
+        link.cancel()
+        await asyncio.wait([link])
+        may_go_on.set()
+        await busy
+        await write_out(ledger)
+
+    asyncio.run(cancel_a_flush())
+    assert [holding.version for holding in Holding.objects.all()] == [1]
