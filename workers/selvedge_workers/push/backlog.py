@@ -48,6 +48,7 @@ class Backlog:
         self._waiting_for: dict[UUID, set[UUID]] = {}
 
         gone = {key for key, held in self._held.items() if held is not NOTHING and self.target(key).digest == EMPTY}
+        gone -= targets.restricted  # no name rests on these, and a reverted candidate must not stay
         doomed = len(gone & stock.zones)
         is_suspect = doomed >= SUSPECT_COUNT and doomed > SUSPECT_SHARE * stock.zone_count
         self._withheld = gone if is_suspect else set()
@@ -73,13 +74,17 @@ class Backlog:
             self._held.setdefault(scope_id, Held.of(previous.seen_by(self._edge_id)))
         for scope_id in superseded:
             self.add(scope_id)
+        self._remove_if_caught_up()
 
     def is_current(self, scope_id: UUID) -> bool:
         return scope_id not in self._in_flight and self._holds_target(scope_id)
 
     def _holds_target(self, scope_id: UUID) -> bool:
         is_alike = self.held(scope_id).digest == self.target(scope_id).digest
-        return is_alike and (scope_id in self._held_bare) == self._is_firewalled(scope_id)
+        return is_alike and (scope_id in self._held_bare) == self._must_be_bare(scope_id)
+
+    def _must_be_bare(self, scope_id: UUID) -> bool:
+        return self._is_firewalled(scope_id) and self.target(scope_id).digest != EMPTY
 
     def _is_firewalled(self, scope_id: UUID) -> bool:
         if self.release.knows_firewall:
@@ -88,7 +93,7 @@ class Backlog:
         return target.has_firewall or (target.requires is not None and self._is_firewalled(target.requires))
 
     def _wrongly_bare_or_not(self) -> list[UUID]:
-        return [key for key in self._targets.by_scope if (key in self._held_bare) != self._is_firewalled(key)]
+        return [key for key in self._targets.by_scope if (key in self._held_bare) != self._must_be_bare(key)]
 
     def _has_reached(self, scope_id: UUID, version: int) -> bool:
         """A version that compiled to what the edge held already was never sent."""

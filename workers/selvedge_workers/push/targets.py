@@ -31,7 +31,10 @@ class Target(NamedTuple):
     audience: list[UUID] | None = None
 
     def seen_by(self, edge_id: UUID | None) -> "Target":
-        return self if self.audience is None or edge_id in self.audience else Target(self.version, EMPTY, 0, None)
+        """Its removal, too, waits for what it requires, which may be what replaces it."""
+        if self.audience is None or edge_id in self.audience:
+            return self
+        return Target(self.version, EMPTY, 0, self.requires, self.requires_version)
 
 
 ABSENT = Target(0, EMPTY, 0, None)

@@ -2,10 +2,11 @@ from uuid import uuid4
 
 import pytest
 
-from selvedge.changes.scopes import PLATFORM
+from selvedge.changes.scopes import CANDIDATE, PLATFORM
 from selvedge.contract import edge_pb2
 from selvedge_workers.digest import EMPTY
 from selvedge_workers.push.backlog import EXAMINED_AT_ONCE, MAX_SCOPES_IN_PARCEL, Backlog, Lane
+from selvedge_workers.push.older_edges import Release
 from selvedge_workers.push.parcels import Want
 from selvedge_workers.push.shelves import SHELF_COUNT
 from selvedge_workers.push.stock import Held, Stock
@@ -116,8 +117,8 @@ def test_scopes_of_a_failed_transfer_go_again_whole_and_one_by_one_behind_the_ot
         backlog.unanswered(want.scope_id)
     assert [backlog.take(Lane.BULK) for _ in range(3)] == [
         (Want(scopes[2], 1, 0, EMPTY),),
-        (Want(scopes[0], 1),),
-        (Want(scopes[1], 1),),
+        (Want(lost[0].scope_id, 1),),
+        (Want(lost[1].scope_id, 1),),
     ]
 
 
@@ -179,3 +180,41 @@ def test_after_a_restore_a_zones_successor_goes_only_once_the_zone_is_back(targe
     turns = [deliver(backlog, lane) for lane in (Lane.BULK, Lane.BULK, Lane.QUICK, Lane.BULK)]
     assert turns == [[ORGANIZATION], [], [ZONE], [successor]]
     assert backlog.is_settled()
+
+
+def candidate(version, audience, promoted=0):
+    return target(version, PLATFORM.id)._replace(audience=audience, requires_version=promoted)
+
+
+def test_a_canary_keeps_a_promoted_candidate_until_it_has_the_platform_that_replaces_it(targets):
+    targets.learn(PLATFORM.id, target(1))
+    targets.learn(CANDIDATE.id, candidate(1, [EDGE]))
+    backlog = connect(targets, {PLATFORM.id: held(1), CANDIDATE.id: held(1)})
+    announce(targets, backlog, CANDIDATE.id, candidate(2, [], promoted=2))
+    assert not any(map(backlog.has_work, Lane))
+    announce(targets, backlog, PLATFORM.id, target(2))
+    assert [deliver(backlog, Lane.QUICK) for _ in range(3)] == [[PLATFORM.id], [CANDIDATE.id], []]
+
+
+def test_a_reverted_candidate_goes_though_other_removals_wait_for_the_operator(targets):
+    targets.learn(PLATFORM.id, target(1))
+    targets.learn(CANDIDATE.id, candidate(2, []))
+    backlog = connect(targets, {key: held(1) for key in (PLATFORM.id, CANDIDATE.id, *(uuid4() for _ in range(100)))})
+    assert (deliver(backlog, Lane.BULK), backlog.withheld_zones) == ([CANDIDATE.id], 100)
+
+
+def test_an_edge_without_a_firewall_is_owed_nothing_of_a_scope_that_is_empty_for_it(targets):
+    targets.learn(PLATFORM.id, target(1)._replace(has_firewall=True))
+    targets.learn(CANDIDATE.id, candidate(1, []))
+    stock = Stock({}, set(), 0)
+    backlog = Backlog(EDGE, targets, stock, Release(edge_pb2.HTTP_CHALLENGE))
+    assert [want.scope_id for want in backlog.take(Lane.BULK)] == [PLATFORM.id]
+    assert backlog.is_current(CANDIDATE.id)
+
+
+def test_removals_follow_when_the_last_thing_owed_is_undone(targets):
+    successor = uuid4()
+    targets.learn(ZONE, target(2))
+    backlog = connect(targets, {ZONE: held(1), successor: held(5)})
+    announce(targets, backlog, ZONE, target(1)._replace(version=3))
+    assert deliver(backlog, Lane.BULK) == [successor]
