@@ -27,8 +27,10 @@ class Reachability:
 
 
 def _try_to_connect() -> bool:
+    parameters = connection.get_connection_params()
+    parameters["connect_timeout"] = CONNECT_SECONDS
     try:
-        psycopg.connect(**connection.get_connection_params() | {"connect_timeout": CONNECT_SECONDS}).close()
+        psycopg.connect(**parameters).close()
     except psycopg.errors.ConnectionTimeout:
         return False
     except psycopg.OperationalError:

@@ -39,7 +39,7 @@ _OTHER_SESSIONS = """
 
 class Database:
     def __init__(self) -> None:
-        given = connection.get_connection_params()  # type: ignore[attr-defined]
+        given = connection.get_connection_params()
         self._parameters = {name: value for name, value in given.items() if isinstance(value, str | int)}
         with self._session() as session:
             self._major = str(session.info.server_version // 10_000)

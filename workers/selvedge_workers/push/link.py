@@ -136,7 +136,8 @@ class Link:
     async def _take_stock(self, connection: Connection) -> tuple[Backlog, list[UUID]]:
         """Takes off the record what the edge does not hold, and only then calls it connected. Says where it differs."""
         services, edge_id = self._services, self.lease.edge_id
-        self._superseded = superseded = {}
+        superseded: dict[UUID, Target] = {}
+        self._superseded = superseded
         hello = edge_pb2.Request(hello=edge_pb2.Hello(shelf_digests=services.targets.shelves.digests()))
         async with asyncio.timeout(BULK_SECONDS):
             reply = await connection.exchange(hello.SerializeToString())
@@ -148,7 +149,8 @@ class Link:
             Note(edge_id, key, held.digest, None) for key, held in stock.differences.items() if held is not NOTHING
         ]
         backlog = Backlog(edge_id, services.targets, stock, Release.of(reply.inventory))
-        self._superseded = superseded = {}
+        superseded: dict[UUID, Target] = {}
+        self._superseded = superseded
         await services.ledger.flush()
         await services.bulk_database.run(write_inventory, services.holder.id, edge_id, lacking, notes)
         # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
