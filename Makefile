@@ -13,7 +13,7 @@ SANITIZED_TESTS = $(wildcard $(addprefix tests/edge/test_,http*.py tls_*.py keyh
 	dnssec_entries.py dns_cookies.py packet_entries.py))
 STACK_TESTS := tests/stack tests/browser
 # These start stacks of their own, and so can run beside the shared one.
-OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py lifecycle.py moving.py) tests/faults tests/deployments
+OWN_STACK_TESTS := $(addprefix tests/stack/test_,acme.py acme_moving.py lifecycle.py) tests/faults tests/deployments
 # Clang's path analyzer would take a quarter of all the tests' time, so it is left to `conformance`.
 # Without it clang-tidy heeds -Werror, and would hold the BPF program to flags that it is not built with.
 TIDY_FLAGS := --checks=-clang-analyzer-* --extra-arg=-Wno-error
@@ -26,7 +26,7 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
 	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-own-stacks test-parts \
-	test-protocols test-arm64 fuzz soak packages conformance-tools
+	test-protocols test-arm64 fuzz soak packages conformance-tools edge-tools test-backend test-beyond-backend
 .DELETE_ON_ERROR:
 
 up: build
@@ -35,8 +35,11 @@ up: build
 build: $(CONTRACT) edge $(DASHBOARD)
 
 # The longest first. Tests often wait, so it takes three at a time to keep two cores busy.
-test: test-tools build
-	@$(MAKE) --jobs=3 --output-sync=line test-stack test-parts test-edge test-own-stacks lint test-dashboard
+test:
+	@deploy/bootstrap debian edge run test
+	@$(MAKE) --jobs=2 test-tools edge
+	@$(MAKE) --jobs=2 build build/edge-checked/build.ninja
+	@$(MAKE) --jobs=3 --output-sync=line test-stack test-edge test-parts test-own-stacks lint test-dashboard
 
 lint: lint-python lint-edge lint-dashboard
 
@@ -74,6 +77,9 @@ api-client: openapi
 
 # Installing
 
+edge-tools:
+	@deploy/bootstrap debian edge
+
 run-tools:
 	@deploy/bootstrap debian edge run
 	@deploy/bootstrap python run
@@ -100,12 +106,12 @@ $(CONTRACT): $(wildcard edge-agent/proto/*.proto) | run-tools
 edge: build/edge/build.ninja
 	@ninja -C build/edge --quiet selvedge-edge
 
-build/edge/build.ninja: | run-tools
+build/edge/build.ninja: | edge-tools
 	@echo Building the edge
 	@meson setup build/edge edge-agent --buildtype=release >/dev/null || { cat $(@D)/meson-logs/meson-log.txt; false; }
 
 checked-edge: build/edge-checked/build.ninja
-	@nice ninja -C build/edge-checked --quiet
+	@ninja -C build/edge-checked --quiet
 
 # Unoptimized, which compiles three times as fast and keeps every access for the sanitizers to see.
 build/edge-checked/build.ninja: | test-tools
@@ -152,8 +158,13 @@ test-stack: test-tools build
 test-own-stacks: test-tools build
 	.venv/bin/pytest -q $(OWN_STACK_TESTS)
 
-test-parts: test-tools build
-	.venv/bin/pytest -q $(addprefix --ignore=,$(STACK_TESTS) $(OWN_STACK_TESTS) $(SANITIZED_TESTS))
+test-parts: test-backend test-beyond-backend
+
+test-backend: test-tools build
+	.venv/bin/pytest -q backend
+
+test-beyond-backend: test-tools build
+	.venv/bin/pytest -q $(addprefix --ignore=,backend $(STACK_TESTS) $(OWN_STACK_TESTS) $(SANITIZED_TESTS))
 
 test-python: test-tools build
 	.venv/bin/pytest $(ARGS)
