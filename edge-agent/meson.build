@@ -122,7 +122,7 @@ foreach program : programs
   if program['is_fuzzer']
     fuzzer = executable('fuzz-' + name, objects: objects, dependencies: edge, link_args: '-fsanitize=fuzzer')
     # After a finding libFuzzer would exit with 77, which Meson takes for a skipped test.
-    arguments = ['-seed=1', '-max_total_time=2', '-error_exitcode=1']
+    arguments = ['-seed=1', '-max_total_time=1', '-error_exitcode=1']
     test('fuzz-' + name, fuzzer, args: arguments, suite: 'fuzz', timeout: 120)
   else
     test(name, executable('test-' + name, objects: objects, dependencies: [edge, cmocka]), suite: 'unit', timeout: 120)

@@ -49,7 +49,10 @@ for (const [look, options] of looks()) {
       await check('revoke')
     })
 
-    test('the operator sets a quota and suspends a site, and its members see both', async ({ page, otherPage: member }) => {
+    test('the operator sets a quota and suspends a site, and its members see both', async ({
+      page,
+      otherPage: member,
+    }) => {
       const check = (name: string) => inspect(page, look, `hosting-${name}`)
       const team = await newTeam(member)
       const zone = await team.addZone()

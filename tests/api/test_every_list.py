@@ -1,4 +1,3 @@
-import os
 from datetime import timedelta
 from uuid import UUID
 
@@ -33,6 +32,7 @@ from selvedge_workers.certificates.store import install
 from tests.api.routes import operations
 from tests.support.api import policy
 from tests.support.certificates import client_order, leaf, origin_order
+from tests.support.conformance import IS_THOROUGH
 
 # These have the same rows whatever is stored.
 FIXED = (
@@ -44,7 +44,7 @@ FIXED = (
     "/quota_usage",
     "/edge_modules",
 )
-MANY = 100 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 5
+MANY = 100 if IS_THOROUGH else 5
 
 
 def add_one_of_each(owner, member, zone, number):

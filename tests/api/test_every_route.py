@@ -1,6 +1,5 @@
 """Every route, crossed with every role, a stranger and a narrow token."""
 
-import os
 import random
 
 import pytest
@@ -13,6 +12,7 @@ from selvedge.changes.models import Change
 from selvedge.organizations.roles import BUILT_IN
 from tests.api.routes import operations
 from tests.support.api import Api, policy
+from tests.support.conformance import IS_THOROUGH
 
 OPERATIONS = operations()
 # These save nothing, and are POSTs only because they take a body.
@@ -114,7 +114,7 @@ def colleague(member):
 
 def share_of(role):
     """The quick run gives each role a fixed eighth, but the one that holds everything. The narrow token meets all."""
-    if os.environ.get("SELVEDGE_CONFORMANCE") == "1" or role.name == "Super Administrator":
+    if IS_THOROUGH or role.name == "Super Administrator":
         return OPERATIONS
     return random.Random(role.name).sample(OPERATIONS, len(OPERATIONS) // 8)
 

@@ -4,7 +4,6 @@ Each write is sent twice. Under the rule it must change nothing, and once approv
 it does without the rule. `make test` compares the databases only where writes do most beside their edits.
 """
 
-import os
 import re
 from collections import Counter
 from functools import cache
@@ -28,8 +27,8 @@ from tests.api.routes import operations
 from tests.api.test_every_list import add_event
 from tests.support.api import Api
 from tests.support.certificates import client_order, leaf, origin_order
+from tests.support.conformance import IS_THOROUGH
 
-THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 CONCERNED = re.compile(r"/zones/<|/certificates|/accounts/<id:account_id>/(rules|firewall|load_balancers|changes)")
 # These store no change. They ask a question, or have something looked at again.
 STORE_NOTHING = re.compile(
@@ -79,7 +78,7 @@ class Crossing(Api):
     def __init__(self, team):
         super().__init__(team.owner.client)
         self.team, self.account, self.fates, self.unfaithful = team, team.account, {}, []
-        self.protection, self.compares = {"zone_id": id_of(team.zone), "name": "shop.test"}, THOROUGH
+        self.protection, self.compares = {"zone_id": id_of(team.zone), "name": "shop.test"}, IS_THOROUGH
 
     def send(self, method, path, body=None, **options):
         if method == "GET":
@@ -234,7 +233,7 @@ def test_every_write_is_held_faithfully_or_refused(owner, member, stranger):
     add_event(owner, zone)
     api.call("POST", f"{zone}/security/events/{SecurityEvent.objects.get().public_id.hex}/exception", {})
     for edit in (edit_dns, edit_settings, edit_certificates, edit_rules, edit_lists, edit_traffic, edit_apps):
-        api.compares = THOROUGH or edit in (edit_settings, edit_certificates)
+        api.compares = IS_THOROUGH or edit in (edit_settings, edit_certificates)
         edit(api, zone)
     edit_rules(api, api.account)
     theirs = {"account": {"id": id_of(stranger.account)}}

@@ -1,6 +1,5 @@
 """Every object that can be read and written at one path has an ETag, and every write to it heeds a stale one."""
 
-import os
 import re
 
 from django.db import transaction
@@ -10,8 +9,8 @@ from selvedge.changes.models import Change
 from selvedge.rules.tests.rulesets import CUSTOM, put_rules
 from tests.api.routes import operations
 from tests.api.test_every_list import add_one_of_each
+from tests.support.conformance import IS_THOROUGH
 
-IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 WRITES = ("PUT", "PATCH", "DELETE")
 # Signing out must always work.
 EXEMPT = ("/session",)

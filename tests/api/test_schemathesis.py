@@ -1,7 +1,6 @@
 """Requests that Schemathesis makes from the OpenAPI document, valid and invalid: none may end in a 5xx."""
 
 import json
-import os
 import re
 import socket
 import zlib
@@ -22,8 +21,8 @@ from selvedge.marketplace.tests.installing import install, publish, text, widget
 from selvedge.marketplace.tests.publishing import own_version
 from selvedge.rules.tests.rulesets import CUSTOM, add_list, put_rules, rule
 from tests.support.api import policy
+from tests.support.conformance import IS_THOROUGH
 
-IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 EXAMPLES = 200 if IS_THOROUGH else 6
 DOCUMENT = json.loads(json.dumps(SchemaGenerator().get_schema(public=True)))
 # The quick run takes a fixed sixth of the operations.

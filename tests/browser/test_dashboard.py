@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.conformance import IS_THOROUGH
+
 FRONTEND = Path(__file__).parents[2] / "frontend"
 
 
@@ -33,7 +35,7 @@ def present_dns_host(resolver):
             server.shutdown()
 
 
-@pytest.mark.timeout(3 * 3600 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 1200)
+@pytest.mark.timeout(3 * 3600 if IS_THOROUGH else 1200)
 def test_the_dashboard_works_in_a_browser(stack):
     # An edge that an earlier test has killed takes no Privacy Pass token until midnight. A new one does.
     with stack.edge_down("edge-1"):

@@ -21,6 +21,7 @@ from selvedge_deploy.postgres import find_postgres_program
 from selvedge_workers.celery import QUEUES
 from tests.deployments import needs
 from tests.deployments.containers import Container, Image, build
+from tests.support.conformance import thorough
 from tests.support.namespaces import Namespace
 from tests.support.stack import Edge, descendants, is_alive
 from tests.support.waiting import wait_for
@@ -53,12 +54,12 @@ def test_every_queue_has_a_worker(manifest):
     assert served >= {*QUEUES, "publish", "push"}
 
 
-@needs.thorough
+@thorough
 def test_the_dockerfiles_pass_hadolint():
     tool("hadolint", "--config", DOCKER / "hadolint.yaml", *DOCKER.glob("*.Dockerfile"))
 
 
-@needs.thorough
+@thorough
 def test_the_manifests_fit_the_schemas_of_kubernetes(tmp_path):
     (tmp_path / "all.yaml").write_text(built := tool("kustomize", "build", KUBERNETES))
     verdicts = tool("kubernetes-validate", "--strict", tmp_path / "all.yaml")
@@ -193,7 +194,7 @@ def does_the_main_job(host, control_plane):
         host.wait_for(lambda: [pack["status"] for pack in call("GET", packs)] == ["active"], "the certificate")
 
 
-@needs.thorough
+@thorough
 @needs.root
 @pytest.mark.timeout(1800)
 def test_compose_does_the_main_job(images, request, tmp_path):
@@ -241,7 +242,7 @@ def test_compose_does_the_main_job(images, request, tmp_path):
     started["api"].run("sh", "-ec", "selvedge backup - >/tmp/backup; test -s /tmp/backup")
 
 
-@needs.thorough
+@thorough
 @needs.root
 @pytest.mark.timeout(1800)
 def test_the_pods_of_kubernetes_do_the_main_job(images, request):

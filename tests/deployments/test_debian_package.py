@@ -15,12 +15,13 @@ import pytest
 from selvedge import bundled
 from tests.deployments import needs
 from tests.deployments.machine import Machine
+from tests.support.conformance import thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import Edge, Stack
 from tests.support.waiting import wait_for
 from tests.support.web import serving
 
-pytestmark = needs.thorough
+pytestmark = thorough
 UNIT = "selvedge-edge.service"
 
 

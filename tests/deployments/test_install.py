@@ -1,6 +1,5 @@
 """`selvedge install` on a machine with a real systemd, and with Pebble as its certificate authority."""
 
-import os
 import re
 import shutil
 import socket
@@ -15,12 +14,13 @@ import pytest
 
 from selvedge import bundled
 from tests.deployments.machine import Machine
+from tests.support.conformance import IS_THOROUGH
 from tests.support.pebble import Internet, Pebble
 from tests.support.stack import SELVEDGE, descendants
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 pytestmark = [
-    pytest.mark.skipif(not os.environ.get("SELVEDGE_CONFORMANCE"), reason="boots two machines"),
+    pytest.mark.skipif(not IS_THOROUGH, reason="boots two machines"),
     pytest.mark.namespaces,
     pytest.mark.timeout(900),
 ]

@@ -14,7 +14,7 @@ import pytest
 from selvedge import bundled
 from selvedge_deploy.demo import HOST
 from selvedge_deploy.demo.origin import SITE
-from tests.deployments import needs
+from tests.support.conformance import thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack, outside_environment
 
@@ -78,7 +78,7 @@ def test_the_installed_wheel_does_the_main_job(wheel, tmp_path):
     does_the_main_job(environment, tmp_path / "data")
 
 
-@needs.thorough
+@thorough
 @pytest.mark.timeout(1800)
 def test_installed_from_a_git_url_it_does_the_main_job(tmp_path):
     """Builds the last commit from nothing, and takes the newest dependencies that it allows."""

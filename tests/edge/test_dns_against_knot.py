@@ -1,6 +1,5 @@
 """Generated zones get the same answers from the edge as from Knot."""
 
-import os
 import random
 
 import dns.flags
@@ -12,8 +11,9 @@ from tests.edge.generated_zones import VALUES, generate, some_name
 from tests.edge.harness import ask
 from tests.edge.peers import knot
 from tests.edge.scopes import zone
+from tests.support.conformance import IS_THOROUGH
 
-ZONES = 600 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 30
+ZONES = 600 if IS_THOROUGH else 30
 QUESTIONS_PER_ZONE = 80
 KNOTS_LONGEST_CHAIN = 5
 

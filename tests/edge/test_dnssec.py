@@ -19,6 +19,7 @@ from tests.edge.harness import Edge
 from tests.edge.scopes import name_entry, platform, proxied, record_set, wire, zone
 from tests.edge.signed_scopes import SIGNING_KEY, SignedZone
 from tests.edge.tls_scopes import SEALING_KEY, send_keyring
+from tests.support.conformance import IS_THOROUGH
 from tests.support.validators import delv, unbound
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
@@ -126,7 +127,7 @@ def test_unbound_finds_every_kind_of_answer_secure(edge, shop, tmp_path):
 
 
 def test_delv_validates_them_too(edge, shop, tmp_path):
-    cases = CASES if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else CASES[::3]
+    cases = CASES if IS_THOROUGH else CASES[::3]
     # Unbound asks for A first, and would stop at the NXDOMAIN that the last one has for it.
     for name, kind, *_ in [*cases, ("_acme-challenge", "TXT")]:
         said = delv(tmp_path, edge.dns, APEX, shop.ds, full(name), kind)

@@ -1,7 +1,6 @@
 """Generated zones, signed: Knot chooses the same signatures and proofs as the edge, and Unbound finds them secure."""
 
 import copy
-import os
 import random
 
 import dns.flags
@@ -15,9 +14,10 @@ from tests.edge.scopes import zone
 from tests.edge.signed_scopes import SignedZone
 from tests.edge.test_dns_against_knot import KNOTS_LONGEST_CHAIN, VALUES, essence, generate, some_name
 from tests.edge.tls_scopes import send_keyring
+from tests.support.conformance import IS_THOROUGH
 from tests.support.validators import suits_unbound, unbound
 
-ZONES = 200 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 10
+ZONES = 200 if IS_THOROUGH else 10
 QUESTIONS_PER_ZONE = 30
 
 

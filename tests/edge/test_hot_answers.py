@@ -22,12 +22,13 @@ from tests.edge.scopes import Scope, name_entry, name_key, origin, platform, pro
 from tests.edge.signed_scopes import SignedZone
 from tests.edge.tls_scopes import send_keyring
 from tests.edge.wired import WiredEdge, wire_or_skip
+from tests.support.conformance import IS_THOROUGH
 from tests.support.namespaces import CLIENT_INTERFACE, CLIENT_IPV4, CLIENT_IPV6, EDGE_IPV4, EDGE_IPV6
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.namespaces
 
-ZONES, QUERIES = (60, 60_000) if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else (6, 2_500)
+ZONES, QUERIES = (60, 60_000) if IS_THOROUGH else (6, 2_500)
 LONGEST_NAME = ".".join(["x" * 63] * 3 + ["y" * 51, "shop.test"])
 COOKIE, SUBNET, NSID, PADDING = 10, 8, 3, 12
 ROOM_ON_A_VETH = 216

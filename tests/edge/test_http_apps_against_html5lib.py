@@ -1,16 +1,16 @@
 """An independent parser finds one more script in each invented page, and nothing else changed."""
 
-import os
 import random
 
 import html5lib
 
 from tests.edge.app_scopes import SCRIPT, path_of, tag
 from tests.edge.app_site import NAVIGATION, with_apps
+from tests.support.conformance import IS_THOROUGH
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
 
-PAGES = 5_000 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 400
+PAGES = 5_000 if IS_THOROUGH else 400
 CHARSET = b"<meta charset=koi8-r>"
 DOCTYPES = (
     b"",

@@ -1,7 +1,6 @@
 """An organization's lists of redirects on a running edge."""
 
 import itertools
-import os
 import random
 from copy import deepcopy
 
@@ -9,10 +8,11 @@ from selvedge.contract.traffic_pb2 import RedirectList
 from selvedge.rules.redirect_items import Source
 from tests.edge import scopes
 from tests.edge.traffic_scopes import bulk_redirects, by_list, listed, redirect, redirect_list, traffic
+from tests.support.conformance import IS_THOROUGH
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
 
-LISTS = 200 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 4
+LISTS = 200 if IS_THOROUGH else 4
 
 
 def test_a_list_redirects_for_its_own_organization_after_the_zones_rules(one_site):

@@ -1,7 +1,6 @@
 """The edge compresses what an origin has not."""
 
 import gzip
-import os
 import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from tests.edge.app_site import PAGE, PageOrigin, tagged, with_apps
 from tests.edge.delivery_scopes import delivery
 from tests.edge.http_peers import CHUNKED, LAST_CHUNK, OK, chunk, head
 from tests.edge.scopes import proxied
+from tests.support.conformance import IS_THOROUGH
 from tests.support.waiting import wait_for
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
@@ -188,7 +188,7 @@ def test_readers_who_stall_cost_only_their_zone_the_larger_encoders(start_site):
     assert neighbour.fetch("/", "Accept-Encoding: zstd, gzip")["Content-Encoding"] == "zstd"
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs a quarter of a core to itself")
+@pytest.mark.skipif(not IS_THOROUGH, reason="needs a quarter of a core to itself")
 def test_an_organization_over_its_share_of_time_loses_only_its_own_new_compression(start_site):
     site = start_site()
     origin, long = compressing(site), random.Random(1).randbytes(8 << 20).hex().encode()

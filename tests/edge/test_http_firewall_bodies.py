@@ -1,7 +1,6 @@
 """The start of a body waits for the rules that read it, and the rest streams."""
 
 import gzip
-import os
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +23,7 @@ from tests.edge.firewall_scopes import (
     rule,
 )
 from tests.edge.http_peers import CHUNKED, LAST_CHUNK, chunk, complete
+from tests.support.conformance import IS_THOROUGH
 from tests.support.waiting import wait_for
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
@@ -265,7 +265,7 @@ def test_no_zones_setting_opens_a_way_past_its_organizations_rules(one_site):
     assert [one_site.status(body=body) for body in (b"small", b"x" * PREFIX)] == [200, 403]
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs a quarter of a core to itself")
+@pytest.mark.skipif(not IS_THOROUGH, reason="needs a quarter of a core to itself")
 def test_an_organization_over_its_share_of_the_server_loses_only_its_costly_requests(start_site):
     site = start_site()
     neighbour = site.neighbour()

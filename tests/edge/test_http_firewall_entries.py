@@ -25,6 +25,7 @@ from tests.edge.firewall_scopes import (
     rate_limit,
     rule,
 )
+from tests.support.conformance import IS_THOROUGH
 from tests.support.waiting import wait_for
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
@@ -139,7 +140,7 @@ def test_a_vetter_that_dies_between_entries_costs_none(start_site):
     assert site.fetch().body == b"the next"
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="waits out control's 15 seconds")
+@pytest.mark.skipif(not IS_THOROUGH, reason="waits out control's 15 seconds")
 def test_a_vetter_that_does_not_answer_fails_the_update_and_its_late_answer_is_not_believed(start_site):
     site = start_site()
     os.kill(vetter := site.edge.children()["vetter"], signal.SIGSTOP)
@@ -149,7 +150,7 @@ def test_a_vetter_that_does_not_answer_fails_the_update_and_its_late_answer_is_n
     assert offer(site, site.zone, firewall(matching(b"("))).outcome == Result.REFUSED
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs a quarter of a core to itself")
+@pytest.mark.skipif(not IS_THOROUGH, reason="needs a quarter of a core to itself")
 def test_an_organization_whose_loads_use_up_its_share_waits_for_more(start_site):
     first = start_site()
     neighbour, zones = first.neighbour(), [first.neighbour(is_sibling=True) for _ in range(30)]

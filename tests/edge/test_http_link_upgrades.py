@@ -1,7 +1,6 @@
 """Automatic HTTPS rewrites."""
 
 import gzip
-import os
 import random
 
 import html5lib
@@ -11,10 +10,11 @@ from tests.edge.app_site import PageOrigin, tagged, with_apps
 from tests.edge.delivery_scopes import delivery
 from tests.edge.scopes import proxied
 from tests.edge.tls_scopes import DAY, certified, platform_tls
+from tests.support.conformance import IS_THOROUGH
 
 pytest_plugins = ["tests.edge.firewall_fixtures"]
 
-PAGES = 2000 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 40
+PAGES = 2000 if IS_THOROUGH else 40
 # @ stands for a link that is upgraded, and % for one that is not.
 MARKED = """<!doctype html><head><link rel=stylesheet href="@/a.css"><script src=@/a.js></script>
 <style>@@import '@'; p { background: URL( "@/b" ), url(@) } a[href^="%"]::after { content: "%" }</style>

@@ -165,7 +165,7 @@ def test_a_port_follows_its_allotment_whoever_else_claims_it_and_outlasts_a_rest
         stranger = scopes.organization(["127.0.0.0/8"], b"another tenant..")
         entries = port_entry(TCP, services.port, theirs.getsockname())
         rival = scopes.zone("rival.test", entries=entries, organization_id=stranger.id)
-        rival.id = bytes(15) + b"\1"
+        rival.id = bytes(15) + b"\2"
         services.edge.push(stranger, rival)
         assert carries(*services.connect(ours))
 
@@ -195,7 +195,7 @@ def test_a_port_is_served_however_many_held_it_before(services):
     former = scopes.organization(["127.0.0.0/8"], b"a former tenant.")
     former.entries |= allotments(*range(1, 257))
     zones = [scopes.zone(f"former-{number}.test", entries=entries, organization_id=former.id) for number in range(70)]
-    for number, zone in enumerate(zones, 1):
+    for number, zone in enumerate(zones, 2):  # after the platform and its candidate
         zone.id = number.to_bytes(16)
     services.edge.push(former, *zones)
     assert carries(*services.connect(origin))

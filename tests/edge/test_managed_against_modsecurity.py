@@ -1,6 +1,5 @@
 """Generated requests get the same verdict, rules and score from the edge as from nginx with ModSecurity."""
 
-import os
 from dataclasses import replace
 
 import pytest
@@ -9,8 +8,8 @@ from tests.edge.agreement.comparison import comparing
 from tests.edge.agreement.differences import REMEDIES, SIGNS, explanations
 from tests.edge.agreement.examples import form, get, part, send
 from tests.edge.agreement.survey import survey
+from tests.support.conformance import IS_THOROUGH
 
-IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 REQUESTS = 100_000 if IS_THOROUGH else 1000
 GOAL = 0.999
 

@@ -19,12 +19,12 @@ from tests.edge.frames import ACK, DESTINATION_OPTIONS, HOP_BY_HOP, ROUTING, SYN
 from tests.edge.packet_scopes import ALLOWED, BLOCKED, filtering, lists, packet_rules, range_key, signature, span
 from tests.edge.scopes import wire
 from tests.edge.wired import WiredEdge, wire_or_skip
+from tests.support.conformance import IS_THOROUGH, thorough
 from tests.support.namespaces import EDGE_IPV4, EDGE_IPV6
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.namespaces
 
-IS_THOROUGH = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
 LONGEST_NAME = ".".join(["a" * 63] * 3 + ["b" * 48, "example", "test"])
 # The label `x\007example` ends with the bytes of the label `example`. `[` and `@` lie next to the capitals.
 NAMES = [".", "test", "example.test", "www.example.test", r"x\007example.test", "myexample.test", LONGEST_NAME]
@@ -359,7 +359,7 @@ def test_rules_and_counts_outlast_control_and_changes_to_other_signatures(edge, 
     assert [(each.id, each.packets) for each in report.signatures] == [(other.id, 0), (kept.id, 5)]
 
 
-@pytest.mark.skipif(not IS_THOROUGH, reason="set SELVEDGE_CONFORMANCE=1")
+@thorough
 @pytest.mark.parametrize("prefix_length", [32, 24])
 def test_the_lists_hold_as_many_as_the_limit_says_and_no_more(edge, program, prefix_length):
     def key(number):

@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.deployments import needs
 from tests.edge.harness import Edge
 from tests.edge.peer_scopes import Peer, call_filled, fleet
 from tests.edge.scopes import platform
 from tests.edge.test_peers import FILLING, HEALTHY, HOST, ONE, TWO, health, shop
 from tests.releases.test_one_release_apart import release  # noqa: F401 - a fixture
+from tests.support.conformance import thorough
 
-pytestmark = [needs.thorough, pytest.mark.timeout(1200)]
+pytestmark = [thorough, pytest.mark.timeout(1200)]
 
 
 def test_an_edge_may_be_taken_back_while_it_fills(release, tmp_path):  # noqa: F811

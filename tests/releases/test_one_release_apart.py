@@ -6,9 +6,9 @@ import pytest
 
 from selvedge import bundled
 from selvedge_deploy.demo import HOST
-from tests.deployments import needs
 from tests.releases import observing
 from tests.releases.furnishing import furnish
+from tests.support.conformance import thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack
 from tests.support.waiting import wait_for
@@ -23,7 +23,7 @@ BUILD = """
     ninja -C build selvedge-edge
 """
 
-pytestmark = [needs.thorough, pytest.mark.timeout(1200)]
+pytestmark = [thorough, pytest.mark.timeout(1200)]
 
 
 @pytest.fixture(scope="module")

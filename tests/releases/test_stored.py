@@ -10,11 +10,11 @@ from selvedge.dns.actions import import_zone_file
 from selvedge.zones.models import Zone
 from selvedge_deploy.processes import Child
 from selvedge_deploy.programs import edge_binary
-from tests.deployments import needs
 from tests.edge.harness import free_port
 from tests.releases import observing
 from tests.releases.furnishing import OWN_RULE_SET, command
 from tests.releases.make import STORED
+from tests.support.conformance import thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import SELVEDGE, Edge, Stack, descendants, name_of, outside_environment
 from tests.support.waiting import wait_for
@@ -67,7 +67,7 @@ def test_a_stored_database_is_restored_and_migrated_and_its_secrets_open(stored,
     assert "no key opens" not in done.stderr
 
 
-@needs.thorough
+@thorough
 @every_set
 def test_a_stored_database_serves_as_it_did_and_its_yaml_still_describes_it(stored, tmp_path):
     restore(stored, tmp_path / "data")

@@ -1,6 +1,5 @@
 """Certificates from Pebble, which validates against the real edge."""
 
-import os
 import threading
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -13,13 +12,13 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from tests.support import waiting
 from tests.support.certificates import leaf
+from tests.support.conformance import thorough
 from tests.support.pebble import CAA_IDENTITY, CHALLENGE, FINALIZE, NEW_ORDER, REVOKE, problem, renewal_id
 from tests.support.validators import unbound
 from tests.support.waiting import PATIENCE_SECONDS
 
 # An order takes seconds, and asking all the while would cost more than it does.
 wait_for = partial(waiting.wait_for, pause=0.25)
-thorough = pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="left to `make conformance`")
 
 
 class Site:

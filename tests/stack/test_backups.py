@@ -1,7 +1,6 @@
 """`selvedge backup` and `selvedge restore`, as an operator runs them."""
 
 import json
-import os
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -11,11 +10,10 @@ import dns.message
 import dns.query
 import pytest
 
+from tests.support.conformance import thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import CONTROL_PLANE, SELVEDGE, Stack, outside_environment
 from tests.support.waiting import wait_for
-
-thorough = pytest.mark.skipif(not os.environ.get("SELVEDGE_CONFORMANCE"), reason="is slow; `make conformance` runs it")
 
 
 def selvedge(*arguments, settings=None, status=0, **streams):

@@ -1,11 +1,11 @@
 """`selvedge apply` and `selvedge import cloudflare`, judged by what the edges then serve."""
 
-import os
 import shutil
 
 import pytest
 
 from selvedge_deploy.cli import main
+from tests.support.conformance import thorough
 from tests.support.stack import Stack
 from tests.support.waiting import wait_for
 
@@ -46,7 +46,7 @@ def test_a_file_goes_live_as_one_change_that_can_be_undone(stack, zone):
     assert stack.api("GET", f"/zones/{zone['id']}/settings/ssl")["value"] == "flexible"
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="left to `make conformance`")
+@thorough
 def test_a_zone_is_imported_from_one_stack_into_another(stack, zone, tmp_path, capsys):
     with Stack(tmp_path / "other", stack.resolver) as other:
         other.start("--edges", "1", "--no-demo")

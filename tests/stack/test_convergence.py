@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from selvedge_deploy.postgres import DATABASE, find_postgres_program
+from tests.support.conformance import thorough
 from tests.support.stack import CONTROL_PLANE
 from tests.support.waiting import wait_for
 
@@ -46,7 +47,7 @@ def restore(stack, dump):
         server.execute(f"ALTER DATABASE restored RENAME TO {DATABASE}")
 
 
-@pytest.mark.parametrize("workers", ["stopped", "running"])
+@pytest.mark.parametrize("workers", [pytest.param("stopped", marks=thorough), "running"])
 def test_edges_go_back_with_a_database_that_is_set_back(stack, tmp_path, workers):
     kept, deleted = stack.add_zone(), stack.add_zone()
     record = stack.add_record(kept, "a", "198.51.100.1").json()["result"]
@@ -87,6 +88,7 @@ def test_an_absent_edge_catches_up_on_additions_changes_and_removals(stack):
     stack.wait_until_whole()
 
 
+@thorough
 def test_a_mass_removal_on_reconnecting_waits_for_the_operator(stack):
     edge = stack.edges[2]
 

@@ -12,6 +12,7 @@ import redis
 
 from selvedge_deploy.demo import HOST
 from selvedge_deploy.processes import Child
+from tests.support.conformance import IS_THOROUGH
 from tests.support.stack import CONTROL_PLANE
 from tests.support.waiting import wait_for
 
@@ -108,7 +109,7 @@ def test_an_edge_killed_in_a_stream_of_changes_comes_back_whole_with_all_it_ackn
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(write)
         try:
-            for _ in range(4):
+            for _ in range(8 if IS_THOROUGH else 1):
                 target = len(acknowledged) + 2
                 wait_for(lambda target=target: len(acknowledged) >= target or writing.done(), "changes to flow")
                 enough.wait(chance.uniform(0, 0.1))  # so that each kill meets another step of the push
@@ -165,7 +166,7 @@ def test_an_edge_that_lost_its_store_is_filled_again(stack, ledger, damage):
     edge = stack.edges[2]
     store = stack.data_dir / "edges" / edge.name
     with stack.down(edge.name):
-        for path in store.iterdir():
+        for path in filter(Path.is_file, store.iterdir()):
             if damage == "removed":
                 path.unlink()
             else:

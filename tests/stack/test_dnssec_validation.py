@@ -1,16 +1,16 @@
 """A zone that the workers sign stays secure for Unbound and delv, through seeded edits that move its chain about."""
 
-import os
 import random
 
 import dns.name
 import pytest
 
 from tests.edge.harness import LOOPBACK, ask
+from tests.support.conformance import IS_THOROUGH
 from tests.support.validators import delv, suits_unbound, unbound
 from tests.support.waiting import PATIENCE_SECONDS
 
-ROUNDS = 40 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 2
+ROUNDS = 40 if IS_THOROUGH else 2
 EDITS, QUESTIONS = 8, 40
 LABELS = ("a", "b", "*")
 

@@ -1,6 +1,5 @@
 """After random changes, a restore or an undo has the edges serve what they served then."""
 
-import os
 import random
 
 import httpx
@@ -10,9 +9,10 @@ from selvedge.rules.tests.rulesets import CUSTOM, entrypoint, rule
 from selvedge.traffic.phases.names import REDIRECTS, RESPONSE_HEADERS
 from selvedge.traffic.tests.rules import page_rule, redirect, rewrite
 from selvedge_deploy.ports import DEMO_ORIGIN
+from tests.support.conformance import IS_THOROUGH
 from tests.support.waiting import PATIENCE_SECONDS
 
-SEEDS, STEPS = (range(8), 60) if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else ([0], 20)
+SEEDS, STEPS = (range(8), 60) if IS_THOROUGH else ([0], 20)
 LABELS, PATHS = ("a", "b", "x.b", "*.b"), ("/one", "/two", "/three")
 
 

@@ -13,6 +13,7 @@ from netaddr import IPSet
 from selvedge.rules.tests.rulesets import entrypoint, rule
 from selvedge_deploy.demo import HOST
 from selvedge_deploy.ports import API, DNS, HTTP
+from tests.support.conformance import IS_THOROUGH, thorough
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack, descendants, free_port_base, is_alive, refusal
 from tests.support.waiting import wait_for
@@ -34,7 +35,7 @@ def test_a_stopped_stack_leaves_nothing_running_and_the_next_start_finds_the_dat
     own.add_record(zone, "a", "198.51.100.1")
     credentials = [own.info[key] for key in ("email", "password", "token")]
 
-    for how, edges in ((signal.SIGINT, 3), (signal.SIGTERM, 1)):
+    for how, edges in [(signal.SIGINT, 3), (signal.SIGTERM, 1)] if IS_THOROUGH else [(signal.SIGINT, 1)]:
         family = descendants(own.process.pid)
         sockets = Path(own.environment["SELVEDGE_REDIS_URL"].removeprefix("unix://")).parents[1]
         assert own.stop(how) == 0
@@ -50,6 +51,7 @@ def test_a_stopped_stack_leaves_nothing_running_and_the_next_start_finds_the_dat
         assert own.add_record(zone, f"b{edges}", "198.51.100.2").headers["Selvedge-Live"] == f"{edges}/{edges}"
 
 
+@thorough
 def test_a_killed_stack_takes_its_children_along_and_starts_again(own):
     own.start("--no-demo", "--edges", "1")
     assert own.api("GET", "/zones") == []
@@ -64,6 +66,7 @@ def test_a_killed_stack_takes_its_children_along_and_starts_again(own):
     assert own.add_record(zone, "a", "198.51.100.1").headers["Selvedge-Live"] == "1/1"
 
 
+@thorough
 def test_a_first_start_that_was_interrupted_is_completed_by_the_next_with_other_options(own, tmp_path):
     own.launch()
     own.process.wait_until(lambda: (own.data_dir / "postgres" / "draft").exists() or (own.data_dir / "edges").exists())

@@ -15,6 +15,7 @@ from selvedge.marketplace.apps import stock_the_marketplace
 from selvedge_deploy.postgres import Postgres
 from selvedge_deploy.redis import Redis
 from selvedge_deploy.sockets import make_socket_folder
+from tests.support.conformance import IS_THOROUGH
 
 pytest_plugins = ["tests.support.api", "tests.support.fixtures", "tests.support.managed"]
 
@@ -42,7 +43,7 @@ settings.register_profile(
     "quick", max_examples=50, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.register_profile("conformance", settings.get_profile("quick"), max_examples=2000)
-settings.load_profile("conformance" if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else "quick")
+settings.load_profile("conformance" if IS_THOROUGH else "quick")
 
 
 def pytest_collection_finish():

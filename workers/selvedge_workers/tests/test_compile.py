@@ -1,4 +1,3 @@
-import os
 import random
 
 import pytest
@@ -13,6 +12,7 @@ from selvedge.zones.models import Zone
 from selvedge_workers.compile.entries import ZONE_KEY
 from selvedge_workers.digest import digest_of
 from selvedge_workers.publishing import publish
+from tests.support.conformance import IS_THOROUGH
 
 
 def test_a_set_has_its_lowest_ttl_and_automatic_is_five_minutes(site):
@@ -91,7 +91,7 @@ def test_a_new_edge_rewrites_no_zone(site):
     assert any(bytes([198, 51, 100, 9]) in entry.value for entry in Entry.objects.filter(scope_id=PLATFORM.id))
 
 
-@pytest.mark.parametrize("seed", range(20 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 2))
+@pytest.mark.parametrize("seed", range(20 if IS_THOROUGH else 2))
 def test_compiling_change_by_change_gives_what_compiling_afresh_does(site, resolver, seed):
     chance = random.Random(seed)
     labels = ["@", "a", "b", "*", "x.a", "*.a", "y.x.a", "x.b", "c"]

@@ -7,6 +7,7 @@ import pytest
 
 from selvedge.changes.actors import SYSTEM
 from selvedge.fleet.actions import set_edge
+from selvedge.fleet.models import Edge
 from selvedge.operators.actions.operators import promote
 from selvedge.tls.actions.ticket_seeds import rotate_ticket_seeds
 from selvedge_workers.tests.test_push import make_live, pushing
@@ -41,6 +42,7 @@ def test_the_operator_sees_what_their_rules_drop_and_the_zone_sees_its_flood(sit
         files = edge.workers_identity
         settings.FLEET_CA, settings.FLEET_CERT, settings.FLEET_KEY = files.ca, files.certificate, files.key
         set_edge("edge-1", f"127.0.0.1:{edge.control[1]}", [EDGE_IPV4], actor=SYSTEM)
+        Edge.objects.update(is_filled=True)
         with wire.edge.entered(), pushing():
             (interface,) = wait_for(lambda: shown()["interfaces"], "the edge's first report")
             assert (interface["name"], interface["mode"] != "off") == (EDGE_INTERFACE, True)

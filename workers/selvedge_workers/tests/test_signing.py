@@ -1,6 +1,5 @@
 """What a signed zone compiles to, and what a change to it costs."""
 
-import os
 import random
 from itertools import count
 
@@ -24,9 +23,9 @@ from selvedge_workers.compile.dnssec.signatures import Signer
 from selvedge_workers.compile.zones import compile_zone
 from selvedge_workers.publishing import TooSlow, publish
 from selvedge_workers.tests.signed import all_sets, apex_set, validate
+from tests.support.conformance import IS_THOROUGH
 
-IS_CONFORMANCE = os.environ.get("SELVEDGE_CONFORMANCE") == "1"
-SEEDS, STEPS, LARGE = (range(8), 120, 100_000) if IS_CONFORMANCE else ([1], 30, 1200)
+SEEDS, STEPS, LARGE = (range(8), 120, 100_000) if IS_THOROUGH else ([1], 30, 1200)
 # Few, so that names often meet. The last is one label that looks like two.
 LABELS = ["a", "b", "c", "*", r"x\.a"]
 RECORDS = [

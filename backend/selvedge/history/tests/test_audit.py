@@ -15,6 +15,7 @@ from selvedge.history.audit import log
 from selvedge.history.audit.spreadsheet import as_cell
 from selvedge.zones.models import Zone
 from tests.support.api import Api, policy
+from tests.support.conformance import IS_THOROUGH
 
 RECORD = {"name": "www", "type": "A", "content": "192.0.2.1"}
 ALWAYS = {"since": "2000-01-01", "before": "2999-01-01"}
@@ -86,7 +87,7 @@ def test_pages_and_cursors_give_every_line_once_in_order(owner, direction, query
     ids, times = [line["id"] for line in whole], [line["when"] for line in whole]
     assert len(set(ids)) == len(ids) > 30
     assert times == sorted(times, reverse=direction == "desc")
-    for size in (2, 5, 13):
+    for size in (2, 5, 13) if IS_THOROUGH else (7,):
         pages = [lines(owner, owner.account, per_page=size, page=n + 1, **dotted) for n in range(len(ids) // size + 2)]
         assert [line["id"] for page in pages for line in page] == ids
         followed, cursor = [], {}

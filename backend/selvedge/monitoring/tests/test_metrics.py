@@ -1,5 +1,4 @@
 import io
-import os
 import subprocess
 from datetime import timedelta
 
@@ -14,6 +13,7 @@ from selvedge.changes.models import OutboxItem
 from selvedge.fleet.actions import set_edge
 from selvedge.fleet.models import Publication
 from selvedge.monitoring import state, tallies
+from tests.support.conformance import IS_THOROUGH
 from tests.support.metrics import ALERTS, check_against_docs_and_alerts, samples
 
 TOKEN = "0123456789abcdef" * 2
@@ -82,7 +82,7 @@ def test_an_absent_service_shows_and_loses_no_count(scrape, monkeypatch, tmp_pat
     assert found["selvedge_tasks_total success during_an_outage"] == 1
 
 
-@pytest.mark.skipif(os.environ.get("SELVEDGE_CONFORMANCE") != "1", reason="needs promtool")
+@pytest.mark.skipif(not IS_THOROUGH, reason="needs promtool")
 def test_promtool_accepts_the_metrics_and_the_alerts_fire(scrape):
     subprocess.run(["promtool", "check", "metrics"], input=scrape().content, check=True)
     subprocess.run(["promtool", "check", "rules", ALERTS], check=True)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 from ipaddress import ip_address, ip_network
 from random import Random
@@ -12,8 +11,9 @@ import pytest
 
 from selvedge.rules.language import compile_expression
 from selvedge.rules.tests.trying import matches, visit
+from tests.support.conformance import IS_THOROUGH
 
-SAMPLES = 5000 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 200
+SAMPLES = 5000 if IS_THOROUGH else 200
 
 
 def made_of(*pieces):

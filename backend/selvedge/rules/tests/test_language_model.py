@@ -4,7 +4,6 @@ A generator returns the text, and a function from a request to the value. None i
 """
 
 import operator
-import os
 import re
 from functools import reduce
 from ipaddress import ip_address, ip_network
@@ -15,8 +14,9 @@ import pytest
 
 from selvedge.rules.language import compile_expression
 from selvedge.rules.tests.trying import matches, visit
+from tests.support.conformance import IS_THOROUGH
 
-SEEDS = range(400 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 4)
+SEEDS = range(400 if IS_THOROUGH else 4)
 ADDRESSES = [ip_address(text) for text in ("192.0.2.1", "192.0.2.130", "198.51.100.0", "2001:db8::1", "2001:db8:1::")]
 NETWORKS = [ip_network(text) for text in ("192.0.2.0/25", "192.0.2.0/24", "0.0.0.0/0", "2001:db8::/48", "::/0")]
 ORDERINGS = [

@@ -1,8 +1,8 @@
-import os
-
 import pytest
+
+from tests.support.conformance import IS_THOROUGH
 
 
 @pytest.fixture
 def examples():
-    return 50_000 if os.environ.get("SELVEDGE_CONFORMANCE") == "1" else 1000
+    return 50_000 if IS_THOROUGH else 1000
