@@ -6,13 +6,11 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
-
 from selvedge.api import sql
 from selvedge.changes.models import OutboxItem
 from selvedge.changes.scopes import PLATFORM
 from selvedge.contract import edge_pb2
-from selvedge.fleet.models import CONNECTED, Edge, Holding, Publication
+from selvedge.fleet.models import CONNECTED, Edge
 
 # Redis channels. They only say "look now"; whoever listens also polls.
 PUBLISHED_CHANNEL = "selvedge:published"
@@ -209,9 +207,17 @@ def receipts(versions: Collection[Version], *, minds_features: bool = True) -> d
     return found
 
 
+_NOT_HELD = """
+    SELECT 1 FROM fleet_edge edge, fleet_publication publication
+    WHERE version > 0 AND version IS DISTINCT FROM (
+        SELECT version FROM fleet_holding WHERE scope_id = publication.scope_id AND edge_id = edge.id
+    )
+    LIMIT 1
+"""
+
+
 def everything_is_live() -> bool:
+    """Names no edge: statistics say that a new one holds nothing, and its rows would be reread for each scope."""
     if OutboxItem.objects.exists() or Edge.objects.exclude(CONNECTED).exists():
         return False
-    current = Holding.objects.filter(scope=OuterRef("scope"), version=OuterRef("version"))
-    published = Publication.objects.filter(version__gt=0)
-    return not any(published.exclude(Exists(current.filter(edge=edge))).exists() for edge in Edge.objects.all())
+    return not sql.run(_NOT_HELD)

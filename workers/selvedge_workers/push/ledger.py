@@ -97,9 +97,10 @@ _ARRIVALS = """
     ON CONFLICT DO NOTHING;
 """
 
+# The edge's id is hidden from the planner, for the reason given at `everything_is_live`.
 _UNRECORDED = """
     SELECT publication.scope_id FROM fleet_publication publication
-    LEFT JOIN fleet_holding holding ON holding.scope_id = publication.scope_id AND holding.edge_id = %s
+    LEFT JOIN fleet_holding holding ON holding.scope_id = publication.scope_id AND holding.edge_id = (SELECT %s::uuid)
     WHERE (holding.version, holding.digest, holding.refused_version)
           IS DISTINCT FROM (publication.version, publication.digest, 0)
     EXCEPT SELECT unnest(%s::uuid[])
