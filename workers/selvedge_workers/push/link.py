@@ -149,8 +149,7 @@ class Link:
             Note(edge_id, key, held.digest, None) for key, held in stock.differences.items() if held is not NOTHING
         ]
         backlog = Backlog(edge_id, services.targets, stock, Release.of(reply.inventory))
-        superseded: dict[UUID, Target] = {}
-        self._superseded = superseded
+        self._superseded = superseded = {}
         await services.ledger.flush()
         await services.bulk_database.run(write_inventory, services.holder.id, edge_id, lacking, notes)
         # Not before, or what it acknowledged as an older edge would vouch for certificates that it lacks.
