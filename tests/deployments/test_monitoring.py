@@ -4,7 +4,7 @@ import json
 
 import httpx
 
-from tests.deployments.needs import thorough
+from tests.support.conformance import thorough
 from tests.support.metrics import samples
 from tests.support.resolver import Resolver
 from tests.support.stack import Stack

@@ -14,13 +14,13 @@ import httpx
 from selvedge.contract.events_pb2 import Collect
 from selvedge.contract.vitals_pb2 import Examine
 from selvedge_deploy.programs import edge_binary
-from tests.deployments.needs import thorough
 from tests.edge import scopes
 from tests.edge.firewall_scopes import firewall, on, rule
 from tests.edge.harness import LOOPBACK, Edge, free_port
 from tests.edge.http_peers import HOST
 from tests.edge.succession import exit_status_of, upgradable
 from tests.edge.test_processes import wait_for_sandbox
+from tests.support.conformance import thorough
 from tests.support.metrics import check_against_docs_and_alerts, samples
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
