@@ -33,3 +33,20 @@ test('a change to one that it sends stops it once, though the page has polled si
   expect(await save(editing, present)).toContain('while you were editing it (size), so nothing was saved')
   expect(await save(editing, present)).toBe('none')
 })
+
+test.each([
+  [{ last_used_on: 2 }, 'saved'],
+  [{ name: 'Three' }, 'while you were editing it (name)'],
+])('after a change of %o between its reading and its write, it looks again', async (change, outcome) => {
+  show(opened)
+  submitEditing(beginEditing())
+  let present = { result: opened, etag: '"first"' }
+  const send = ({ method, headers }: Request) => {
+    const { result, etag } = present
+    present = { result: { ...opened, ...change }, etag: '"second"' }
+    if (method === 'GET') return Promise.resolve(Response.json({ result }, { headers: { ETag: etag } }))
+    return Promise.resolve(headers.get('If-Match') === etag ? new Response('saved') : new Response('', { status: 412 }))
+  }
+  const request = new Request(`${LIST}/a`, { method: 'PATCH', body: JSON.stringify({ name: 'Two' }) })
+  expect(await (await sendEdit(request, send)).text()).toContain(outcome)
+})

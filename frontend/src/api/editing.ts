@@ -9,8 +9,10 @@
 /** The code of that refusal, which is not one of the API's. */
 export const OVERTAKEN = -1
 const MOST_REMEMBERED = 10_000
+const MOST_TRIES = 4
 
 type Fields = Record<string, unknown>
+type Send = (request: Request) => Promise<Response>
 
 interface Reading {
   fields: Fields
@@ -77,7 +79,7 @@ function overtaken(names: string[]) {
   return Response.json({ errors: [{ code: OVERTAKEN, message }] }, { status: 412 })
 }
 
-async function sendUnlessOvertaken(request: Request, seen: Reading, send: (request: Request) => Promise<Response>) {
+async function sendUnlessOvertaken(request: Request, seen: Reading, send: Send, tries = 1): Promise<Response> {
   const sent: unknown = await request
     .clone()
     .json()
@@ -93,12 +95,14 @@ async function sendUnlessOvertaken(request: Request, seen: Reading, send: (reque
   // Where a route writes other fields than it shows, any change counts.
   const isComparable = Object.keys(sent).some((name) => name in present)
   request.headers.set('If-Match', isComparable ? etag : (seen.etag ?? etag))
-  const response = await send(request)
-  return response.status === 412 ? overtaken([]) : response
+  const response = await send(request.clone())
+  if (response.status !== 412) return response
+  // It changed after that reading, but perhaps only in what the workers keep up to date.
+  return isComparable && tries < MOST_TRIES ? sendUnlessOvertaken(request, seen, send, tries + 1) : overtaken([])
 }
 
 /** Sends a request, carefully if it is a form's edit that has no `If-Match` of its own. */
-export async function sendEdit(request: Request, send: (request: Request) => Promise<Response>) {
+export async function sendEdit(request: Request, send: Send) {
   const editing = submitted
   if (!editing || !['PUT', 'PATCH'].includes(request.method)) return send(request)
   submitted = undefined
