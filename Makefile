@@ -26,7 +26,8 @@ OFFLINE := DJANGO_SETTINGS_MODULE=selvedge.settings SELVEDGE_DATABASE_URL=postgr
 
 .PHONY: up build test lint format bench conformance api-client edge checked-edge openapi run-tools test-tools \
 	lint-python lint-edge lint-dashboard test-python test-edge test-dashboard test-stack test-own-stacks test-parts \
-	test-protocols test-arm64 fuzz soak packages conformance-tools edge-tools test-backend test-beyond-backend
+	test-protocols test-arm64 fuzz soak packages conformance-tools edge-tools test-backend test-beyond-backend \
+	test-and-lint-edge
 .DELETE_ON_ERROR:
 
 up: build
@@ -39,7 +40,13 @@ test:
 	@deploy/bootstrap debian edge run test
 	@$(MAKE) --jobs=2 test-tools edge
 	@$(MAKE) --jobs=2 build build/edge-checked/build.ninja
-	@$(MAKE) --jobs=3 --output-sync=line test-stack test-edge test-parts test-own-stacks lint test-dashboard
+	@$(MAKE) --jobs=3 --output-sync=line test-stack test-and-lint-edge test-beyond-backend test-backend \
+		test-own-stacks lint-dashboard lint-python test-dashboard
+
+# One job. As a goal of its own, `test-edge` would lose its turn while the edge is built, and run last and alone.
+test-and-lint-edge:
+	@$(MAKE) test-edge
+	@$(MAKE) lint-edge
 
 lint: lint-python lint-edge lint-dashboard
 
@@ -164,7 +171,7 @@ test-backend: test-tools build
 	.venv/bin/pytest -q backend
 
 test-beyond-backend: test-tools build
-	.venv/bin/pytest -q $(addprefix --ignore=,backend $(STACK_TESTS) $(OWN_STACK_TESTS) $(SANITIZED_TESTS))
+	.venv/bin/pytest -q workers deploy tests $(addprefix --ignore=,$(STACK_TESTS) $(OWN_STACK_TESTS) $(SANITIZED_TESTS))
 
 test-python: test-tools build
 	.venv/bin/pytest $(ARGS)
