@@ -42,7 +42,7 @@ async def run_forever(from_files: ssl.SSLContext | None) -> None:
     threads = Threads()
     while True:
         try:
-            await Fleet(from_files, threads).run()
+            await asyncio.create_task(Fleet(from_files, threads).run())  # for the reason given in `Link.run`
         except* (DatabaseError, SetBack) as group:
             logger.warning("Starting over: %s", _first(group))
         except* Exception:

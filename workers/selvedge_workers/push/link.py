@@ -100,7 +100,9 @@ class Link:
         while True:
             problem = None
             try:
-                await self._converse()
+                # In Python 3.11 a failed TaskGroup can leave its task marked as being cancelled, and the next timeout
+                # in that task then ends it without a word. So each conversation has a task of its own.
+                await asyncio.create_task(self._converse())
             except* Redial:
                 pass
             except* (OSError, ProtocolError) as group:
